@@ -1,0 +1,1 @@
+"""Iriis, a self-hosted personal agent."""

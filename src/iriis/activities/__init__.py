@@ -1,0 +1,1 @@
+"""The I/O steps that workflows run."""

@@ -1,0 +1,1 @@
+"""The agent's pure logic: no I/O, no clock."""

@@ -1,0 +1,1 @@
+"""HTTP routes and event streams. No business rules live here."""

@@ -1,0 +1,1 @@
+"""The iriis command."""

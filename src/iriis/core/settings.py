@@ -1,0 +1,210 @@
+"""Settings: the environment, over `IRIIS_HOME/.env`, over the defaults here."""
+
+import difflib
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, cast, get_args
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import platformdirs
+import tzlocal
+from dotenv.parser import Binding, parse_stream
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from iriis.core.errors import SettingsError
+from iriis.core.files import read_text
+
+Provider = Literal["gemini", "groq", "openrouter", "openai", "local"]
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """One entry of `IRIIS_MODELS`. Without a name, the provider's models are discovered."""
+
+    provider: Provider
+    name: str | None = None
+
+
+def _split(value: object) -> object:
+    if isinstance(value, str):
+        return tuple(part.strip() for part in value.split(",") if part.strip())
+    return value
+
+
+def _model_choice(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    provider, _, name = (part.strip() for part in value.partition(":"))
+    if provider not in get_args(Provider):
+        raise ValueError(
+            f"“{provider}” is not a provider. Write entries as PROVIDER:MODEL, with one of "
+            + ", ".join(get_args(Provider))
+        )
+    return ModelChoice(cast(Provider, provider), name or None)
+
+
+def _zone(value: object) -> object:
+    try:
+        return ZoneInfo(value) if isinstance(value, str) else value
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"“{value}” is not a time zone. Use a name like Europe/Berlin") from None
+
+
+def _machine_zone() -> ZoneInfo:
+    try:
+        return tzlocal.get_localzone()
+    except (ZoneInfoNotFoundError, ValueError):
+        return ZoneInfo("UTC")
+
+
+def _http_url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("it is not a web address. Write it like https://example.com/v1")
+    return value.rstrip("/")
+
+
+def _postgres_url(value: str) -> str:
+    if not value.startswith(("postgres://", "postgresql://")):
+        raise ValueError("it is not a Postgres address. Write postgresql://USER:PASSWORD@HOST/NAME")
+    return value
+
+
+def _key(value: str) -> str:
+    if not (value.isascii() and value.isprintable()) or " " in value:
+        raise ValueError("a key cannot hold spaces or non-ASCII characters. Paste it again")
+    return value
+
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+HttpUrl = Annotated[str, AfterValidator(_http_url)]
+Key = Annotated[str, AfterValidator(_key)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    """Each field's alias is its variable. docs/configuration.md describes them."""
+
+    model_config = ConfigDict(frozen=True, validate_by_name=True, hide_input_in_errors=True)
+
+    home: Folder = Field(alias="IRIIS_HOME")
+    cache: Folder = Field(platformdirs.user_cache_path("iriis"), alias="IRIIS_CACHE")
+    host: str = Field("127.0.0.1", alias="IRIIS_HOST")
+    port: int = Field(8420, alias="IRIIS_PORT", ge=1, le=65535)
+    keys: Annotated[tuple[Key, ...], BeforeValidator(_split)] = Field((), alias="IRIIS_KEYS")
+    timezone: Annotated[ZoneInfo, BeforeValidator(_zone)] = Field(
+        default_factory=_machine_zone, alias="IRIIS_TIMEZONE"
+    )
+
+    models: Annotated[
+        tuple[Annotated[ModelChoice, BeforeValidator(_model_choice)], ...], BeforeValidator(_split)
+    ] = Field((), alias="IRIIS_MODELS")
+    gemini_key: Key | None = Field(None, alias="GEMINI_API_KEY")
+    gemini_url: HttpUrl | None = Field(None, alias="GOOGLE_GEMINI_BASE_URL")
+    groq_key: Key | None = Field(None, alias="GROQ_API_KEY")
+    groq_url: HttpUrl = Field("https://api.groq.com/openai/v1", alias="GROQ_BASE_URL")
+    openrouter_key: Key | None = Field(None, alias="OPENROUTER_API_KEY")
+    openrouter_url: HttpUrl = Field("https://openrouter.ai/api/v1", alias="OPENROUTER_BASE_URL")
+    openai_key: Key | None = Field(None, alias="OPENAI_API_KEY")
+    openai_url: HttpUrl | None = Field(None, alias="OPENAI_BASE_URL")
+    ollama_url: HttpUrl | None = Field(None, alias="OLLAMA_URL")
+    first_token_seconds: Seconds = Field(12, alias="IRIIS_FIRST_TOKEN_SECONDS")
+
+    search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
+    web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
+        (), alias="IRIIS_WEB_ALLOW"
+    )
+
+    database_url: Annotated[str, AfterValidator(_postgres_url)] | None = Field(
+        None, alias="DATABASE_URL"
+    )
+    temporal_address: str | None = Field(None, alias="TEMPORAL_ADDRESS")
+    temporal_namespace: str = Field("default", alias="TEMPORAL_NAMESPACE")
+    sweep_seconds: Seconds = Field(60, alias="IRIIS_SWEEP_SECONDS")
+
+    # Every variable, for `${NAME}` in mcp_servers.yaml.
+    variables: Mapping[str, str] = Field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Settings(home={self.home})"  # The rest holds keys.
+
+    __str__ = __repr__
+
+    @property
+    def configured_providers(self) -> tuple[Provider, ...]:
+        present: dict[Provider, str | None] = {
+            "gemini": self.gemini_key,
+            "groq": self.groq_key,
+            "openrouter": self.openrouter_key,
+            "openai": self.openai_key or self.openai_url,
+        }
+        return tuple(provider for provider, key in present.items() if key)
+
+    @property
+    def model_choices(self) -> tuple[ModelChoice, ...]:
+        from_keys = tuple(map(ModelChoice, self.configured_providers))
+        return self.models or from_keys or (ModelChoice("local"),)
+
+    @property
+    def local_choice(self) -> ModelChoice | None:
+        return next((each for each in self.model_choices if each.provider == "local"), None)
+
+
+_NAMES = [field.alias for field in Settings.model_fields.values() if field.alias]
+
+
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    """Raises `SettingsError`, which names each wrong variable and where it was set."""
+    given = {name: value.strip() for name, value in environment.items() if value.strip()}
+    home = Path(given.get("IRIIS_HOME", "~/.iriis")).expanduser()
+    if home.exists() and not home.is_dir():
+        raise SettingsError(f"IRIIS_HOME is {home}, which is a file. Point it at a folder.")
+    values, places = _read_env_file(home / ".env")
+    values |= given | {"IRIIS_HOME": str(home)}
+
+    def fault(name: str, problem: str) -> str:
+        place = "The environment" if name in given else places[name]
+        return f"{place}: {name} is wrong: {problem}."
+
+    try:
+        known = {name: values[name] for name in _NAMES if name in values}
+        settings = Settings.model_validate(known | {"variables": values})
+    except ValidationError as error:
+        faults = (
+            fault(str(each["loc"][0]), each["msg"].removeprefix("Value error, "))
+            for each in error.errors()
+        )
+        raise SettingsError("\n".join(faults)) from None
+    for choice in settings.models:
+        if choice.provider not in (*settings.configured_providers, "local"):
+            key = f"{choice.provider.upper()}_API_KEY"
+            problem = f"it names {choice.provider}, which has no key. Set {key}, or take it out"
+            raise SettingsError(fault("IRIIS_MODELS", problem))
+    return settings
+
+
+def _read_env_file(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """The file's values, and the place of each."""
+    values: dict[str, str] = {}
+    places: dict[str, str] = {}
+    for binding in parse_stream(io.StringIO(read_text(path) if path.exists() else "")):
+        place, name = f"{path}, line {_line(binding)}", binding.key
+        if binding.error or (name and binding.value is None):
+            raise SettingsError(f"{place}: write NAME=value, and close any quotes.")
+        if not name or not binding.value or not binding.value.strip():
+            continue
+        close = difflib.get_close_matches(name.upper(), _NAMES, n=1, cutoff=0.9)
+        if close and name not in _NAMES and name.upper().startswith("IRI"):
+            raise SettingsError(f"{place}: there is no setting {name}. Did you mean {close[0]}?")
+        values[name], places[name] = binding.value.strip(), place
+    return values, places
+
+
+def _line(binding: Binding) -> int:
+    # The parser counts from the blank lines before an entry.
+    text = binding.original.string
+    return binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")

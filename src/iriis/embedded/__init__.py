@@ -1,0 +1,1 @@
+"""Installs and supervises Temporal, Postgres and Ollama."""

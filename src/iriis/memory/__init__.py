@@ -1,0 +1,1 @@
+"""What Iriis keeps beyond the recent conversation."""

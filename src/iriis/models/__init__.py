@@ -1,0 +1,1 @@
+"""Model adapters and the router that chooses among them."""

@@ -1,0 +1,1 @@
+"""Postgres queries, one module per group of tables."""

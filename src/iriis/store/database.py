@@ -1,0 +1,97 @@
+"""The connection pool, and the migrations that run when it opens."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import asyncpg
+from pydantic import JsonValue
+
+from iriis.core.errors import IriisError, UnavailableError, describe
+from iriis.core.text import clean, clean_json
+
+if TYPE_CHECKING:
+    from asyncpg.pool import PoolConnectionProxy
+
+Pool: TypeAlias = "asyncpg.Pool[asyncpg.Record]"
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record] | PoolConnectionProxy[asyncpg.Record]"
+# What a single query runs on: the pool, or the connection of a caller's transaction.
+Db: TypeAlias = "Pool | Connection"
+
+# What a query raises while Postgres is down or restarting.
+CONNECTION_ERRORS = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+)
+
+_MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+@asynccontextmanager
+async def open_database(url: str) -> AsyncIterator[Pool]:
+    try:
+        pool = await asyncpg.create_pool(
+            url,
+            min_size=1,
+            max_size=10,
+            timeout=5,
+            command_timeout=30,
+            init=_set_codecs,
+            reset=_keep_session,
+        )
+    except (*CONNECTION_ERRORS, asyncpg.PostgresError, ValueError) as error:
+        raise UnavailableError(
+            f"Postgres cannot be reached ({describe(error)}). Check that it is running, "
+            "and that DATABASE_URL is right if you set it."
+        ) from None
+    try:
+        await _migrate(pool)
+        yield pool
+    finally:
+        pool.terminate()
+
+
+@asynccontextmanager
+async def transaction(pool: Pool) -> AsyncIterator[Connection]:
+    async with pool.acquire() as connection, connection.transaction():
+        yield connection
+
+
+async def _set_codecs(connection: Connection) -> None:
+    # Cleaning here means that no text, from any source, can make a query fail.
+    await connection.set_type_codec(
+        "text",
+        schema="pg_catalog",
+        format="binary",
+        encoder=lambda text: clean(text).encode(),
+        decoder=bytes.decode,
+    )
+    for name in ("json", "jsonb"):
+        await connection.set_type_codec(
+            name, schema="pg_catalog", encoder=_encode_json, decoder=json.loads
+        )
+
+
+def _encode_json(value: JsonValue) -> str:
+    return json.dumps(clean_json(value), ensure_ascii=False)
+
+
+async def _keep_session(connection: Connection) -> None:
+    """No query leaves session state, so the default reset would only add a round trip."""
+
+
+async def _migrate(pool: Pool) -> None:
+    files = {int(path.name[:3]): path for path in sorted(_MIGRATIONS.glob("*.sql"))}
+    async with transaction(pool) as db:
+        await db.execute("SELECT pg_advisory_xact_lock(hashtext('iriis migrations'))")
+        await db.execute("CREATE TABLE IF NOT EXISTS migrations (number int PRIMARY KEY)")
+        applied = {row["number"] for row in await db.fetch("SELECT number FROM migrations")}
+        if applied - files.keys():
+            raise IriisError("This database was written by a newer Iriis. Upgrade to open it.")
+        for number in sorted(files.keys() - applied):
+            await db.execute(files[number].read_text(encoding="utf-8"))
+            await db.execute("INSERT INTO migrations VALUES ($1)", number)

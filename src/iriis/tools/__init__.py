@@ -1,0 +1,1 @@
+"""MCP connections and the catalogue of their tools."""

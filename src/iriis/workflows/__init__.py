@@ -1,0 +1,1 @@
+"""Temporal workflows: deterministic, and given ids alone."""
