@@ -1,0 +1,37 @@
+"""What the router tells its caller while a model answers."""
+
+from dataclasses import dataclass
+
+from iriis.core.errors import IriisError
+from iriis.core.messages import AssistantMessage
+
+
+@dataclass(frozen=True)
+class Started:
+    """An attempt begins. Text of an earlier attempt that is still unspoken should be dropped."""
+
+    model: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Why nothing is arriving, in words for the owner."""
+
+    note: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    message: AssistantMessage
+
+
+ModelEvent = Started | Text | Waiting | Finished
+
+
+class NoModelError(IriisError):
+    """No model answered. The text gives the cause and the remedy for each."""
