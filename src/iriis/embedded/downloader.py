@@ -1,0 +1,85 @@
+"""The child process behind `downloads`. It prints its progress, or at the end one error line."""
+
+import asyncio
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+from iriis.core.errors import describe
+
+
+def _tell(done: int, total: int) -> None:
+    os.write(1, f"progress {json.dumps([done, total])}\n".encode())
+
+
+async def _packages(prefix: Path, specs: list[str]) -> None:
+    from rattler import Gateway, VirtualPackage, install, solve
+    from rattler.install import InstallerReporter
+
+    # Whatever is there was cut off. Each program has its own scratch folder, under its lock.
+    scratch = prefix.with_suffix(".partial")
+    for folder in (prefix, scratch):
+        shutil.rmtree(folder, ignore_errors=True)
+    records = await solve(
+        ["conda-forge"],
+        specs,
+        gateway=Gateway(cache_dir=scratch / "index"),
+        virtual_packages=VirtualPackage.detect(),
+    )
+    total = sum(record.size or 0 for record in records)
+    done: dict[int, int] = {}
+
+    class Reporter(InstallerReporter):
+        def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+            return operation
+
+        def on_download_start(self, cache_entry: int) -> int:
+            return cache_entry
+
+        def on_download_progress(self, download_idx: int, progress: int, _: int | None) -> None:
+            done[download_idx] = progress
+            _tell(min(sum(done.values()), total), total)
+
+    await install(records, prefix, cache_dir=scratch / "packages", reporter=Reporter())
+    shutil.rmtree(scratch)
+    _tell(total, total)
+
+
+def _weights(folder: Path, repository: str, names: list[str]) -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def display(self, *_: object, **__: object) -> None:
+            if self.total and self.total > 10_000_000:  # Small files would make the bar jump.
+                _tell(int(self.n), int(self.total))
+
+    for name in names:
+        hf_hub_download(repository, name, local_dir=folder, tqdm_class=Bar)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+def main(kind: str, target: str, *names: str) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.umask(0o022)  # Postgres may have to run as another user.
+    try:
+        if kind == "packages":
+            asyncio.run(_packages(Path(target), list(names)))
+        else:
+            _weights(Path(target), names[0], list(names[1:]))
+    except Exception as error:
+        print("\n" + " ".join(describe(error).split())[:500], flush=True)
+        os._exit(1)
+    os._exit(0)  # Rattler's threads can crash an interpreter that is shutting down.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,31 @@
+"""The home folder, which one Iriis uses at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from iriis.core.settings import Settings
+from iriis.embedded.locks import lock
+
+
+@contextmanager
+def hold_home(settings: Settings) -> Iterator[None]:
+    """Creates the home, and raises `ConflictError` if another process holds it."""
+    with _hold(settings, "iriis.lock", "Iriis"):
+        yield
+
+
+@contextmanager
+def hold_server(settings: Settings, name: str) -> Iterator[None]:
+    """While this is held, any other copy of the server on this home is an orphan."""
+    with _hold(settings, f"{name.lower()}.lock", name):
+        yield
+
+
+@contextmanager
+def _hold(settings: Settings, file: str, name: str) -> Iterator[None]:
+    taken = (
+        f"{name} is already running in {settings.home}. "
+        "Stop it first, or set IRIIS_HOME and IRIIS_PORT to run a second Iriis."
+    )
+    with lock(settings.home / file, taken=taken):
+        yield
