@@ -42,7 +42,7 @@ PREPOSITIONS = _words("""
 
 # A number after one of these is part of the sentence, and not the next item of a list.
 BEFORE_VALUES = PREPOSITIONS | _words("""
-    and or is are was be step item option number page part chapter version level plan see
+    and or is are was be step option number page part chapter version level plan see
 """)
 
 # With a capital, these open a sentence far more often than they continue a name.

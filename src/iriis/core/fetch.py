@@ -86,7 +86,7 @@ async def fetch(
     *,
     allow: Collection[str] = (),
     accepts: Callable[[str], bool] = lambda media_type: True,
-    limits: Limits = Limits(),  # noqa: B008 - it is frozen
+    limits: Limits = Limits(),
 ) -> Fetched:
     """GET `address`. A body whose media type `accepts` turns down is not downloaded."""
     url = _parse(address)

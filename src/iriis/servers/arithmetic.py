@@ -9,7 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from iriis.core.errors import IriisError
-from iriis.servers.numbers import (
+from iriis.servers.exact_math import (
     MOST_DIGITS,
     PI,
     E,
@@ -27,7 +27,12 @@ _CONSTANTS = {"pi": PI, "tau": 2 * PI, "e": E}
 _SPELLINGS = {
     **dict.fromkeys(("×", "·", "⋅", "x", "times"), "*"),
     **dict.fromkeys(("−", "–", "minus"), "-"),
-    **{"÷": "/", "**": "^", "plus": "+", "percent": "%", "π": "pi", "deg": "°"},
+    "÷": "/",
+    "**": "^",
+    "plus": "+",
+    "percent": "%",
+    "π": "pi",
+    "deg": "°",
     **dict.fromkeys(("average", "avg"), "mean"),
 }
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")

@@ -55,7 +55,7 @@ def decode(body: bytes, charset: str | None) -> str:
 
 def extract(html: str, url: str) -> tuple[str, str]:
     """The page's title, and its main text with Markdown links."""
-    import lxml.html
+    import lxml.html  # type: ignore[import-untyped]
     import trafilatura
 
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)

@@ -136,9 +136,9 @@ def _plain_text(fetched: Fetched) -> str:
 
 
 async def _extract(fetched: Fetched) -> tuple[str, str]:
-    # -P keeps the working folder off the child's import path.
+    # Run as a file, so that it imports none of Iriis. -P keeps its folder off the import path.
     child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", page_text.__name__, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        sys.executable, "-P", page_text.__file__, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )
     request = json.dumps([fetched.url, fetched.charset]).encode() + b"\n" + fetched.body
     try:
