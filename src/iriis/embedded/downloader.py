@@ -43,7 +43,8 @@ async def _packages(prefix: Path, specs: list[str]) -> None:
             done[download_idx] = progress
             _tell(min(sum(done.values()), total), total)
 
-    await install(records, prefix, cache_dir=scratch / "packages", reporter=Reporter())
+    reporter = Reporter()  # type: ignore[abstract]  # The other methods do nothing by default.
+    await install(records, prefix, cache_dir=scratch / "packages", reporter=reporter)
     shutil.rmtree(scratch)
     _tell(total, total)
 
@@ -51,7 +52,7 @@ async def _packages(prefix: Path, specs: list[str]) -> None:
 def _weights(folder: Path, repository: str, names: list[str]) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     class Bar(tqdm):  # type: ignore[misc]
         def display(self, *_: object, **__: object) -> None:

@@ -25,6 +25,8 @@ _FILES = (
 )
 _PARAMETERS = {
     "temperature": 0,
+    # Ollama's /v1 replaces the temperature with 1 when a request has none. It leaves this alone.
+    "top_k": 1,
     # A penalty would steer it away from copying a number out of the question or a result.
     "repeat_penalty": 1,
     # Each thousand tokens costs this model 200 MB, and a small CPU many seconds to read.
