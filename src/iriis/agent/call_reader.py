@@ -30,7 +30,7 @@ _RECIPIENT = regex.compile(rf"\bto=({markup.NAME}+)")
 
 _FENCE_OPENING = regex.compile(r"```(?:\w*\s|json)")
 _FENCE_CLOSING = regex.compile(r"\s*```")
-_JSON = regex.compile(r"""\{|\[\s*[{\]"']""")
+_JSON = regex.compile(r"""\{\s*(?:["'}]|\w+\s*:)|\[\s*[{\]"']""")
 _NEXT_JSON = regex.compile(r"""\s*[,;]?\s*\{\s*["']""")
 _PYTHON_LIST = regex.compile(rf"\[\s*(?P<name>{markup.NAME}+)\(")
 _NEXT_CLOSING = regex.compile(rf"\s*(?:{markup.CALL_CLOSING.pattern})")
@@ -42,6 +42,9 @@ _BARE_NAME = regex.compile(
     rf"{markup.NAME}+(?:\(|\s*(?:\{{|```|{markup.AFTER_NAME.pattern}|{_ANY_PARAMETER}))"
 )
 _NAME_ALONE = regex.compile(rf"\w{markup.NAME}*\s*(?:{markup.CALL_CLOSING.pattern})")
+_ANY_NOTATION = regex.compile(
+    "|".join(each.pattern for each in (_JSON, _PYTHON_LIST, _BARE_NAME, markup.CALL_OPENING))
+)
 
 
 class CallReader:
@@ -62,9 +65,12 @@ class CallReader:
     def after_envelope(self, *, in_prose: bool) -> Waiting[list[ToolCall] | None]:
         """`in_prose` says that the mark could be a word of the sentence around it."""
         text = self._text
-        yield from text.take_while(_SPACE)
+        gap = yield from text.take_while(_SPACE)
         if (yield from text.see(markup.CALL_OPENING)):
             return []  # An outer wrapper. What it holds is read in its own right.
+        begun = "\n" in gap or (not gap and (yield from text.peek()) not in ("", "."))
+        if begun and (yield from text.ends_within(_ANY_NOTATION)):
+            return [(yield from self._give_up(""))]
         fenced = yield from text.take(_FENCE_OPENING)
         yield from text.take_while(_SPACE)
         calls = yield from self._any_notation(in_prose=in_prose)
@@ -97,9 +103,10 @@ class CallReader:
         start = text.position
         match = yield from text.take(markup.HARMONY_HEADER)
         if not match:
-            if in_prose or not (yield from text.ends_within(markup.HARMONY_HEADER)):
+            if in_prose:
                 return None
-            yield from self._skip_to(markup.HARMONY_CLOSING)
+            if (yield from text.ends_within(markup.HARMONY_HEADER)):
+                yield from self._skip_to(markup.HARMONY_CLOSING)
         header = text.since(start)
         if recipient := _RECIPIENT.search(header):
             return [(yield from self._arguments(self._tool(recipient[1])))]

@@ -24,10 +24,11 @@ _SURELY_A_CALL = regex.compile(r"<(?:tool_|function_c|[|｜](?:tool|python|DSML)
 
 # How a sentence goes on after a tag that it only speaks of, and what comes before one.
 _TALK_OF_TAGS = regex.compile(
-    r" (?:tags?|tokens?|blocks?|markers?|elements?|and|or|is|are)\W|[,;:)]|\.\s|(?:\.\.\.|…)[<\[]"
+    r" (?:tags?|tokens?|blocks?|markers?|elements?|and|or)\W"
+    r"| is (?:an?|the|what|how|where|used) |[,;:)]|\.\s|(?:\.\.\.|…)[<\[]"
 )
 _SENTENCE_GOES_ON = regex.compile(r" \p{Ll}|[.,;:)?]")
-_DETERMINERS = ("a", "an", "the", "its", "their")
+_DETERMINERS = ("a", "an", "the", "The", "its", "their")
 
 
 class CallGuard:
@@ -179,7 +180,7 @@ class CallGuard:
 
     def _only_speaks_of_reasoning(self, closing: regex.Pattern[str]) -> Waiting[bool]:
         text = self._text
-        if self._quoting.last_word in _DETERMINERS or (yield from text.see(_TALK_OF_TAGS)):
+        if self._quoting.word_before in _DETERMINERS or (yield from text.see(_TALK_OF_TAGS)):
             return True
         following = yield from text.peek()
         if following.isalnum() or following == "\n":

@@ -84,7 +84,10 @@ END_OF_TURN = _any(
 
 # gpt-oss: a header names the channel and, for a call, the tool.
 HARMONY_OPENING = _any(_token("start|channel"))
-HARMONY_HEADER = _any(rf"(?P<header>(?:[\w .=:/-]|{_token('channel|constrain')})*)<\|message\|>")
+_HEADER_TEXT = r"[\w .=:/-]*"
+HARMONY_HEADER = _any(
+    rf"{_HEADER_TEXT}(?:{_token('channel|constrain')}{_HEADER_TEXT}){{0,2}}{_token('message')}"
+)
 HARMONY_CLOSING = _any(_token("end|return|call|start|channel"))
 
 _REASONING_TAGS = ("think|thinking", "thoughts?", "reasoning", "reflection", "scratchpad")

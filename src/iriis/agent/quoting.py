@@ -38,9 +38,9 @@ class Quoting:
         return self._last_sign.isalnum() or self._last_sign in (",", "(", "*", "/")
 
     @property
-    def last_word(self) -> str:
+    def word_before(self) -> str:
         words = "".join(self._line[-20:]).split()
-        return words[-1].lower() if words else ""
+        return words[-1] if words and self.after_space else ""
 
     def add(self, sign: str) -> None:
         """`sign` is one character, or a whole run of backticks."""
