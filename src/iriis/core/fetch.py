@@ -18,6 +18,7 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
+_HOST = re.compile(rb"[\w.:-]+")
 _CONNECT_SECONDS = 5
 _MOST_ADDRESSES = 4
 
@@ -116,7 +117,8 @@ async def fetch(
 def _parse(address: str, base: httpx2.URL | None = None) -> httpx2.URL:
     try:
         url = base.join(address) if base else httpx2.URL(address)
-        if url.scheme in ("http", "https") and url.host and 0 < _port(url) < 65536:
+        named = url.host and _HOST.fullmatch(url.raw_host)
+        if url.scheme in ("http", "https") and named and 0 < _port(url) < 65536:
             return url
     except (httpx2.InvalidURL, ValueError):
         pass

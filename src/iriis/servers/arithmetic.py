@@ -191,8 +191,8 @@ class _Calculation:
             if operator == "/":
                 value /= operand
             elif divided:
-                quotient = math.floor(self._numbers.settled(value / operand))
-                value = Fraction(quotient) if operator == "//" else value - quotient * operand
+                quotient, remainder = self._numbers.divide(value, operand)
+                value = Fraction(quotient) if operator == "//" else remainder
             else:
                 value *= operand
             value, is_percent = self._numbers.bounded(value), False

@@ -78,6 +78,12 @@ class Numbers:
         nudged = not self.exact and abs(value - nearest) < Fraction(1, 10**_SHOWN_DIGITS)
         return Fraction(nearest) if nudged and nearest else value
 
+    def divide(self, value: Fraction, divisor: Fraction) -> tuple[int, Fraction]:
+        quotient = math.floor(self.settled(value / divisor))
+        if not self.exact and abs(quotient) > 10**_SHOWN_DIGITS:
+            raise OverflowError  # The remainder would be made of rounding error.
+        return quotient, value - quotient * divisor
+
     def show(self, value: Fraction) -> str:
         """Like "= 0.25" or "≈ 0.33333333333333"."""
         if self.exact and value.denominator == 1:
