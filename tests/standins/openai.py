@@ -24,7 +24,7 @@ class OpenAIServer(ModelServer):
     key: str | None = None
     # Refuse $ref, anyOf and their kin.
     plain_schemas: bool = False
-    # Put extra_content on each call, and want it back within the turn.
+    # Put extra_content on each call and want it back within the turn, as Google's server does.
     extra_content: bool = False
     # Answer 413 when prompt and output allowance together exceed this.
     token_limit: int | None = None
@@ -166,6 +166,8 @@ class OpenAIServer(ModelServer):
                 continue
             check(not unanswered, f"{at}: tool calls {sorted(unanswered)} have no response.")
             check(not (self.alternate and index and roles[index - 1] == role), "Roles repeat.")
+            if calls and self.extra_content and index > turn:
+                check("extra_content" in calls[0], f"{at}: the call lacks a thought_signature.")
             for call in calls or ():
                 self._check_call(call, at, this_turn=index > turn)
                 check(call["id"] not in seen, f"{at}: duplicate tool call id {call['id']}.")

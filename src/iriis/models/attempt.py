@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _MAX_TOOLS = 128
 _THINKING_NOTE_SECONDS = 2.0
-_TOOL_INDEX = re.compile(r"function_?declarations\[(\d+)\]|tools[\[.](\d+)\]?\.function", re.I)
+_TOOL_INDEX = re.compile(r"function_?declarations\[(\d+)\]|tools[\[.](\d+)\]?\.function\b", re.I)
 
 # Runs beside the request, and ends it by returning.
 Companion = Callable[[], Coroutine[None, None, None]]
