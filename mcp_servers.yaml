@@ -1,1 +1,22 @@
-servers: {}
+# The tools that Iriis ships with. A file of this name in IRIIS_HOME is merged over this one,
+# field by field; docs/tools.md lists the fields.
+servers:
+  clock:
+    builtin: clock
+    core: true
+    tier: auto
+    outside: false
+  memory:
+    builtin: memory
+    core: true
+    tier: auto
+    outside: false
+  web:
+    builtin: web
+    core: true
+    tier: auto
+  inspect:
+    builtin: inspect
+    core: true
+    tier: auto
+    outside: false

@@ -1,1 +1,37 @@
-"""The iriis command."""
+"""The iriis command. Each module imports its heavy parts only once a command of its runs."""
+
+import os
+import sys
+
+import typer
+
+from iriis.cli import chat, doctor, errors, keys, serve
+from iriis.cli.terminal import complain
+from iriis.core.errors import IriisError, root_cause
+
+app = typer.Typer(
+    help="Iriis, your personal agent.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve.up)
+app.command()(chat.chat)
+app.command()(doctor.doctor)
+app.command()(errors.errors)
+app.add_typer(keys.app, name="keys")
+app.command()(keys.sign_in)
+app.command()(serve.api)
+app.command()(serve.worker)
+
+
+def main() -> None:
+    for switch in ("HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"):
+        os.environ.setdefault(switch, "1")
+    try:
+        app()
+    except Exception as error:
+        if not isinstance(root_cause(error), IriisError):
+            raise
+        complain(str(root_cause(error)))
+        sys.exit(1)

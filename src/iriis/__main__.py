@@ -1,0 +1,3 @@
+from iriis.cli import main
+
+main()

@@ -1,0 +1,168 @@
+"""One step of the agent loop: ask a model, pass on its words, and commit what it decided."""
+
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from temporalio import activity
+
+from iriis.activities.services import Services
+from iriis.agent.context import Context, fit
+from iriis.agent.policy import CHAT
+from iriis.agent.speech import Speech
+from iriis.core.actions import action_id
+from iriis.core.errors import ConflictError
+from iriis.core.events import Event, SentenceEvent, StatusEvent
+from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
+from iriis.core.tasks import unless
+from iriis.core.turns import Ending, Step, TurnState
+from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
+from iriis.store import conversations, events, ledger, turns
+from iriis.store.database import transaction
+from iriis.tools.toolbox import Toolbox
+
+UNKNOWN_TOOL = "unknown_tool"
+
+_MOST_CALLS = 32
+
+
+@dataclass(frozen=True)
+class StepRef:
+    turn: UUID
+    number: int
+
+
+@dataclass(frozen=True)
+class PlannedCall:
+    """`quick` is a read that never leaves this process."""
+
+    turn: UUID
+    action: str
+    tool: str
+    writes: bool
+    quick: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The calls to run, and whether another step follows them."""
+
+    calls: list[PlannedCall]
+    goes_on: bool
+
+
+class ModelSteps:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    @activity.defn
+    async def ask_model(self, ref: StepRef) -> Plan:
+        """A step that is already committed is not asked for again."""
+        db, toolbox = self._services.db, self._services.toolbox
+        state = await turns.take_over(db, ref.turn)
+        if state is None or state.turn.interrupted:
+            return Plan([], goes_on=False)
+        if ref.number < len(state.steps):
+            step = state.steps[ref.number]
+        else:
+            attempt = await _Attempt.prepare(self._services, state)
+            interruption = turns.interruption(db, self._services.listener, ref.turn)
+            made = await unless(interruption, attempt.run())
+            if made is None:
+                return Plan([], goes_on=False)
+            step = made
+        return Plan(
+            [_plan(toolbox, ref, *each) for each in enumerate(step.message.calls)],
+            CHAT.goes_on(step.ending, state.steps[: ref.number]),
+        )
+
+
+class _Attempt:
+    def __init__(self, services: Services, context: Context) -> None:
+        self._services = services
+        self._context = context
+        self._turn = context.state.turn
+        self._number = len(context.state.steps)
+        self._speech = Speech(self._number, context.state.sentences, context.tools)
+        self._history_room: int | None = None
+
+    @classmethod
+    async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
+        history = await conversations.history(services.db, state.turn.conversation)
+        tools = [tool.spec for tool in services.toolbox.tools.values() if tool.tier != "blocked"]
+        now = datetime.now(services.settings.timezone)
+        return cls(services, Context(state, history, tools, CHAT, now))
+
+    async def run(self) -> Step:
+        try:
+            step = self._step_of(await self._listen())
+        except NoModelError as error:
+            step = Step(self._number, "failed", AssistantMessage(str(error)))
+        await self._commit(step)
+        return step
+
+    def _prompt(self, budget: Budget) -> Prompt:
+        fitted = fit(self._context, budget, self._speech.said)
+        self._history_room = fitted.history_room
+        return fitted.prompt
+
+    async def _listen(self) -> AssistantMessage:
+        stream = self._services.router.stream(self._prompt, purpose="chat", turn=self._turn.id)
+        async with aclosing(stream):
+            async for event in stream:
+                match event:
+                    case Started():
+                        self._speech.restart()
+                    case Waiting(note):
+                        await self._emit([StatusEvent(note)])
+                    case Text(text):
+                        await self._emit([SentenceEvent(each) for each in self._speech.feed(text)])
+                    case Finished(message):
+                        await self._emit([SentenceEvent(each) for each in self._speech.finish()])
+                        return message
+        raise AssertionError("The router ends with Finished or an error.")
+
+    async def _emit(self, batch: list[Event]) -> None:
+        db = self._services.db
+        if batch and not await events.emit_fenced(db, self._turn, self._number, batch):
+            raise ConflictError("The step was interrupted, or taken over.")
+
+    def _step_of(self, message: AssistantMessage) -> Step:
+        policy, earlier = self._context.policy, self._context.state.steps
+        # A server that parses written calls may leave their markup in the text as well.
+        calls = (message.calls or tuple(self._speech.written_calls))[:_MOST_CALLS]
+        ending: Ending = "answer" if self._speech.said else "empty"
+        if calls and policy.offers_tools(earlier):
+            ending = "calls"
+        elif policy.is_last(self._number):
+            ending = "limit"
+        kept = calls if ending == "calls" else ()
+        return Step(self._number, ending, replace(message, text=self._speech.said, calls=kept))
+
+    async def _commit(self, step: Step) -> None:
+        """The step and its calls go in together, before any of the calls can run."""
+        intents = [_intent(self._services.toolbox, call) for call in step.message.calls]
+        async with transaction(self._services.db) as db:
+            if not await turns.add_step(db, self._turn, step, self._history_room):
+                raise ConflictError("A later attempt at this step has taken over.")
+            if intents:
+                await ledger.intend(db, self._turn, step.number, intents)
+
+
+def _intent(toolbox: Toolbox, call: ToolCall) -> ledger.Intent:
+    tool = toolbox.tools.get(call.name)
+    if tool is None:
+        # The name is the model's own text, which the ledger could never erase.
+        return ledger.Intent(UNKNOWN_TOOL, "blocked", "read", False, call.arguments)
+    return ledger.Intent(tool.name, tool.tier, tool.effect, tool.outside, call.arguments)
+
+
+def _plan(toolbox: Toolbox, ref: StepRef, position: int, call: ToolCall) -> PlannedCall:
+    action = action_id(ref.turn, ref.number, position)
+    tool = toolbox.tools.get(call.name)
+    if tool is None:
+        return PlannedCall(ref.turn, action, UNKNOWN_TOOL, writes=False, quick=False)
+    writes = tool.effect != "read"
+    quick = tool.builtin and not writes and not tool.outside
+    return PlannedCall(ref.turn, action, tool.name, writes, quick)

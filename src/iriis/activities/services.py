@@ -1,0 +1,20 @@
+"""What activities work with, built once for each worker."""
+
+from dataclasses import dataclass
+
+from iriis.core.settings import Settings
+from iriis.core.workflows import Workflows
+from iriis.models.router import Router
+from iriis.store.database import Pool
+from iriis.store.listener import Listener
+from iriis.tools.toolbox import Toolbox
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    db: Pool
+    listener: Listener
+    workflows: Workflows
+    router: Router
+    toolbox: Toolbox

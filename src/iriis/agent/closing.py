@@ -1,0 +1,87 @@
+"""What Iriis itself says at the end of a turn, from the ledger and never from the model."""
+
+import json
+from collections.abc import Sequence
+
+from iriis.core.actions import Action
+from iriis.core.text import shorten
+from iriis.core.turns import TurnState
+
+INTERRUPTED = "[interrupted]"
+
+_NO_ANSWER = "Sorry, I could not come up with an answer. Please ask again, perhaps in other words."
+_NO_REPORT = "Sorry, I could not put an answer together."
+_LIMIT = "I stopped at my limit of {steps} steps for one message. Say “go on” for more."
+
+
+def closing_words(state: TurnState, failure: str | None) -> list[str]:
+    """The paragraphs that end the reply. `failure` is why no model could finish it."""
+    ending = state.steps[-1].ending if state.steps else None
+    writes = [action for action in state.actions if action.writes]
+    if state.turn.interrupted:
+        return _account([action for action in writes if action.status == "unknown"])
+    if failure:
+        return [*_account(writes), failure]
+    if ending == "limit":
+        return [_LIMIT.format(steps=len(state.steps)), *_account(writes)]
+    if ending == "empty":
+        return [_NO_REPORT, *_account(writes)] if writes else [_NO_ANSWER]
+    return _account(_setbacks(writes))
+
+
+def saved_reply(state: TurnState) -> str:
+    """What the history keeps: after an interruption, only what was heard, and a note."""
+    sentences = [sentence.text for sentence in state.sentences]
+    if not state.turn.interrupted:
+        return "".join(sentences)
+    return f"{''.join(sentences[: state.turn.heard]).rstrip()} {INTERRUPTED}".lstrip()
+
+
+def _setbacks(writes: Sequence[Action]) -> list[Action]:
+    """The writes that did not go through, except a failure that a second try made good."""
+    return [
+        action
+        for place, action in enumerate(writes)
+        if action.status != "succeeded"
+        and not (action.status == "failed" and _made_good(action, writes[place + 1 :]))
+    ]
+
+
+def _made_good(failed: Action, later: Sequence[Action]) -> bool:
+    return any(
+        (each.tool, each.arguments, each.status) == (failed.tool, failed.arguments, "succeeded")
+        for each in later
+    )
+
+
+def _account(actions: Sequence[Action]) -> list[str]:
+    return [_line(action) for action in actions]
+
+
+def _line(action: Action) -> str:
+    call = code(describe_call(action))
+    match action.status:
+        case "succeeded":
+            return f"This succeeded: {call}."
+        case "failed":
+            return f"This failed: {call}. The error was {code(shorten(action.result, 200))}."
+        case "unknown" | "started":
+            return (
+                f"The outcome of this is unknown: {call}. It was cut off, so it may or may not "
+                "have happened. Please check before you ask for it again."
+            )
+        case "declined" | "intended":
+            return f"This was not done: {call}. {action.result}"
+
+
+def describe_call(action: Action) -> str:
+    arguments = ", ".join(
+        f"{name}: {shorten(json.dumps(value, ensure_ascii=False), 60)}"
+        for name, value in action.arguments.items()
+    )
+    return f"{action.tool}({shorten(arguments, 200)})"
+
+
+def code(text: str) -> str:
+    """As inline code, so that nothing in a tool's words can become a link or an image."""
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -1,0 +1,128 @@
+"""Builds the prompt for one step, sized to the model that will read it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from iriis.agent import history as past
+from iriis.agent.policy import Policy
+from iriis.agent.results import (
+    RESULT_CHARACTERS,
+    SHORT_RESULT_CHARACTERS,
+    clip,
+    clip_arguments,
+    result_of,
+)
+from iriis.core.messages import Budget, Message, Prompt, ToolSpec, UserMessage, message_tokens
+from iriis.core.prompts import prompt
+from iriis.core.text import estimate_tokens
+from iriis.core.turns import History, TurnState
+
+MOST_TOOLS = 64
+
+_TURN_CHARACTERS = 60_000
+_RECENT_RESULTS = 3
+_TOOLS_SHARE = 0.45
+_SUMMARY_SHARE = 0.15
+# Kept free for the last exchange, however large the turn itself grows.
+_HISTORY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Context:
+    """`tools` are in order of relevance, since a small model is offered only the first few."""
+
+    state: TurnState
+    history: History
+    tools: Sequence[ToolSpec]
+    policy: Policy
+    now: datetime
+
+
+@dataclass(frozen=True)
+class Fitted:
+    prompt: Prompt
+    history_room: int
+
+
+def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
+    """`said` is what the owner already has of this step, from an attempt that was cut off."""
+    system = _system(context, budget, said)
+    offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
+    tools = _fit_tools(offered, int(budget.tokens * _TOOLS_SHARE))
+    room = budget.tokens - estimate_tokens(system) - sum(tool.tokens for tool in tools)
+
+    reserved = int(room * _HISTORY_SHARE) if context.history.exchanges else 0
+    for turn in _ever_shorter(context):
+        if _tokens(turn) <= room - reserved:
+            break
+    room = min(room - _tokens(turn), past.HISTORY_TOKENS)
+    earlier = past.recent(context.history.exchanges, room)
+    return Fitted(Prompt(system, (*earlier, *turn), tools), room)
+
+
+def _system(context: Context, budget: Budget, said: str) -> str:
+    """What changes least comes first, for the providers' prefix caches."""
+    parts = [prompt(__file__, "system")]
+    if summary := context.history.summary:
+        summary = clip(summary, int(budget.tokens * _SUMMARY_SHARE * 3))
+        parts.append(f"Summary of the earlier conversation:\n{summary}")
+    # A local model would have to read the whole history again each time the minute changed.
+    clock = "" if budget.local else f", {context.now:%H:%M}"
+    parts.append(f"It is {context.now:%A %d %B %Y}{clock} ({context.now.tzinfo}).")
+    if said:
+        parts.append(prompt(__file__, "cut_off").format(said=said[-budget.tokens // 2 :]))
+    return "\n\n".join(parts)
+
+
+def _fit_tools(tools: Sequence[ToolSpec], room: int) -> tuple[ToolSpec, ...]:
+    kept: list[ToolSpec] = []
+    for tool in tools:
+        if len(kept) < MOST_TOOLS and tool.tokens <= room:
+            kept.append(tool)
+            room -= tool.tokens
+    return tuple(kept)
+
+
+def _ever_shorter(context: Context) -> Iterator[list[Message]]:
+    """This turn's messages, then ever more compact versions of them."""
+    state = context.state
+    whole = len(state.turn.text)
+    output = sum(min(len(action.result), RESULT_CHARACTERS) for action in state.actions)
+    if output <= _TURN_CHARACTERS:
+        yield _turn(context, whole, RESULT_CHARACTERS, RESULT_CHARACTERS)
+    yield _turn(context, whole, SHORT_RESULT_CHARACTERS, RESULT_CHARACTERS)
+    # From here on the longest texts give way first, whoever wrote them.
+    limit = max(whole, RESULT_CHARACTERS)
+    while (limit := limit * 3 // 4) > 40:
+        recent = min(limit, RESULT_CHARACTERS)
+        yield _turn(context, max(limit, 500), recent // 3, recent, arguments=recent)
+
+
+def _turn(
+    context: Context, asked: int, older: int, recent: int, arguments: int | None = None
+) -> list[Message]:
+    """Each limit is in characters. Results shrink, but no call ever loses its result."""
+    state = context.state
+    limits = {action.id: recent for action in state.actions[-_RECENT_RESULTS:]}
+    messages: list[Message] = [UserMessage(clip(state.turn.text, asked))]
+    for step in state.steps:
+        if step.ending != "calls":
+            continue
+        calls = step.message.calls
+        if arguments:
+            calls = tuple(clip_arguments(call, arguments) for call in calls)
+        messages.append(replace(step.message, calls=calls))
+        actions = [action for action in state.actions if action.step == step.number]
+        messages += [
+            result_of(call, action, limits.get(action.id, older))
+            for call, action in zip(calls, actions, strict=True)
+        ]
+    if not context.policy.offers_tools(state.steps):
+        note = "empty" if state.steps[-1].ending == "empty" else "last_step"
+        messages.append(UserMessage(prompt(__file__, note)))
+    return messages
+
+
+def _tokens(messages: Sequence[Message]) -> int:
+    return sum(map(message_tokens, messages))

@@ -1,0 +1,62 @@
+"""The HTTP application, and the server that runs it."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+
+from iriis.api import conversations, health, keys, tools, turns
+from iriis.api.auth import RequireKey
+from iriis.api.backend import Backend
+from iriis.api.limits import BodyLimit
+from iriis.api.problems import Problems, invalid_request
+
+
+def create_app(backend: Backend) -> FastAPI:
+    # The bundled documentation pages would load their scripts from another site.
+    app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
+    app.state.backend = backend
+    for routes in (turns, conversations, tools, keys, health):
+        app.include_router(routes.router)
+    app.add_exception_handler(RequestValidationError, invalid_request)
+    app.add_middleware(BodyLimit)
+    app.add_middleware(RequireKey, backend)
+    app.add_middleware(Problems)  # The last is the outermost.
+    return app
+
+
+@asynccontextmanager
+async def serve_api(backend: Backend, port: socket.socket) -> AsyncIterator[None]:
+    await keys.ensure_home_key(backend)
+    config = uvicorn.Config(
+        create_app(backend),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_keep_alive=75,
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([port]))
+    while not server.started:
+        if (await asyncio.wait([serving], timeout=0.005))[0]:
+            serving.result()
+    try:
+        yield
+    finally:
+        # Streams resume, so there is nothing to wait for.
+        server.should_exit = server.force_exit = True
+        for connection in list(server.server_state.connections):
+            connection.transport.close()
+        await serving
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # The command handles signals, as it has more to stop than this.

@@ -1,0 +1,45 @@
+"""The connections that the API and the worker have in common."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from iriis.core.settings import Settings
+from iriis.core.workflows import Workflows, connect
+from iriis.store import errors, workers
+from iriis.store.database import Pool, open_database
+from iriis.store.listener import Listener, listening
+
+
+@dataclass(frozen=True)
+class Backend:
+    settings: Settings
+    db: Pool
+    listener: Listener
+    workflows: Workflows
+
+
+@asynccontextmanager
+async def open_backend(
+    settings: Settings, database_url: str, temporal_address: str
+) -> AsyncIterator[Backend]:
+    async with (
+        open_database(database_url) as db,
+        listening(database_url) as listener,
+        errors.recording(db),
+    ):
+        client = await connect(temporal_address, settings.temporal_namespace)
+        workflows = Workflows(client, await workers.installation(db))
+        await workflows.check()
+        yield Backend(settings, db, listener, workflows)
+
+
+async def _backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+BackendDep = Annotated[Backend, Depends(_backend_of)]

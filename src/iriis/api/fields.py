@@ -1,0 +1,37 @@
+"""Request fields that several routes share, with their limits."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BeforeValidator, Field
+
+from iriis.core.text import clean
+
+LONGEST_MESSAGE = 100_000
+
+
+def _not_blank(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not value.strip():
+        raise ValueError("It cannot be blank")
+    return clean(value)
+
+
+Name = Annotated[str, Field(max_length=200), BeforeValidator(_not_blank)]
+MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), BeforeValidator(_not_blank)]
+
+MOST_ITEMS = 1000
+Limit = Annotated[int, Query(ge=1, le=MOST_ITEMS)]
+# An empty cursor asks for the first page, as a missing one does.
+NumberCursor = Annotated[str, Query(pattern=r"^[0-9]{0,18}$")]
+TimeCursor = Annotated[str, Query(pattern=r"^(-?[0-9]{1,17}_[0-9]{1,18})?$")]
+
+
+def number_of(cursor: str) -> int | None:
+    return int(cursor) if cursor else None
+
+
+def place_of(cursor: str) -> tuple[int, int] | None:
+    time, _, row = cursor.partition("_")
+    return (int(time), int(row)) if cursor else None

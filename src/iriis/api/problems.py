@@ -1,0 +1,69 @@
+"""Every error leaves as `{detail}`: one string, with the cause and the remedy."""
+
+import logging
+
+import asyncpg
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from iriis.core.errors import ConflictError, IriisError, NotFoundError, UnavailableError
+from iriis.core.text import clean, shorten
+from iriis.store.database import CONNECTION_ERRORS
+from iriis.store.errors import log_unexpected
+
+log = logging.getLogger(__name__)
+
+_STATUSES = {NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
+
+
+def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"detail": clean(detail)}, status, headers)
+
+
+async def invalid_request(request: Request, error: Exception) -> JSONResponse:
+    assert isinstance(error, RequestValidationError)
+    faults = []
+    for each in error.errors()[:5]:
+        if each["type"] == "json_invalid" or each["loc"] == ("body",):
+            faults.append("The body must be a JSON object, sent as application/json.")
+        else:
+            field = shorten(".".join(map(str, each["loc"][1:])), 80)
+            faults.append(f"`{field}`: {each['msg'].removeprefix('Value error, ')}.")
+    return problem(422, " ".join(faults))
+
+
+class Problems:
+    """Middleware that answers for whatever the routes, or the other middleware, raise."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def note_start(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, note_start)
+        except Exception as error:
+            response = _response_for(error, f"{scope.get('method')} {scope.get('path')}")
+            if scope["type"] == "http" and not started:
+                await response(scope, receive, send)
+
+
+def _response_for(error: Exception, request: str) -> JSONResponse:
+    if isinstance(error, IriisError):
+        return problem(_STATUSES.get(type(error), 422), str(error))
+    if isinstance(error, asyncpg.InsufficientResourcesError):
+        return problem(
+            503, f"Postgres has run out of something: {error}. Free some, and try again."
+        )
+    if isinstance(error, CONNECTION_ERRORS):
+        return problem(503, "Postgres is not answering. Try again shortly, or run `iriis doctor`.")
+    error_id = log_unexpected(log, request, error)
+    return problem(500, f"Something went wrong (error {error_id}). `iriis errors` has the details.")

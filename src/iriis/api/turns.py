@@ -1,0 +1,78 @@
+"""Starting, following and stopping turns."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Header
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, Field
+
+from iriis.activities import intake
+from iriis.api.backend import BackendDep
+from iriis.api.fields import MessageText, Name
+from iriis.core.turns import turn_id
+from iriis.store import events, turns
+
+router = APIRouter(prefix="/api", tags=["turns"])
+
+DEFAULT_CONVERSATION = "main"
+
+
+class ChatRequest(BaseModel):
+    text: MessageText
+    conversation: Name | None = None
+    id: Name | None = None
+
+
+class Interruption(BaseModel):
+    heard: int | None = Field(None, ge=0, le=1_000_000)
+
+
+class Stopped(BaseModel):
+    turn: UUID
+
+
+LastEventId = Annotated[str, Header(pattern=r"^[0-9]{0,9}$")]
+Events = AsyncIterator[events.StoredEvent]
+
+# Whatever can be refused is in a dependency: a stream's status goes out before its body runs.
+
+
+async def _accepted(
+    request: ChatRequest, backend: BackendDep, last_event_id: LastEventId = ""
+) -> Events:
+    turn, conversation = turn_id(request.id), request.conversation or DEFAULT_CONVERSATION
+    await intake.accept(backend.db, backend.workflows, turn, conversation, request.text)
+    return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
+
+
+async def _found(id: str, backend: BackendDep, last_event_id: LastEventId = "") -> Events:
+    await turns.conversation_name(backend.db, turn_id(id))
+    return events.follow(backend.db, backend.listener, turn_id(id), int(last_event_id or 0))
+
+
+@router.post("/chat", response_class=EventSourceResponse)
+async def chat(stream: Annotated[Events, Depends(_accepted)]) -> AsyncIterator[ServerSentEvent]:
+    """The message is committed before the stream starts. The same `id` again joins its turn."""
+    async for event in stream:
+        yield _encode(event)
+
+
+@router.get("/turns/{id:path}/events", response_class=EventSourceResponse)
+async def turn_events(stream: Annotated[Events, Depends(_found)]) -> AsyncIterator[ServerSentEvent]:
+    """The turn's stream, from the start or from after `Last-Event-ID`."""
+    async for event in stream:
+        yield _encode(event)
+
+
+@router.post("/turns/{id:path}/interrupt")
+async def interrupt(id: str, backend: BackendDep, request: Interruption | None = None) -> Stopped:
+    """Stop the turn. `heard` is how many sentences reached the owner; history keeps only those."""
+    heard = request.heard if request else None
+    await intake.interrupt(backend.db, backend.workflows, turn_id(id), heard)
+    return Stopped(turn=turn_id(id))
+
+
+def _encode(event: events.StoredEvent) -> ServerSentEvent:
+    return ServerSentEvent(raw_data=event.json, event=event.name, id=str(event.number))

@@ -1,0 +1,146 @@
+"""What `iriis doctor` checks."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import Literal
+
+from iriis.cli.client import Api
+from iriis.cli.stack import start_servers
+from iriis.core.errors import ConflictError, IriisError, describe
+from iriis.core.progress import Report
+from iriis.core.running import Running, find_running
+from iriis.core.settings import Settings, load_settings
+from iriis.core.workflows import Workflows, connect
+from iriis.embedded.home import hold_home
+from iriis.embedded.programs import OLLAMA, installed
+from iriis.models.router import Router
+from iriis.store import errors, models, tool_servers, workers
+from iriis.store.database import Pool, open_database
+from iriis.tools.config import load_servers
+
+_LOW_DISK = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "fault"]
+    part: str
+    detail: str
+
+
+async def findings(report: Report) -> AsyncIterator[Finding]:
+    try:
+        settings = load_settings()
+    except IriisError as error:
+        yield Finding("fault", "Settings", str(error))
+        return
+    yield Finding("ok", "Settings", f"home {settings.home}, time zone {settings.timezone}")
+    yield _tool_file(settings)
+    yield _disk(settings)
+    async with AsyncExitStack() as stack:
+        try:
+            servers = await _servers(stack, settings, report)
+        except Exception as error:
+            yield Finding("fault", "Servers", describe(error))
+            return
+        async for finding in _parts(stack, settings, servers):
+            yield finding
+
+
+async def _servers(stack: AsyncExitStack, settings: Settings, report: Report) -> Running:
+    """Those of the Iriis that is running; if none is, start them for as long as the check takes."""
+    try:
+        stack.enter_context(hold_home(settings))
+    except ConflictError:
+        if running := find_running(settings):
+            return running
+        raise IriisError("Iriis is still starting. Try again in a moment.") from None
+    return await start_servers(stack, settings, report)
+
+
+async def _parts(
+    stack: AsyncExitStack, settings: Settings, servers: Running
+) -> AsyncIterator[Finding]:
+    try:
+        db = await stack.enter_async_context(open_database(servers.database_url))
+    except IriisError as error:
+        yield Finding("fault", "Postgres", str(error))
+        return
+    yield Finding("ok", "Postgres", "answers, and its tables are up to date")
+    yield await _temporal(settings, servers, db)
+    service = await asyncio.to_thread(_service, settings)
+    yield service
+    for finding in await _models(settings, db, running=service.level == "ok"):
+        yield finding
+    if service.level == "ok":
+        for state in await tool_servers.states(db):
+            yield Finding(
+                "ok" if state.status == "ready" else "fault" if state.status == "down" else "note",
+                f"Tool server {state.name}",
+                state.detail or f"{len(state.tools)} tools",
+            )
+    if latest := (await errors.recent(db, None, 1)).items:
+        at = latest[0].at.astimezone(settings.timezone)
+        yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
+
+
+def _tool_file(settings: Settings) -> Finding:
+    try:
+        return Finding("ok", "Tool settings", f"{len(load_servers(settings.home))} servers")
+    except IriisError as error:
+        return Finding("fault", "Tool settings", str(error))
+
+
+def _disk(settings: Settings) -> Finding:
+    nearest = next(path for path in (settings.home, *settings.home.parents) if path.exists())
+    free = shutil.disk_usage(nearest).free
+    if free < _LOW_DISK:
+        return Finding("fault", "Disk", f"{free / 1e6:.0f} MB free. Make room for the database.")
+    return Finding("ok", "Disk", f"{free / 1e9:.0f} GB free")
+
+
+async def _temporal(settings: Settings, servers: Running, db: Pool) -> Finding:
+    try:
+        client = await connect(servers.temporal_address, settings.temporal_namespace)
+        await Workflows(client, await workers.installation(db)).check()
+    except IriisError as error:
+        return Finding("fault", "Temporal", str(error))
+    return Finding("ok", "Temporal", f"answers at {servers.temporal_address}")
+
+
+def _service(settings: Settings) -> Finding:
+    api = Api(settings)
+    try:
+        api.call("GET", "/healthz")
+        api.call("GET", "/api/keys")
+    except IriisError as error:
+        return Finding("fault", "Iriis", str(error))
+    return Finding("ok", "Iriis", f"ready at {api.address}")
+
+
+async def _models(settings: Settings, db: Pool, *, running: bool) -> list[Finding]:
+    """Each hosted model is sent one tiny request."""
+    found = []
+    if any(choice.provider != "local" for choice in settings.model_choices):
+        async with Router(settings, db, None) as router:
+            found = [
+                Finding("ok" if check.ok else "fault", f"Model {check.name}", check.detail)
+                for check in await router.check()
+            ]
+    if settings.local_choice:
+        found.append(await _local_model(settings, db, running=running))
+    return found
+
+
+async def _local_model(settings: Settings, db: Pool, *, running: bool) -> Finding:
+    for model in await models.health(db, ["local"]):
+        if model.error:
+            return Finding("fault", f"Model {model.model}", model.error)
+        if running:
+            return Finding("ok", f"Model {model.model}", "answered its last request")
+    if settings.ollama_url or installed(OLLAMA, settings):
+        return Finding("note", "Local model", "not tried; `iriis chat hi` tries it")
+    return Finding("note", "Local model", "not installed yet; `iriis up` downloads it")

@@ -1,0 +1,90 @@
+"""The command line's side of the API."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+
+from iriis.core.errors import IriisError, UnavailableError
+from iriis.core.events import LAST_EVENTS
+from iriis.core.running import address_of, find_running, home_key
+from iriis.core.settings import Settings
+from iriis.core.text import clean_json
+
+_RECONNECT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Received:
+    name: str
+    data: dict[str, Any]
+
+
+class Api:
+    def __init__(self, settings: Settings) -> None:
+        running = None if "port" in settings.model_fields_set else find_running(settings)
+        self.address = running.address if running else address_of(settings)
+        key = home_key(settings) or next(iter(settings.keys), None)
+        self._http = httpx2.Client(
+            base_url=self.address,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx2.Timeout(30, connect=3),
+            trust_env=False,  # The key must not go through a proxy.
+        )
+
+    def call(self, method: str, path: str, body: Any = None, **query: str | int) -> Any:
+        try:
+            response = self._http.request(method, path, json=body, params=query)
+        except httpx2.TransportError:
+            raise self._not_running() from None
+        _check(response)
+        return response.json() if response.content else None
+
+    def chat(self, turn: str, conversation: str, text: str) -> Iterator[Received]:
+        """A turn's events, picked up again if the connection drops or Iriis restarts."""
+        body = clean_json({"id": turn, "conversation": conversation, "text": text})
+        last_id, lost_at = "", None
+        while True:
+            try:
+                headers = {"Last-Event-ID": last_id}
+                with self._http.stream("POST", "/api/chat", json=body, headers=headers) as response:
+                    _check(response)
+                    for event in httpx2.EventSource(response):
+                        last_id, lost_at = event.id, None
+                        yield Received(event.event, json.loads(event.data))
+                        if event.event in LAST_EVENTS:
+                            return
+            except httpx2.ConnectError:
+                if not last_id and not lost_at:
+                    raise self._not_running() from None
+            except (httpx2.TransportError, UnavailableError):
+                pass
+            if lost_at is None:
+                lost_at = time.monotonic()
+                yield Received("status", {"text": "Reconnecting to Iriis"})
+            elif time.monotonic() - lost_at > _RECONNECT_SECONDS:
+                raise UnavailableError(
+                    "Iriis stopped answering. A message that it had taken is finished once it is "
+                    "back; `iriis doctor` says what is wrong."
+                )
+            time.sleep(0.5)
+
+    def _not_running(self) -> UnavailableError:
+        return UnavailableError(
+            f"Iriis does not answer at {self.address}. Start it with `iriis up`, or set "
+            "IRIIS_HOME to the home of the one that is running."
+        )
+
+
+def _check(response: httpx2.Response) -> None:
+    if response.is_success:
+        return
+    response.read()
+    try:
+        detail = str(response.json()["detail"])
+    except (ValueError, KeyError, TypeError):
+        detail = f"{response.url} answered {response.status_code}. Is that Iriis's port?"
+    raise (UnavailableError if response.status_code == 503 else IriisError)(detail)

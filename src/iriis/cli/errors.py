@@ -1,0 +1,25 @@
+"""`iriis errors`."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from iriis.cli.client import Api
+from iriis.cli.terminal import inert, out
+from iriis.core.settings import load_settings
+
+
+def errors(
+    limit: Annotated[int, typer.Option(min=1, max=200, help="How many to show.")] = 20,
+    traces: Annotated[bool, typer.Option("--traces", help="Show where each arose.")] = False,
+) -> None:
+    """Show the latest errors and warnings."""
+    settings = load_settings()
+    found = Api(settings).call("GET", "/api/errors", limit=limit)["items"]
+    for error in reversed(found):
+        at = datetime.fromisoformat(error["at"]).astimezone(settings.timezone)
+        out.print(f"{at:%Y-%m-%d %H:%M:%S}  {error['id']}  {error['source']}", style="dim")
+        out.print(inert(error["message"] + (f"\n{error['trace']}" if traces else "")))
+    if not found:
+        out.print("No errors.")

@@ -1,0 +1,80 @@
+"""Shows a reply as it streams: Markdown on a terminal, and plain text in a pipe."""
+
+import re
+import sys
+from typing import Self
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.spinner import Spinner
+from rich.text import Text
+
+from iriis.cli.terminal import err, inert, out
+
+_MARKS = {
+    "succeeded": ("✓", "green"),
+    "failed": ("✗", "red"),
+    "declined": ("–", "yellow"),
+    "unknown": ("?", "yellow"),
+}
+
+
+class ReplyView:
+    """Only the block being written is redrawn; finished ones scroll away like any output."""
+
+    def __init__(self) -> None:
+        self._block = ""
+        self._status = ""
+        self._live = Live(console=out, transient=True, get_renderable=self._render)
+
+    def __enter__(self) -> Self:
+        if out.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._finish_block()
+        if out.is_terminal:
+            self._live.stop()
+
+    def sentence(self, text: str) -> None:
+        text, self._status = inert(text), ""
+        if not out.is_terminal:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        elif self._starts_block(text):
+            self._finish_block()
+            out.print()
+        self._block += text
+
+    def status(self, text: str) -> None:
+        self._status = inert(text)
+        if not out.is_terminal:
+            err.print(self._status)
+
+    def tool(self, name: str, status: str) -> None:
+        if status not in _MARKS:
+            self._status = inert(name)
+            return
+        self._finish_block()
+        self._status = ""
+        mark, style = _MARKS[status]
+        line = Text.assemble((mark, style), (f" {inert(name)} {status}", "dim"))
+        (out if out.is_terminal else err).print(line)
+
+    def _starts_block(self, text: str) -> bool:
+        in_code = len(re.findall(r"^ *(?:```|~~~)", self._block, re.MULTILINE)) % 2 == 1
+        return self._block.endswith("\n\n") and not in_code and not text.startswith((" ", "\t"))
+
+    def _finish_block(self) -> None:
+        block, self._block = self._block, ""
+        if not out.is_terminal:
+            print(end="\n" if block and not block.endswith("\n") else "", flush=True)
+        elif block.strip():
+            out.print(Markdown(block, hyperlinks=False), soft_wrap=False)
+
+    def _render(self) -> RenderableType:
+        waiting = Spinner("dots", Text(self._status, "dim"))
+        waiting.start_time = 0
+        return Group(Markdown(self._block, hyperlinks=False), waiting) if self._block else waiting

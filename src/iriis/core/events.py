@@ -1,0 +1,54 @@
+"""The events of a turn, as clients receive them."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from iriis.core.actions import Receipt, Status
+
+
+@dataclass(frozen=True)
+class SessionEvent:
+    event: ClassVar[str] = "session"
+    conversation: str
+    turn: str
+
+
+@dataclass(frozen=True)
+class SentenceEvent:
+    event: ClassVar[str] = "sentence"
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolEvent:
+    event: ClassVar[str] = "tool"
+    id: str
+    name: str
+    status: Status
+
+
+@dataclass(frozen=True)
+class StatusEvent:
+    """What a slow turn is waiting for. It is no part of the reply."""
+
+    event: ClassVar[str] = "status"
+    text: str
+
+
+@dataclass(frozen=True)
+class DoneEvent:
+    event: ClassVar[str] = "done"
+    text: str
+    receipts: tuple[Receipt, ...]
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class ErrorEvent:
+    event: ClassVar[str] = "error"
+    detail: str
+
+
+Event = SessionEvent | SentenceEvent | ToolEvent | StatusEvent | DoneEvent | ErrorEvent
+
+LAST_EVENTS = (DoneEvent.event, ErrorEvent.event)

@@ -1,0 +1,50 @@
+"""The catalogue's types: each MCP server, and the tools that it offers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from iriis.core.actions import Effect, Tier
+from iriis.core.messages import JsonObject, ToolSpec
+
+ServerStatus = Literal["starting", "ready", "down", "off"]
+
+# The key in an MCP request's `_meta` that carries the call's ledger id.
+ACTION_KEY = "iriis/action"
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`name` is what the model calls it, and `own_name` what its server does."""
+
+    name: str
+    server: str
+    own_name: str
+    description: str
+    parameters: JsonObject
+    tier: Tier
+    effect: Effect
+    builtin: bool
+    # Its results are text that someone other than the owner may have written.
+    outside: bool
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self.parameters)
+
+    @property
+    def repeatable(self) -> bool:
+        """Safe to run again after a crash. Built-in tools use the call's id to make it so."""
+        return self.effect == "read" or self.builtin
+
+
+@dataclass(frozen=True)
+class ServerState:
+    """`detail` says why a server is not ready, and what to do about it."""
+
+    name: str
+    status: ServerStatus
+    detail: str = ""
+    tools: tuple[Tool, ...] = ()
+    core: bool = False
+    keywords: tuple[str, ...] = ()

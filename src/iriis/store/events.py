@@ -1,0 +1,73 @@
+"""The numbered events of each turn, which clients stream and resume."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import asdict, dataclass
+from uuid import UUID
+
+from iriis.core.events import Event
+from iriis.core.tasks import wait_at_most
+from iriis.core.turns import Turn
+from iriis.store.database import CONNECTION_ERRORS, Db
+from iriis.store.listener import Listener
+
+_QUIET_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class StoredEvent:
+    number: int
+    name: str
+    json: str
+
+
+async def emit(db: Db, turn: UUID, event: Event) -> None:
+    await db.execute("SELECT emit($1, $2, $3)", turn, event.event, asdict(event))
+
+
+async def emit_fenced(db: Db, turn: Turn, step: int, events: Sequence[Event]) -> bool:
+    """False, with nothing written, if the turn was interrupted or another attempt took over."""
+    rows = await db.fetch(
+        """
+        WITH ours AS MATERIALIZED (
+            SELECT id FROM turns WHERE id = $1 AND fence = $2 AND NOT interrupted FOR NO KEY UPDATE
+        )
+        SELECT emit(ours.id, each->>0, each->1, $3) FROM ours, jsonb_array_elements($4) each
+        """,
+        turn.id,
+        turn.fence,
+        step,
+        [[event.event, asdict(event)] for event in events],
+    )
+    return bool(rows)
+
+
+async def follow(db: Db, listener: Listener, turn: UUID, after: int) -> AsyncIterator[StoredEvent]:
+    """The events numbered above `after`, as they come, to the turn's end."""
+    with listener.watch(f"events:{turn}") as changed:
+        while True:
+            try:
+                batch, over = await _read(db, turn, after)
+            except CONNECTION_ERRORS:
+                await asyncio.sleep(0.2)
+                continue
+            for event in batch:
+                after = event.number
+                yield event
+            if over:
+                return
+            await wait_at_most(changed, _QUIET_SECONDS)
+
+
+async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool]:
+    rows = await db.fetch(
+        """
+        SELECT turns.status, events.number, events.name, events.data::text
+        FROM turns LEFT JOIN events ON events.turn = turns.id AND events.number > $2
+        WHERE turns.id = $1 ORDER BY events.number
+        """,
+        turn,
+        after,
+    )
+    batch = [StoredEvent(row["number"], row["name"], row["data"]) for row in rows if row["number"]]
+    return batch, not rows or rows[0]["status"] == "closed"

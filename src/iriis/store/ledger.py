@@ -1,0 +1,90 @@
+"""The append-only ledger of tool calls. Every call is entered here before it can run."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+
+import asyncpg
+
+from iriis.core.actions import Action, Effect, Status, Tier, action_id
+from iriis.core.events import ToolEvent
+from iriis.core.messages import JsonObject
+from iriis.core.turns import Turn
+from iriis.store.database import Db
+from iriis.store.pages import Page, page
+
+
+@dataclass(frozen=True)
+class Intent:
+    tool: str
+    tier: Tier
+    effect: Effect
+    outside: bool
+    arguments: JsonObject
+
+
+async def intend(db: Db, turn: Turn, step: int, intents: Sequence[Intent]) -> None:
+    await db.executemany(
+        """
+        WITH action AS (
+            INSERT INTO actions
+                (id, conversation, turn, step, position, tool, tier, effect, outside)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+        ), details AS (
+            INSERT INTO action_details (action, turn, arguments) VALUES ($1, $3, $10)
+        )
+        INSERT INTO ledger VALUES ($1, 'intended')
+        """,
+        [
+            (
+                action_id(turn.id, step, position),
+                *(turn.conversation, turn.id, step, position),
+                *(intent.tool, intent.tier, intent.effect, intent.outside, intent.arguments),
+            )
+            for position, intent in enumerate(intents)
+        ],
+    )
+
+
+async def enter(db: Db, action: Action, status: Status, result: str = "") -> bool:
+    """Append an entry and announce it. False if the ledger already holds one that excludes it.
+
+    Entering `started` is how a call is claimed: of any number of attempts, one gets True.
+    """
+    rows = await db.fetch(
+        """
+        WITH entry AS (
+            INSERT INTO ledger SELECT $1, $2 WHERE NOT EXISTS (
+                SELECT FROM ledger WHERE action = $1 AND status > $2::action_status)
+            ON CONFLICT DO NOTHING RETURNING action
+        ), details AS (
+            UPDATE action_details SET result = $3 WHERE action = (SELECT action FROM entry)
+        )
+        SELECT emit($4, $5, $6) FROM entry
+        """,
+        action.id,
+        status,
+        result,
+        action.turn,
+        ToolEvent.event,
+        asdict(ToolEvent(action.id, action.tool, status)),
+    )
+    return bool(rows)
+
+
+async def recent(db: Db, conversation: str | None, before: int | None, limit: int) -> Page[Action]:
+    rows = await db.fetch(
+        """
+        SELECT *, number AS cursor FROM action_states
+        WHERE ($1::text IS NULL OR conversation = (SELECT id FROM conversations WHERE name = $1))
+        AND ($2::bigint IS NULL OR number < $2)
+        ORDER BY number DESC LIMIT $3 + 1
+        """,
+        conversation,
+        before,
+        limit,
+    )
+    return page(rows, limit, _action)
+
+
+def _action(row: asyncpg.Record) -> Action:
+    return Action(**{field.name: row[field.name] for field in fields(Action)})

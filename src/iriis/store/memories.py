@@ -1,0 +1,39 @@
+"""What the owner has asked Iriis to remember."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from iriis.store.database import Db
+
+
+@dataclass(frozen=True)
+class Memory:
+    text: str
+    created: datetime
+
+
+async def add(db: Db, text: str, action: str | None) -> None:
+    """Neither the same words nor the same action are stored twice."""
+    query = "INSERT INTO memories (text, action) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+    await db.execute(query, text, action)
+
+
+async def search(db: Db, query: str, limit: int) -> list[Memory]:
+    """Those that share any word with the query, best first."""
+    rows = await db.fetch(
+        """
+        SELECT text, created
+        FROM memories,
+             CAST(replace(plainto_tsquery('english', $1)::text, ' & ', ' | ') AS tsquery) AS wanted
+        WHERE words @@ wanted OR strpos(lower(text), lower($1)) > 0
+        ORDER BY ts_rank(words, wanted) DESC, id DESC LIMIT $2
+        """,
+        query,
+        limit,
+    )
+    return [Memory(*row) for row in rows]
+
+
+async def latest(db: Db, limit: int) -> list[Memory]:
+    rows = await db.fetch("SELECT text, created FROM memories ORDER BY id DESC LIMIT $1", limit)
+    return [Memory(*row) for row in rows]

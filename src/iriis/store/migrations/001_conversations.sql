@@ -1,0 +1,80 @@
+-- Names this database's task queue, so that installations can share one Temporal.
+CREATE TABLE installation (id uuid PRIMARY KEY DEFAULT gen_random_uuid());
+INSERT INTO installation DEFAULT VALUES;
+
+CREATE TABLE conversations (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    name text NOT NULL UNIQUE,
+    created timestamptz NOT NULL DEFAULT now(),
+    turns int NOT NULL DEFAULT 0,
+    summary text NOT NULL DEFAULT '',
+    -- The (placed, id) of the last message that the summary covers.
+    summary_placed timestamptz NOT NULL DEFAULT '-infinity',
+    summary_message bigint NOT NULL DEFAULT 0,
+    -- While set, the messages up to and including this one are due to join the summary.
+    fold_through bigint
+);
+
+CREATE TABLE turns (
+    id uuid PRIMARY KEY,
+    conversation uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    number int NOT NULL,
+    status text NOT NULL DEFAULT 'queued',
+    created timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- Each attempt at a model step takes the next number, and only the latest may write.
+    fence int NOT NULL DEFAULT 0,
+    events int NOT NULL DEFAULT 0,
+    interrupted boolean NOT NULL DEFAULT false,
+    heard int,
+    -- How many tokens of history the model had room for.
+    history_room int,
+    UNIQUE (conversation, number)
+);
+CREATE INDEX turns_open ON turns (conversation, number) WHERE status <> 'closed';
+CREATE UNIQUE INDEX turns_one_running ON turns (conversation) WHERE status = 'running';
+
+CREATE TABLE messages (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    conversation uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    turn uuid REFERENCES turns ON DELETE CASCADE,
+    role text NOT NULL CHECK (role IN ('user', 'assistant')),
+    text text NOT NULL,
+    created timestamptz NOT NULL,
+    -- The time that orders it. A reply takes its question's, so that the two stay together.
+    placed timestamptz NOT NULL,
+    -- The reply only says why no model answered.
+    failed boolean NOT NULL DEFAULT false,
+    UNIQUE (turn, role)
+);
+CREATE INDEX messages_in_order ON messages (conversation, placed, id);
+
+CREATE TABLE steps (
+    turn uuid REFERENCES turns ON DELETE CASCADE,
+    number int,
+    ending text NOT NULL,
+    message jsonb NOT NULL,
+    PRIMARY KEY (turn, number)
+);
+
+CREATE TABLE events (
+    turn uuid REFERENCES turns ON DELETE CASCADE,
+    number int,
+    name text NOT NULL,
+    data jsonb NOT NULL,
+    step int,
+    PRIMARY KEY (turn, number)
+);
+
+-- The only writer of events. The row lock on the turn numbers them without gaps.
+CREATE FUNCTION emit(in_turn uuid, in_name text, in_data jsonb, in_step int DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    next_number int;
+BEGIN
+    UPDATE turns SET events = events + 1 WHERE id = in_turn AND status <> 'closed'
+    RETURNING events INTO next_number;
+    IF FOUND THEN
+        INSERT INTO events VALUES (in_turn, next_number, in_name, in_data, in_step);
+        PERFORM pg_notify('iriis', 'events:' || in_turn);
+    END IF;
+END $$;

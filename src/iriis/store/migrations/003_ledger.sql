@@ -1,0 +1,63 @@
+-- In order of precedence: an action's status is the greatest of its entries.
+CREATE TYPE action_status AS ENUM
+    ('intended', 'started', 'unknown', 'declined', 'failed', 'succeeded');
+
+-- No foreign keys: the ledger outlives the conversations that it records.
+CREATE TABLE actions (
+    id text PRIMARY KEY,
+    number bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    conversation uuid NOT NULL,
+    turn uuid NOT NULL,
+    step int NOT NULL,
+    position int NOT NULL,
+    tool text NOT NULL,
+    tier text NOT NULL,
+    effect text NOT NULL,
+    -- Its result is outside text.
+    outside boolean NOT NULL,
+    created timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX actions_of_turn ON actions (turn);
+CREATE INDEX actions_of_conversation ON actions (conversation, number);
+
+CREATE TABLE ledger (
+    action text REFERENCES actions,
+    status action_status,
+    at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (action, status)
+);
+CREATE UNIQUE INDEX ledger_one_outcome ON ledger (action)
+    WHERE status IN ('declined', 'failed', 'succeeded');
+CREATE UNIQUE INDEX ledger_started_or_declined ON ledger (action)
+    WHERE status IN ('started', 'declined');
+
+CREATE FUNCTION refuse_edit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'The ledger is append-only.';
+END $$;
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON actions
+    EXECUTE FUNCTION refuse_edit();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger
+    EXECUTE FUNCTION refuse_edit();
+
+-- The words sit beside the ledger, and go when their turn does.
+CREATE TABLE action_details (
+    action text PRIMARY KEY REFERENCES actions,
+    turn uuid NOT NULL REFERENCES turns ON DELETE CASCADE,
+    -- json, not jsonb, which would reorder the keys.
+    arguments json NOT NULL,
+    result text NOT NULL DEFAULT ''
+);
+CREATE INDEX action_details_of_turn ON action_details (turn);
+
+CREATE VIEW action_states AS
+SELECT actions.*, entries.status, entries.seconds,
+       coalesce(details.arguments, '{}') AS arguments, coalesce(details.result, '') AS result
+FROM actions
+LEFT JOIN action_details details ON details.action = actions.id,
+LATERAL (
+    SELECT max(status)::text AS status,
+           extract(epoch FROM max(at) FILTER (WHERE status IN ('failed', 'succeeded'))
+                            - max(at) FILTER (WHERE status = 'started'))::float AS seconds
+    FROM ledger WHERE ledger.action = actions.id
+) entries;

@@ -1,0 +1,46 @@
+CREATE TABLE keys (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    name text NOT NULL,
+    digest bytea NOT NULL UNIQUE,
+    created timestamptz NOT NULL DEFAULT now(),
+    revoked timestamptz
+);
+
+CREATE TABLE sign_in_codes (
+    digest bytea PRIMARY KEY,
+    expires timestamptz NOT NULL
+);
+
+CREATE TABLE errors (
+    number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id text NOT NULL,
+    at timestamptz NOT NULL,
+    source text NOT NULL,
+    message text NOT NULL,
+    trace text NOT NULL
+);
+
+-- Rewritten every few seconds and worthless after a crash, so not worth a disk flush.
+CREATE UNLOGGED TABLE workers (
+    id uuid PRIMARY KEY,
+    seen timestamptz NOT NULL,
+    -- Why it cannot run a turn yet, if it cannot.
+    obstacle text
+);
+
+-- What the workers last saw of each MCP server.
+CREATE TABLE tool_servers (
+    name text PRIMARY KEY,
+    state json NOT NULL
+);
+
+CREATE TABLE memories (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    text text NOT NULL,
+    words tsvector GENERATED ALWAYS AS (to_tsvector('english', text)) STORED,
+    created timestamptz NOT NULL DEFAULT now(),
+    -- The tool call that stored it, which makes a retry harmless.
+    action text UNIQUE
+);
+CREATE INDEX memories_by_words ON memories USING gin (words);
+CREATE UNIQUE INDEX memories_by_text ON memories (md5(lower(text)));

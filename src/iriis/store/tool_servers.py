@@ -1,0 +1,27 @@
+"""What the workers last saw of each MCP server, for the processes that hold no connections."""
+
+from collections.abc import Collection
+
+from pydantic import TypeAdapter
+
+from iriis.core.tools import ServerState
+from iriis.store.database import Db
+
+_STATE = TypeAdapter(ServerState)
+
+
+async def save(db: Db, state: ServerState) -> None:
+    await db.execute(
+        "INSERT INTO tool_servers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET state = $2",
+        state.name,
+        _STATE.dump_python(state, mode="json"),
+    )
+
+
+async def keep_only(db: Db, names: Collection[str]) -> None:
+    await db.execute("DELETE FROM tool_servers WHERE NOT $1::jsonb ? name", list(names))
+
+
+async def states(db: Db) -> list[ServerState]:
+    rows = await db.fetch("SELECT state::text FROM tool_servers ORDER BY name")
+    return [_STATE.validate_json(row["state"]) for row in rows]

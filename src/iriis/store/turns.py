@@ -1,0 +1,176 @@
+"""Turns: their order within a conversation, and the model steps that they commit."""
+
+from dataclasses import asdict
+from uuid import UUID
+
+import asyncpg
+from pydantic import TypeAdapter
+
+from iriis.core.errors import ConflictError, NotFoundError
+from iriis.core.events import SessionEvent
+from iriis.core.messages import AssistantMessage
+from iriis.core.tasks import wait_at_most
+from iriis.core.turns import Step, Turn, TurnState, TurnStatus
+from iriis.store.database import Connection, Db, Pool
+from iriis.store.listener import Listener, notify
+
+_STATE = TypeAdapter(TurnState)
+_MESSAGE = TypeAdapter(AssistantMessage)
+
+# One round trip, since this stands before every model call.
+_SELECT_STATE = """
+    SELECT json_build_object(
+        'turn', to_jsonb(turn) || jsonb_build_object('text', coalesce(
+            (SELECT text FROM messages WHERE messages.turn = turn.id AND role = 'user'), '')),
+        'steps', array(SELECT steps FROM steps WHERE steps.turn = turn.id ORDER BY number),
+        'actions', array(SELECT a FROM action_states a WHERE a.turn = turn.id ORDER BY number),
+        'sentences', array(
+            SELECT json_build_object('text', data->>'text', 'step', step) FROM events
+            WHERE events.turn = turn.id AND name = 'sentence' ORDER BY number)
+    )::text FROM turns turn WHERE id = $1
+"""
+
+
+async def enqueue(db: Pool, turn: UUID, conversation: str, text: str) -> bool:
+    """Commit a message as its conversation's next turn. False if the turn is over already.
+
+    The same id again changes nothing.
+    """
+    try:
+        await db.execute(
+            """
+            WITH conversation AS (
+                INSERT INTO conversations (name, turns) VALUES ($2, 1)
+                ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
+                RETURNING id, turns
+            ), turn AS (
+                INSERT INTO turns (id, conversation, number, events)
+                SELECT $1, id, turns, 1 FROM conversation RETURNING *
+            ), message AS (
+                INSERT INTO messages (conversation, turn, role, text, created, placed)
+                SELECT conversation, id, 'user', $3, created, created FROM turn
+            )
+            INSERT INTO events SELECT id, 1, $4, $5 FROM turn
+            """,
+            turn,
+            conversation,
+            text,
+            SessionEvent.event,
+            asdict(SessionEvent(conversation, str(turn))),
+        )
+    except asyncpg.UniqueViolationError:
+        if await conversation_name(db, turn) != conversation:
+            raise ConflictError(
+                "That id belongs to a turn in another conversation. Give this message its own id."
+            ) from None
+        return bool(await db.fetchval("SELECT status <> 'closed' FROM turns WHERE id = $1", turn))
+    return True
+
+
+async def conversation_name(db: Db, turn: UUID) -> str:
+    name: str | None = await db.fetchval(
+        "SELECT name FROM conversations c JOIN turns t ON t.conversation = c.id WHERE t.id = $1",
+        turn,
+    )
+    if name is None:
+        raise NotFoundError("There is no such turn. Use the id from its session event.")
+    return name
+
+
+async def begin(db: Pool, turn: UUID) -> TurnStatus:
+    """Let the turn run if nothing is ahead of it. One that was stopped while queued is `closed`."""
+    status: TurnStatus | None = await db.fetchval(
+        """
+        WITH begun AS (
+            UPDATE turns SET status = 'running'
+            WHERE id = $1 AND status = 'queued' AND NOT interrupted AND NOT EXISTS (
+                SELECT FROM turns other WHERE other.conversation = turns.conversation
+                AND other.status <> 'closed' AND (other.status = 'running'
+                    OR other.status = 'queued' AND other.number < turns.number))
+            RETURNING status
+        )
+        SELECT coalesce((SELECT status FROM begun),
+                        CASE WHEN interrupted AND status = 'queued' THEN 'closed' ELSE status END)
+        FROM turns WHERE id = $1
+        """,
+        turn,
+    )
+    return status or "closed"
+
+
+async def read(db: Db, turn: UUID) -> TurnState | None:
+    found = await db.fetchval(_SELECT_STATE, turn)
+    return _STATE.validate_json(found) if found else None
+
+
+async def lock(db: Connection, turn: UUID) -> TurnState | None:
+    """Read the turn, and keep every other writer out until the transaction ends."""
+    await db.execute("SELECT FROM turns WHERE id = $1 FOR NO KEY UPDATE", turn)
+    return await read(db, turn)
+
+
+async def take_over(db: Pool, turn: UUID) -> TurnState | None:
+    """Fence out earlier attempts, and then read what they left. None once the turn is closed."""
+    taken = await db.fetchval(
+        "UPDATE turns SET fence = fence + 1 WHERE id = $1 AND status <> 'closed' RETURNING fence",
+        turn,
+    )
+    state = await read(db, turn) if taken else None
+    if state and state.turn.fence != taken:
+        raise ConflictError("A later attempt at this step has taken over.")
+    return state
+
+
+async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> bool:
+    """False, with nothing written, if another attempt took over."""
+    added = await db.fetchval(
+        """
+        WITH ours AS (
+            UPDATE turns SET history_room = coalesce(history_room, $6)
+            WHERE id = $1 AND fence = $2 RETURNING id
+        )
+        INSERT INTO steps SELECT id, $3, $4, $5 FROM ours RETURNING true
+        """,
+        turn.id,
+        turn.fence,
+        step.number,
+        step.ending,
+        _MESSAGE.dump_python(step.message),
+        history_room,
+    )
+    return bool(added)
+
+
+async def close(db: Connection, turn: UUID) -> None:
+    await db.execute("UPDATE turns SET status = 'closed', fence = fence + 1 WHERE id = $1", turn)
+
+
+async def interrupt(db: Connection, turn: UUID, heard: int | None) -> None:
+    await db.execute(
+        "UPDATE turns SET interrupted = true, heard = least(heard, $2) WHERE id = $1", turn, heard
+    )
+    await notify(db, f"interrupt:{turn}")
+
+
+async def interruption(db: Db, listener: Listener, turn: UUID) -> None:
+    """Returns when the turn is interrupted, or gone."""
+    with listener.watch(f"interrupt:{turn}") as changed:
+        while await db.fetchval("SELECT NOT interrupted FROM turns WHERE id = $1", turn):
+            await wait_at_most(changed, 10)
+
+
+async def current(db: Db, conversation: UUID) -> UUID | None:
+    """The turn that is running, or else the one that is next."""
+    turn: UUID | None = await db.fetchval(
+        """
+        SELECT id FROM turns WHERE conversation = $1 AND status <> 'closed'
+        ORDER BY status <> 'running', number LIMIT 1
+        """,
+        conversation,
+    )
+    return turn
+
+
+async def open_turns(db: Db) -> list[UUID]:
+    rows = await db.fetch("SELECT id FROM turns WHERE status <> 'closed' ORDER BY created")
+    return [row["id"] for row in rows]

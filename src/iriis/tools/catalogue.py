@@ -1,0 +1,67 @@
+"""Turns what a server lists into the tools that the model is offered."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+from mcp import types
+
+from iriis.core.messages import JsonObject
+from iriis.core.text import clean, shorten
+from iriis.core.tools import Tool
+from iriis.tools.config import ServerConfig
+from iriis.tools.effects import default_tier, effect_of
+
+_LONGEST_NAME = 64  # The strictest provider's limit.
+_LONGEST_DESCRIPTION = 1000
+
+
+def tools_of(server: str, config: ServerConfig, listed: Sequence[types.Tool]) -> tuple[Tool, ...]:
+    unique = {each.name: each for each in listed if each.name not in config.exclude}
+    return tuple(_tool(server, config, each) for each in unique.values())
+
+
+def _tool(server: str, config: ServerConfig, listed: types.Tool) -> Tool:
+    effect = config.effects.get(listed.name) or effect_of(listed.name, listed.annotations)
+    description = " ".join(clean(listed.description or "").split())
+    builtin = config.builtin is not None
+    return Tool(
+        name=listed.name if builtin else model_name(server, listed.name),
+        server=server,
+        own_name=listed.name,
+        description=shorten(description, _LONGEST_DESCRIPTION),
+        parameters=_without_titles(listed.input_schema),
+        tier=config.tools.get(listed.name) or config.tier or default_tier(effect),
+        effect=effect,
+        builtin=builtin,
+        outside=config.outside,
+    )
+
+
+def model_name(server: str, tool: str) -> str:
+    """`server__tool`. Where that had to be altered, a digest of both keeps it unique.
+
+    It depends on no other server, so a name keeps its meaning as servers come and go.
+    """
+    plain = f"{server}__{tool}"
+    ambiguous = "__" in server or server.endswith("_")
+    if (
+        not ambiguous
+        and len(plain) <= _LONGEST_NAME
+        and re.fullmatch(r"[A-Za-z][\w-]*", plain, re.A)
+    ):
+        return plain
+    digest = hashlib.sha256(repr((server, tool)).encode()).hexdigest()[:6]
+    legal = re.sub(r"[^\w-]", "_", plain, flags=re.A)
+    return f"t{digest}_{legal[-(_LONGEST_NAME - 8) :]}"
+
+
+def _without_titles(schema: JsonObject) -> JsonObject:
+    """Generated titles repeat the names beside them, and would be paid for in every request."""
+    lean = {key: value for key, value in schema.items() if key != "title"}
+    if isinstance(properties := lean.get("properties"), dict):
+        lean["properties"] = {
+            name: _without_titles(each) if isinstance(each, dict) else each
+            for name, each in properties.items()
+        }
+    return lean

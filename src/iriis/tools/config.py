@@ -1,0 +1,147 @@
+"""mcp_servers.yaml: the shipped file, with the owner's merged over it."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from iriis.core.actions import Effect, Tier
+from iriis.core.errors import SettingsError
+from iriis.core.settings import Seconds
+from iriis.core.shipped import shipped
+from iriis.core.yaml import YamlFile, read_yaml
+
+FILE_NAME = "mcp_servers.yaml"
+
+Builtin = Literal["clock", "memory", "web", "inspect"]
+
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+
+
+def _scalar_as_text(value: object) -> object:
+    """YAML reads `8080` and `true` as numbers and flags, but a command line wants the words."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(_scalar_as_text)]
+
+
+class ServerConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    builtin: Builtin | None = None
+    transport: Literal["stdio", "http"] | None = None
+    command: str | None = None
+    args: list[Text] = []
+    env: dict[str, Text] = {}
+    cwd: str | None = None
+    url: str | None = None
+    headers: dict[str, Text] = {}
+    requires_env: list[str] = []
+    enabled: bool = True
+    timeout: Seconds = Field(default=60, le=3600)
+
+    tier: Tier | None = None
+    tools: dict[str, Tier] = {}
+    effects: dict[str, Effect] = {}
+    exclude: list[str] = []
+    outside: bool = True
+    core: bool = False
+    keywords: list[Text] = []
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        sources = [self.builtin, self.command, self.url]
+        if self.enabled and sum(map(bool, sources)) != 1:
+            raise ValueError("Give it either a `command` or a `url`, and not both")
+        if self.transport == "http" and self.command:
+            raise ValueError("`transport: http` needs a `url`, not a `command`")
+        if self.transport == "stdio" and self.url:
+            raise ValueError("`transport: stdio` needs a `command`, not a `url`")
+        return self
+
+    def missing(self, variables: Mapping[str, str]) -> list[str]:
+        """The variables that it needs and that are not set."""
+        used = [
+            match[1]
+            for match in _VARIABLE.finditer(self.model_dump_json(include=_EXPANDED))
+            if match[2] is None
+        ]
+        return [name for name in dict.fromkeys(self.requires_env + used) if name not in variables]
+
+    def expanded(self, variables: Mapping[str, str]) -> Self:
+        """With each `${NAME}` or `${NAME:-default}` filled in."""
+
+        def fill(value: Any) -> Any:
+            match value:
+                case str():
+                    return _VARIABLE.sub(lambda use: variables.get(use[1], use[2] or ""), value)
+                case list():
+                    return [fill(each) for each in value]
+                case dict():
+                    return {key: fill(each) for key, each in value.items()}
+            return value
+
+        return self.model_copy(update={name: fill(getattr(self, name)) for name in _EXPANDED})
+
+
+_EXPANDED = {"command", "args", "env", "cwd", "url", "headers"}
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    servers: dict[str, ServerConfig]
+
+
+def load_servers(home: Path) -> dict[str, ServerConfig]:
+    """Raises `SettingsError`, which gives the file, line and remedy of each mistake."""
+    paths = [shipped(FILE_NAME), home / FILE_NAME]
+    return parse_servers([read_yaml(path) for path in paths if path.exists()])
+
+
+def parse_servers(files: Sequence[YamlFile]) -> dict[str, ServerConfig]:
+    merged: Any = None
+    for file in files:
+        merged = _merge(merged, file.content)
+    try:
+        return _File.model_validate(merged).servers
+    except ValidationError as error:
+        raise SettingsError("\n".join(_explain(each, files) for each in error.errors())) from None
+
+
+def _merge(under: Any, over: Any) -> Any:
+    if over is None:
+        return under
+    if not isinstance(over, dict):
+        return over
+    merged = dict(under) if isinstance(under, dict) else {}
+    for key, value in over.items():
+        if value is not None:
+            merged[key] = _merge(merged.get(key), value)
+    return merged
+
+
+def _explain(error: ErrorDetails, files: Sequence[YamlFile]) -> str:
+    keys = error["loc"]
+    file = max(reversed(files), key=lambda each: each.depth(keys))
+    name = ".".join(map(str, keys[1:] or keys)) or "the file"
+    match error["type"]:
+        case "extra_forbidden":
+            known = list((ServerConfig if len(keys) > 1 else _File).model_fields)
+            close = difflib.get_close_matches(str(keys[-1]), known, n=1)
+            remedy = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
+            problem = f"There is no such field. {remedy}"
+        case "model_type" | "dict_type":
+            problem = "It should hold `name: value` lines, indented under it."
+        case "list_type":
+            problem = "It should be a list, written like [one, two]."
+        case _:
+            problem = error["msg"].removeprefix("Value error, ").replace("Input", "It") + "."
+    return f"{file.place(keys)}: `{name}`: {problem}"

@@ -1,0 +1,79 @@
+"""One real Postgres and Temporal for the whole run, and a database of its own for each test."""
+
+import json
+from contextlib import AsyncExitStack
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import asyncpg
+import pytest
+
+from iriis.core.settings import Settings
+from iriis.embedded.postgres import postgres
+from iriis.embedded.temporal import temporal
+from iriis.store.database import open_database
+from tests.harness import Processes, environment_for, in_process
+from tests.standins.openai import OpenAIServer
+
+
+@pytest.fixture(scope="session")
+async def postgres_url(tmp_path_factory):
+    async with postgres(Settings(home=tmp_path_factory.mktemp("postgres"))) as url:
+        yield url
+
+
+async def create_database(postgres_url):
+    name = f"test_{uuid4().hex}"
+    connection = await asyncpg.connect(postgres_url)
+    await connection.execute(f"CREATE DATABASE {name}")
+    await connection.close()
+    parts = urlsplit(postgres_url)
+    return f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}".removesuffix("?")
+
+
+@pytest.fixture
+async def db(postgres_url):
+    async with open_database(await create_database(postgres_url)) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+async def temporal_address(tmp_path_factory):
+    async with temporal(Settings(home=tmp_path_factory.mktemp("temporal"))) as server:
+        yield server.address
+
+
+@pytest.fixture
+def model():
+    with OpenAIServer() as server:
+        yield server
+
+
+@pytest.fixture
+async def start(tmp_path, model, postgres_url, temporal_address):
+    """Starts an API and a worker in this process. Its arguments are further variables."""
+    async with AsyncExitStack() as stack:
+
+        async def start(servers=None, **variables):
+            if servers:
+                (tmp_path / "mcp_servers.yaml").write_text(json.dumps({"servers": servers}))
+            environment = environment_for(tmp_path, model) | variables
+            database_url = await create_database(postgres_url)
+            return await stack.enter_async_context(
+                in_process(environment, database_url, temporal_address)
+            )
+
+        yield start
+
+
+@pytest.fixture
+async def iriis(start):
+    return await start()
+
+
+@pytest.fixture
+async def processes(tmp_path, model):
+    """Runs the `iriis` command on a home of its own, and ends whatever is left."""
+    async with Processes(environment_for(tmp_path / "home", model)) as processes:
+        yield processes
+        print(processes.output)
