@@ -20,3 +20,18 @@ matching.numTaskqueueReadPartitions:
   - value: 1
 matching.numTaskqueueWritePartitions:
   - value: 1
+
+# The defaults, 512 goroutines for each queue and 128,000 cached workflows, suit a cluster.
+history.transferProcessorSchedulerWorkerCount:
+  - value: 32
+history.timerProcessorSchedulerWorkerCount:
+  - value: 32
+history.visibilityProcessorSchedulerWorkerCount:
+  - value: 16
+history.memoryTimerProcessorSchedulerWorkerCount:
+  - value: 8
+history.hostLevelCacheMaxSize:
+  - value: 256
+
+frontend.enableServerVersionCheck:
+  - value: false
