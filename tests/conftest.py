@@ -16,6 +16,10 @@ from tests.harness import Processes, environment_for, in_process
 from tests.standins.openai import OpenAIServer
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record-histories", metavar="NAME", help="add to tests/histories/NAME")
+
+
 @pytest.fixture(scope="session")
 async def postgres_url(tmp_path_factory):
     async with postgres(Settings(home=tmp_path_factory.mktemp("postgres"))) as url:

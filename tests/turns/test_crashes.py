@@ -1,9 +1,9 @@
 """The real command, ended with kill -9 in mid-turn."""
 
+import asyncio
 import json
 import signal
 
-import psutil
 import pytest
 from temporalio.client import Client
 
@@ -11,14 +11,17 @@ from tests.conftest import create_database
 from tests.harness import eventually, is_alive, kill_tree
 from tests.standins.openai import Reply
 
+# A promise about timeouts, not about speed: recovery must not have to wait for the next sweep.
+RECOVERY_SECONDS = 10
+
 STORY = "The walrus woke. It ate a clam. Then it slept."
 NOTE = ("remember", {"text": "The walrus likes clams."})
 
 
-async def begin_story(client, model):
+async def begin_story(client, model, retry=STORY):
     """A turn with a finished call, stalled after its first sentence, and another behind it."""
     stalled = Reply(STORY, pause_after=STORY.index("clam"))
-    model.script(Reply(calls=[NOTE]), stalled, STORY, "A second walrus.")
+    model.script(Reply(calls=[NOTE]), stalled, retry, "A second walrus.")
     first = client.chat("Tell of the walrus.", conversation="walrus tales", id="walrus one")
     await first.wait_for("sentence")
     second = client.chat("Another walrus, please.", conversation="walrus tales")
@@ -28,7 +31,8 @@ async def begin_story(client, model):
 
 async def check_story(client, model, first, second):
     seen = list(first.events)
-    rest = await client.follow(first.turn, after=seen[-1].id)
+    async with asyncio.timeout(RECOVERY_SECONDS):
+        rest = await client.follow(first.turn, after=seen[-1].id)
     whole = await client.follow(first.turn)
     await client.follow(second.turn)
 
@@ -110,17 +114,16 @@ async def test_the_other_worker_takes_over_from_a_killed_one(processes, apart, m
 
 
 async def test_a_stalled_worker_that_wakes_late_adds_nothing(processes, apart, model):
-    first, second, stalled = await begin_story(processes.client, model)
-    stalled_worker = talking_to(model, apart)
     retry = Reply(STORY, pause_after=STORY.index("slept"))
-    model._replies[0] = retry
+    first, second, stalled = await begin_story(processes.client, model, retry)
+    stalled_worker = talking_to(model, apart)
     stalled_worker.send_signal(signal.SIGSTOP)
     await first.wait_for("sentence", 2)
 
     stalled.resume.set()
     stalled_worker.send_signal(signal.SIGCONT)
-    await eventually(lambda: stalled_worker.status() != psutil.STATUS_STOPPED)
-    await eventually(lambda: processes.client.items("/api/usage"))
+    await asyncio.sleep(1)  # Time for it to do harm, if it can.
+    assert len(first.named("sentence")) == 2
     retry.resume.set()
     await first
     first.events = first.events[:2]

@@ -1,0 +1,28 @@
+"""What `pip install` gives must work with no checkout in sight."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from tests.standins.openai import Reply
+
+ROOT = Path(__file__).parents[2]
+
+
+async def test_the_wheel_runs_on_its_own(processes, model, tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    await asyncio.to_thread(subprocess.run, build, check=True, capture_output=True)
+    [wheel] = tmp_path.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    # With -S, the link from this environment to the checkout is not followed.
+    libraries = [path for path in sys.path if path.endswith("site-packages")]
+    processes.environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path / "site"), *libraries])
+    processes.command = [sys.executable, "-S", "-m", "iriis"]
+
+    await processes.up()
+    model.script(Reply(calls=[("calculate", {"expression": "6*7"})]), "It is 42.")
+    done = await processes.run("chat", "Six sevens?")
+    assert (done.stdout, done.stderr) == ("It is 42.\n", "✓ calculate succeeded\n")

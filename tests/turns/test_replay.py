@@ -1,0 +1,56 @@
+"""A workflow that was running before an upgrade must replay after it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from temporalio.client import WorkflowHistory
+from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
+
+from iriis.worker import WORKFLOWS
+from tests.harness import eventually
+from tests.standins.openai import Reply
+from tests.turns.test_chat import NOTE, SUM
+
+HISTORIES = Path(__file__).parent.parent / "histories"
+
+
+async def replay(history):
+    replayer = Replayer(workflows=WORKFLOWS, workflow_runner=UnsandboxedWorkflowRunner())
+    await replayer.replay_workflow(history)
+
+
+@pytest.mark.parametrize("path", sorted(HISTORIES.glob("*/*.json")), ids=lambda path: path.stem)
+async def test_a_recorded_history_replays(path):
+    await replay(WorkflowHistory.from_json(path.stem, path.read_text()))
+
+
+async def test_fresh_histories_replay(iriis, model, request):
+    held = Reply(calls=[SUM, SUM, NOTE], pause_after=0)
+    model.script(held, "", "word " * 3000, "word " * 3000, "A summary.")
+    first = iriis.chat("one")
+    await eventually(held.paused)
+    second = iriis.chat("two")
+    await second.wait_for("session")
+    held.resume.set()
+    await second
+    conversation = await iriis.backend.db.fetchval("SELECT id FROM conversations")
+
+    for name, workflow in {
+        "turn-with-tools": f"turn-{first.turn}",
+        "turn-that-queued": f"turn-{second.turn}",
+        "summary": f"summary-{conversation}",
+    }.items():
+        handle = iriis.backend.workflows.client.get_workflow_handle(workflow)
+        await handle.result()
+        history = await handle.fetch_history()
+        await replay(history)
+        if release := request.config.getoption("--record-histories"):
+            record(HISTORIES / release / f"{name}.json", history)
+
+
+def record(path, history):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    anonymous = re.sub(r"\d+@[\w.-]+", "worker", json.dumps(history.to_json_dict()))
+    path.write_text(anonymous + "\n")
