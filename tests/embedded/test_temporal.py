@@ -8,7 +8,7 @@ from temporalio.client import Client
 
 from iriis.core.settings import Settings
 from iriis.embedded.temporal import RETENTION, temporal
-from tests.embedded.support import server_process, start_workflow
+from tests.embedded.support import eventually, server_process, start_workflow
 
 
 async def test_two_homes_start_at_once_on_loopback_with_their_own_ui(settings, tmp_path):
@@ -20,8 +20,13 @@ async def test_two_homes_start_at_once_on_loopback_with_their_own_ui(settings, t
 
         async with httpx2.AsyncClient(trust_env=False) as http:
             path = f"/api/v1/namespaces/default/workflows/{workflow.id}"
-            assert (await http.get(one.ui + path)).status_code == 200
-            assert (await http.get(two.ui + path)).status_code == 404
+
+            async def only_the_first_shows_it():
+                assert (await http.get(one.ui + path)).status_code == 200
+                assert (await http.get(two.ui + path)).status_code == 404
+
+            # A start does not wait for the UI, which may still be connecting to its server.
+            await eventually(only_the_first_shows_it)
             assert "<html" in (await http.get(one.ui)).text
 
         sockets = server_process(settings, "temporal").net_connections()
