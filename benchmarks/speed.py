@@ -135,6 +135,18 @@ def memory(iriis):
     return f"{pss:.0f} MB ({rss:.0f} MB with shared pages counted in every process)"
 
 
+async def recovery(processes, model):
+    """From /healthz after a kill -9 of everything to the end of the turn that was under way."""
+    model.script(Reply(ANSWER, pause_after=len(ANSWER) - 3))
+    turn = processes.client.chat("hi", conversation="crash")
+    await turn.wait_for("sentence")
+    processes.kill_all()
+    await processes.up()
+    started = time.perf_counter()
+    assert (await processes.client.follow(turn.turn)).text == ANSWER
+    return time.perf_counter() - started
+
+
 async def compare(model, askers, turns):
     print(
         f"\n{'Median of ' + str(turns) + ' warm turns':<28}{'Iriis':>9}{'nanobot':>10}{'ratio':>7}"
@@ -170,8 +182,9 @@ async def main(turns):
 
             async with nanobot(Path(folder) / "nanobot", model) as ask_nanobot:
                 await compare(model, {"Iriis": ask, "nanobot": ask_nanobot}, turns)
-            await asyncio.sleep(10)
+            await asyncio.sleep(40)
             print(f"\nIdle memory afterwards: {memory(iriis)}")
+            print(f"Recovery after kill -9: {await recovery(processes, model):.1f} s")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 from temporalio.service import RPCError
@@ -16,9 +17,11 @@ from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
+from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.core.tasks import alongside
 from iriis.embedded.ollama import Ollama
+from iriis.models.events import NoModelError
 from iriis.models.router import Router
 from iriis.servers import builtin_servers
 from iriis.store import conversations, turns, workers
@@ -46,6 +49,8 @@ async def run_worker(backend: Backend, local: Ollama | None) -> AsyncIterator[No
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
         await enter(_present(services))
+        if local and settings.model_choices == (settings.local_choice,):
+            await enter(alongside(_warm_up(services)))
         yield
 
 
@@ -79,6 +84,14 @@ async def _sweep(services: Services) -> None:
         await services.workflows.wake("turn", turn)
     for conversation in await conversations.awaiting_summary(services.db):
         await services.workflows.start("summary", conversation)
+
+
+async def _warm_up(services: Services) -> None:
+    """On a CPU, reading the instructions and tools is most of a first turn. Do it beforehand."""
+    now = datetime.now(services.settings.timezone)
+    with suppress(NoModelError):
+        build = partial(greeting, services.toolbox.offered(), now)
+        await services.router.complete(build, purpose="warm-up")
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """One step of the agent loop: ask a model, pass on its words, and commit what it decided."""
 
+import time
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,6 +26,7 @@ from iriis.tools.toolbox import Toolbox
 UNKNOWN_TOOL = "unknown_tool"
 
 _MOST_CALLS = 32
+_QUICK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -35,21 +37,19 @@ class StepRef:
 
 @dataclass(frozen=True)
 class PlannedCall:
-    """`quick` is a read that never leaves this process."""
-
     turn: UUID
     action: str
     tool: str
     writes: bool
-    quick: bool
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The calls to run, and whether another step follows them."""
+    """The calls to run, whether another step follows them, and whether this one was quick."""
 
     calls: list[PlannedCall]
     goes_on: bool
+    quick: bool = False
 
 
 class ModelSteps:
@@ -60,9 +60,11 @@ class ModelSteps:
     async def ask_model(self, ref: StepRef) -> Plan:
         """A step that is already committed is not asked for again."""
         db, toolbox = self._services.db, self._services.toolbox
+        started = time.monotonic()
         state = await turns.take_over(db, ref.turn)
         if state is None or state.turn.interrupted:
             return Plan([], goes_on=False)
+        quick = False
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
         else:
@@ -71,10 +73,11 @@ class ModelSteps:
             made = await unless(interruption, attempt.run())
             if made is None:
                 return Plan([], goes_on=False)
-            step = made
+            step, quick = made, time.monotonic() - started < _QUICK_SECONDS
         return Plan(
             [_plan(toolbox, ref, *each) for each in enumerate(step.message.calls)],
             CHAT.goes_on(step.ending, state.steps[: ref.number]),
+            quick,
         )
 
 
@@ -90,7 +93,7 @@ class _Attempt:
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
         history = await conversations.history(services.db, state.turn.conversation)
-        tools = [tool.spec for tool in services.toolbox.tools.values() if tool.tier != "blocked"]
+        tools = services.toolbox.offered()
         now = datetime.now(services.settings.timezone)
         return cls(services, Context(state, history, tools, CHAT, now))
 
@@ -162,7 +165,5 @@ def _plan(toolbox: Toolbox, ref: StepRef, position: int, call: ToolCall) -> Plan
     action = action_id(ref.turn, ref.number, position)
     tool = toolbox.tools.get(call.name)
     if tool is None:
-        return PlannedCall(ref.turn, action, UNKNOWN_TOOL, writes=False, quick=False)
-    writes = tool.effect != "read"
-    quick = tool.builtin and not writes and not tool.outside
-    return PlannedCall(ref.turn, action, tool.name, writes, quick)
+        return PlannedCall(ref.turn, action, UNKNOWN_TOOL, writes=False)
+    return PlannedCall(ref.turn, action, tool.name, writes=tool.effect != "read")

@@ -47,9 +47,9 @@ class Fitted:
 
 def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     """`said` is what the owner already has of this step, from an attempt that was cut off."""
-    system = _system(context, budget, said)
+    system = _system(context.history.summary, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
-    tools = _fit_tools(offered, int(budget.tokens * _TOOLS_SHARE))
+    tools = _fit_tools(offered, budget)
     room = budget.tokens - estimate_tokens(system) - sum(tool.tokens for tool in tools)
 
     reserved = int(room * _HISTORY_SHARE) if context.history.exchanges else 0
@@ -61,21 +61,28 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     return Fitted(Prompt(system, (*earlier, *turn), tools), room)
 
 
-def _system(context: Context, budget: Budget, said: str) -> str:
+def greeting(tools: Sequence[ToolSpec], now: datetime, budget: Budget) -> Prompt:
+    """A prompt that begins as every real one does, to fill a local model's prefix cache."""
+    fitting = _fit_tools(tools, budget)
+    return Prompt(_system("", now, budget, ""), (UserMessage("Hello!"),), fitting)
+
+
+def _system(summary: str, now: datetime, budget: Budget, said: str) -> str:
     """What changes least comes first, for the providers' prefix caches."""
     parts = [prompt(__file__, "system")]
-    if summary := context.history.summary:
+    if summary:
         summary = clip(summary, int(budget.tokens * _SUMMARY_SHARE * 3))
         parts.append(f"Summary of the earlier conversation:\n{summary}")
     # A local model would have to read the whole history again each time the minute changed.
-    clock = "" if budget.local else f", {context.now:%H:%M}"
-    parts.append(f"It is {context.now:%A %d %B %Y}{clock} ({context.now.tzinfo}).")
+    clock = "" if budget.local else f", {now:%H:%M}"
+    parts.append(f"It is {now:%A %d %B %Y}{clock} ({now.tzinfo}).")
     if said:
         parts.append(prompt(__file__, "cut_off").format(said=said[-budget.tokens // 2 :]))
     return "\n\n".join(parts)
 
 
-def _fit_tools(tools: Sequence[ToolSpec], room: int) -> tuple[ToolSpec, ...]:
+def _fit_tools(tools: Sequence[ToolSpec], budget: Budget) -> tuple[ToolSpec, ...]:
+    room = int(budget.tokens * _TOOLS_SHARE)
     kept: list[ToolSpec] = []
     for tool in tools:
         if len(kept) < MOST_TOOLS and tool.tokens <= room:

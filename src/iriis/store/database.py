@@ -38,6 +38,7 @@ async def open_database(url: str) -> AsyncIterator[Pool]:
             url,
             min_size=1,
             max_size=10,
+            max_inactive_connection_lifetime=30,  # Each idle one is a process of 13 MB.
             timeout=5,
             command_timeout=30,
             init=_set_codecs,

@@ -10,7 +10,7 @@ from mcp import Client, types
 from mcp.server.mcpserver import MCPServer
 
 from iriis.core.errors import describe
-from iriis.core.messages import JsonObject
+from iriis.core.messages import JsonObject, ToolSpec
 from iriis.core.tasks import alongside
 from iriis.core.tools import ACTION_KEY, ServerState, Tool
 from iriis.store import tool_servers
@@ -30,6 +30,9 @@ class Toolbox:
         self._configs = configs
         self._clients: dict[str, Client] = {}
         self.tools: dict[str, Tool] = {}
+
+    def offered(self) -> list[ToolSpec]:
+        return [tool.spec for tool in self.tools.values() if tool.tier != "blocked"]
 
     async def hold(self, name: str, server: MCPServer, ready: asyncio.Future[ServerState]) -> None:
         """A client must be entered and left in one task, so each has its own."""

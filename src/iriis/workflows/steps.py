@@ -11,6 +11,7 @@ Arg = TypeVar("Arg")
 Result = TypeVar("Result")
 Method = Callable[[Any, Arg], Awaitable[Result]]
 
+_LONGEST = timedelta(hours=6)
 # Without end, since every activity is safe to repeat. The interceptor stops hopeless ones.
 _RETRY = RetryPolicy(
     initial_interval=timedelta(milliseconds=100), maximum_interval=timedelta(seconds=2)
@@ -23,7 +24,7 @@ async def run(method: Method[Arg, Result], arg: Arg, summary: str) -> Result:
         method,
         arg,
         summary=summary,
-        start_to_close_timeout=timedelta(hours=6),
+        start_to_close_timeout=_LONGEST,
         heartbeat_timeout=timedelta(seconds=3),
         retry_policy=_RETRY,
     )
@@ -35,6 +36,6 @@ async def run_local(method: Method[Arg, Result], arg: Arg, summary: str) -> Resu
         method,
         arg,
         summary=summary,
-        start_to_close_timeout=timedelta(seconds=90),
+        start_to_close_timeout=_LONGEST,
         retry_policy=_RETRY,
     )

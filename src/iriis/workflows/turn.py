@@ -45,17 +45,20 @@ class TurnWorkflow:
             await workflow.wait_condition(lambda: self._woken)
 
     async def _loop(self, turn: UUID) -> None:
+        ask = run
         for number in count():
-            plan = await run(ModelSteps.ask_model, StepRef(turn, number), f"step {number + 1}")
+            plan = await ask(ModelSteps.ask_model, StepRef(turn, number), f"step {number + 1}")
             # Writes keep the model's order. Reads that stand together run together.
             for writes, calls in groupby(plan.calls, key=lambda call: call.writes):
                 if writes:
                     for call in calls:
-                        await self._call(call)
+                        await run(ToolCalls.run_tool, call, call.tool)
                 else:
-                    await asyncio.gather(*map(self._call, calls))
+                    await asyncio.gather(*map(self._read, calls))
             if not plan.goes_on:
                 return
+            # Beside a quick model the trip to the server counts. A slow one needs the heartbeat.
+            ask = run_local if plan.quick else run
 
-    async def _call(self, call: PlannedCall) -> None:
-        await (run_local if call.quick else run)(ToolCalls.run_tool, call, call.tool)
+    async def _read(self, call: PlannedCall) -> None:
+        await run_local(ToolCalls.run_tool, call, call.tool)
