@@ -63,6 +63,7 @@ def _temporal_worker(services: Services) -> Worker:
         activities=[
             order.begin_turn,
             order.finish_turn,
+            order.abandon_turn,
             ModelSteps(services).ask_model,
             ToolCalls(services).run_tool,
             Summaries(services).extend_summary,

@@ -42,7 +42,7 @@ async def test_a_sign_in_link_works_once_and_its_cookie_only_from_our_origin(iri
     assert "httponly" in (await stranger.get(link)).headers["set-cookie"].lower()
     assert (await stranger.get(link)).status_code == 401
 
-    for origin, status in [(iriis.url, 200), ("http://127.0.0.1:1", 403), ("null", 403)]:
+    for origin, status in [(iriis.url, 200), ("http://127.0.0.1:1", 403), ("http://[", 403)]:
         response = await stranger.post("/api/keys", json={"name": "x"}, headers={"Origin": origin})
         assert response.status_code == status
 

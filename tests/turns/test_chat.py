@@ -164,6 +164,41 @@ async def test_bad_calls_are_answered_so_that_the_model_can_mend_them(iriis, mod
     assert "no tool named “teleport”" in unknown and "expression" in invalid
 
 
+async def test_arguments_that_could_not_be_stored_spoil_only_their_call(iriis, model):
+    deep = '{"expression":' + "[" * 220 + "]" * 220 + "}"
+    model.script(
+        Reply(calls=[("calculate", deep), ("calculate", '{"expression": NaN}'), SUM]), "Ok."
+    )
+    turn = await iriis.chat("go")
+    assert [status for _, status in turn.receipts] == ["failed", "failed", "succeeded"]
+
+
+async def test_the_model_is_told_of_calls_beyond_the_limit(iriis, model):
+    model.script(Reply(calls=[SUM] * 35), "Ok.")
+    assert len((await iriis.chat("go")).receipts) == 33
+    assert "the last 3 were not run" in texts(model.requests[1], "tool")[-1]
+
+
+async def test_a_reply_that_hit_the_length_limit_says_so(iriis, model):
+    model.script(Reply("First you open the", finish="length"))
+    assert (await iriis.chat("How?")).text.endswith("Say “go on” for the rest.")
+
+
+async def test_what_was_said_before_a_failure_stays_in_history(iriis, model):
+    model.script(Reply("One is here. Two is", drop_after=17), Reply(status=401))
+    assert (await iriis.chat("count")).events[-1].name == "error"
+    await iriis.chat("go on")
+    assert texts(model.requests[-1], "assistant") == ["One is here."]
+
+
+async def test_a_turn_that_cannot_even_be_finished_does_not_block_the_next(iriis, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("iriis.activities.turn_order.closing_words", None)
+        turn = await iriis.chat("hi")
+    assert "iriis errors" in turn.events[-1].data["detail"]
+    assert (await iriis.chat("again")).text == "Okay."
+
+
 async def test_an_empty_reply_is_asked_for_again_without_tools(iriis, model):
     model.script("<think>Nothing to say.</think>", "Here it is.")
     assert (await iriis.chat("hi")).text == "Here it is."

@@ -42,6 +42,16 @@ async def test_no_sentence_is_repeated_or_left_in_half(iriis, model, backup, sec
     assert "One is here. Two is here." in texts(backup.requests[0], "system")[0]
 
 
+CODE = "Here it is. It is short.\n```py\nx = 1\ny = 2\nz = 3\n```\nThat is all."
+
+
+@pytest.mark.parametrize("start_at", ["Here", "y = 2", "z = 3"])
+async def test_a_code_block_is_carried_on_without_a_doubled_line(iriis, model, backup, start_at):
+    model.script(Reply(CODE, drop_after=CODE.index("= 3")))
+    backup.script(CODE[CODE.index(start_at) :])
+    assert (await iriis.chat("code")).text == CODE
+
+
 async def test_a_turn_can_pass_from_one_provider_to_another_kind(start, model):
     with GeminiServer() as gemini:
         iriis = await start(

@@ -2,13 +2,14 @@
 
 import time
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
 from temporalio import activity
 
 from iriis.activities.services import Services
+from iriis.agent.calls import checked
 from iriis.agent.context import Context, fit
 from iriis.agent.policy import CHAT
 from iriis.agent.speech import Speech
@@ -25,7 +26,6 @@ from iriis.tools.toolbox import Toolbox
 
 UNKNOWN_TOOL = "unknown_tool"
 
-_MOST_CALLS = 32
 _QUICK_SECONDS = 1
 
 
@@ -92,7 +92,7 @@ class _Attempt:
 
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
-        history = await conversations.history(services.db, state.turn.conversation)
+        history = await conversations.history(services.db, state.turn.conversation, state.turn.id)
         tools = services.toolbox.offered()
         now = datetime.now(services.settings.timezone)
         return cls(services, Context(state, history, tools, CHAT, now))
@@ -110,7 +110,7 @@ class _Attempt:
         self._history_room = fitted.history_room
         return fitted.prompt
 
-    async def _listen(self) -> AssistantMessage:
+    async def _listen(self) -> Finished:
         stream = self._services.router.stream(self._prompt, purpose="chat", turn=self._turn.id)
         async with aclosing(stream):
             async for event in stream:
@@ -121,9 +121,9 @@ class _Attempt:
                         await self._emit([StatusEvent(note)])
                     case Text(text):
                         await self._emit([SentenceEvent(each) for each in self._speech.feed(text)])
-                    case Finished(message):
+                    case Finished():
                         await self._emit([SentenceEvent(each) for each in self._speech.finish()])
-                        return message
+                        return event
         raise AssertionError("The router ends with Finished or an error.")
 
     async def _emit(self, batch: list[Event]) -> None:
@@ -131,17 +131,22 @@ class _Attempt:
         if batch and not await events.emit_fenced(db, self._turn, self._number, batch):
             raise ConflictError("The step was interrupted, or taken over.")
 
-    def _step_of(self, message: AssistantMessage) -> Step:
+    def _step_of(self, finished: Finished) -> Step:
         policy, earlier = self._context.policy, self._context.state.steps
         # A server that parses written calls may leave their markup in the text as well.
-        calls = (message.calls or tuple(self._speech.written_calls))[:_MOST_CALLS]
-        ending: Ending = "answer" if self._speech.said else "empty"
+        calls = checked(finished.message.calls or self._speech.written_calls)
+        ending: Ending
         if calls and policy.offers_tools(earlier):
             ending = "calls"
         elif policy.is_last(self._number):
             ending = "limit"
-        kept = calls if ending == "calls" else ()
-        return Step(self._number, ending, replace(message, text=self._speech.said, calls=kept))
+        elif not self._speech.spoke:
+            ending = "empty"
+        else:
+            ending = "cut_off" if finished.cut_off else "answer"
+        calls = calls if ending == "calls" else ()
+        replay = finished.message.replay if calls == finished.message.calls else None
+        return Step(self._number, ending, AssistantMessage(self._speech.said, calls, replay))
 
     async def _commit(self, step: Step) -> None:
         """The step and its calls go in together, before any of the calls can run."""

@@ -45,9 +45,20 @@ class TurnOrder:
                 return
             if state.turn.status != "closed":
                 await _close(db, state, end.fault)
-        if following := await turns.current(self._services.db, state.turn.conversation):
-            await self._services.workflows.wake("turn", following)
+        await self._wake_next(end.turn)
         await self._summarise_if_due(state.turn)
+
+    @activity.defn
+    async def abandon_turn(self, end: TurnEnd) -> None:
+        """If even finishing fails, close the turn unread, or its conversation would be stuck."""
+        async with transaction(self._services.db) as db:
+            if await turns.is_open(db, end.turn):
+                await _close_failed(db, end.turn, "", _FAULT.format(id=end.fault))
+        await self._wake_next(end.turn)
+
+    async def _wake_next(self, turn: UUID) -> None:
+        if following := await turns.following(self._services.db, turn):
+            await self._services.workflows.wake("turn", following)
 
     async def _summarise_if_due(self, turn: Turn) -> None:
         if turn.history_room is None:
@@ -65,15 +76,19 @@ async def _close(db: Connection, state: TurnState, fault: str | None) -> None:
     state = await _settle_calls(db, state)
     failure = _failure(state, fault)
     if failure and not any(action.writes for action in state.actions):
-        said = saved_reply(state)
-        await conversations.save_reply(db, turn, said + joined_to(said, failure), failed=True)
-        await events.emit(db, turn, ErrorEvent(failure))
-    else:
-        state = await _say(db, state, closing_words(state, failure))
-        reply = saved_reply(state)
-        receipts = tuple(action.receipt for action in state.actions)
-        await conversations.save_reply(db, turn, reply)
-        await events.emit(db, turn, DoneEvent(reply, receipts, state.turn.interrupted))
+        await _close_failed(db, turn, saved_reply(state).rstrip(), failure)
+        return
+    state = await _say(db, state, closing_words(state, failure))
+    reply = saved_reply(state)
+    receipts = tuple(action.receipt for action in state.actions)
+    await conversations.save_reply(db, turn, reply)
+    await events.emit(db, turn, DoneEvent(reply, receipts, state.turn.interrupted))
+    await turns.close(db, turn)
+
+
+async def _close_failed(db: Connection, turn: UUID, said: str, failure: str) -> None:
+    await conversations.save_reply(db, turn, said, failure)
+    await events.emit(db, turn, ErrorEvent(failure))
     await turns.close(db, turn)
 
 

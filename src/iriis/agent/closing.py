@@ -11,6 +11,7 @@ INTERRUPTED = "[interrupted]"
 
 _NO_ANSWER = "Sorry, I could not come up with an answer. Please ask again, perhaps in other words."
 _NO_REPORT = "Sorry, I could not put an answer together."
+_CUT_OFF = "That is as much as the model writes at once. Say “go on” for the rest."
 _LIMIT = "I stopped at my limit of {steps} steps for one message. Say “go on” for more."
 
 
@@ -26,15 +27,18 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
         return [_LIMIT.format(steps=len(state.steps)), *_account(writes)]
     if ending == "empty":
         return [_NO_REPORT, *_account(writes)] if writes else [_NO_ANSWER]
-    return _account(_setbacks(writes))
+    return [*([_CUT_OFF] if ending == "cut_off" else []), *_account(_setbacks(writes))]
 
 
 def saved_reply(state: TurnState) -> str:
     """What the history keeps: after an interruption, only what was heard, and a note."""
-    sentences = [sentence.text for sentence in state.sentences]
     if not state.turn.interrupted:
-        return "".join(sentences)
-    return f"{''.join(sentences[: state.turn.heard]).rstrip()} {INTERRUPTED}".lstrip()
+        return "".join(sentence.text for sentence in state.sentences)
+    heard = len(state.sentences) if state.turn.heard is None else state.turn.heard
+    said = [each.text for each in state.sentences[:heard] if each.step is not None]
+    # Iriis's own words tell what became of an action, so they stay even if they went unheard.
+    own = ["\n\n" + each.text.strip() for each in state.sentences if each.step is None]
+    return f"{''.join(said).rstrip()} {INTERRUPTED}{''.join(own)}".lstrip()
 
 
 def _setbacks(writes: Sequence[Action]) -> list[Action]:

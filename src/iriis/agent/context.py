@@ -26,6 +26,7 @@ _TOOLS_SHARE = 0.45
 _SUMMARY_SHARE = 0.15
 # Kept free for the last exchange, however large the turn itself grows.
 _HISTORY_SHARE = 0.1
+_USUAL_HISTORY_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Fitted:
+    """`history_room` is what history has beside an ordinary turn, whatever the size of this one."""
+
     prompt: Prompt
     history_room: int
 
@@ -56,9 +59,9 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     for turn in _ever_shorter(context):
         if _tokens(turn) <= room - reserved:
             break
-    room = min(room - _tokens(turn), past.HISTORY_TOKENS)
-    earlier = past.recent(context.history.exchanges, room)
-    return Fitted(Prompt(system, (*earlier, *turn), tools), room)
+    earlier = past.recent(context.history.exchanges, min(room - _tokens(turn), past.HISTORY_TOKENS))
+    usual_room = min(int(room * _USUAL_HISTORY_SHARE), past.HISTORY_TOKENS)
+    return Fitted(Prompt(system, (*earlier, *turn), tools), usual_room)
 
 
 def greeting(tools: Sequence[ToolSpec], now: datetime, budget: Budget) -> Prompt:
@@ -114,7 +117,7 @@ def _turn(
     limits = {action.id: recent for action in state.actions[-_RECENT_RESULTS:]}
     messages: list[Message] = [UserMessage(clip(state.turn.text, asked))]
     for step in state.steps:
-        if step.ending != "calls":
+        if not step.message.text and not step.message.calls:
             continue
         calls = step.message.calls
         if arguments:

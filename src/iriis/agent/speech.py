@@ -1,7 +1,9 @@
 """From a model's raw stream to the sentences that the owner is given."""
 
 from collections.abc import Sequence
+from functools import reduce
 
+from iriis.agent.fences import fence_after
 from iriis.agent.guard import CallGuard
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.messages import ToolCall, ToolSpec
@@ -35,7 +37,14 @@ class Speech:
         self._guard = CallGuard(self._tools)
         self._chunker = SentenceChunker()
         self._repeats = [_gist(sentence) for sentence in self._sentences]
+        self._retold = _gist(self.said)
         self._has_news = False
+        # Whether this attempt has given any words, new or not.
+        self.spoke = False
+        if fence := reduce(lambda fence, line: fence_after(line, fence), self.said.split("\n"), ""):
+            # It will go on inside a code block, which its readers must know to be open.
+            self._chunker.feed(self._guard.feed(fence + "\n"))
+            self._repeats.append(fence)
 
     def feed(self, text: str) -> list[str]:
         return self._release(self._chunker.feed(self._guard.feed(text)))
@@ -46,6 +55,7 @@ class Speech:
     def _release(self, sentences: list[str]) -> list[str]:
         released = []
         for sentence in sentences:
+            self.spoke = self.spoke or bool(sentence.strip())
             if not sentence.strip() or self._is_repeat(sentence):
                 continue
             if not self._has_news:
@@ -58,10 +68,12 @@ class Speech:
     def _is_repeat(self, sentence: str) -> bool:
         # Past the part that it retells, a line of code or of a table may rightly occur again.
         is_prose = sentence.rstrip().endswith((".", "!", "?", "。"))
-        if _gist(sentence) not in self._repeats or (self._has_news and not is_prose):
-            return False
-        self._repeats.remove(_gist(sentence))
-        return True
+        gist = _gist(sentence)
+        if gist in self._repeats and (is_prose or not self._has_news):
+            self._repeats.remove(gist)
+            return True
+        # A retelling may be cut at other places than the first telling was.
+        return is_prose and not self._has_news and " " in gist and gist in self._retold
 
 
 def joined_to(previous: str, sentence: str, *, new_paragraph: bool = True) -> str:

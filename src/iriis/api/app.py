@@ -9,12 +9,13 @@ from importlib.metadata import version
 import uvicorn
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 
 from iriis.api import conversations, health, keys, tools, turns
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
 from iriis.api.limits import BodyLimit
-from iriis.api.problems import Problems, invalid_request
+from iriis.api.problems import Problems, invalid_request, refused_request
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -24,6 +25,7 @@ def create_app(backend: Backend) -> FastAPI:
     for routes in (turns, conversations, tools, keys, health):
         app.include_router(routes.router)
     app.add_exception_handler(RequestValidationError, invalid_request)
+    app.add_exception_handler(HTTPException, refused_request)
     app.add_middleware(BodyLimit)
     app.add_middleware(RequireKey, backend)
     app.add_middleware(Problems)  # The last is the outermost.

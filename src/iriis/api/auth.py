@@ -1,7 +1,6 @@
 """Who may call: whoever holds a key. Where a request comes from grants nothing."""
 
 import hmac
-from urllib.parse import urlsplit
 
 from fastapi.responses import Response
 from starlette.requests import HTTPConnection
@@ -53,4 +52,4 @@ class RequireKey:
 
 def _same_origin(request: HTTPConnection) -> bool:
     origin = request.headers.get("origin")
-    return origin is None or urlsplit(origin).netloc == request.headers.get("host")
+    return origin is None or origin.partition("://")[2] == request.headers.get("host")

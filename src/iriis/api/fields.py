@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from iriis.core.text import clean
 
@@ -18,7 +18,13 @@ def _not_blank(value: object) -> object:
     return clean(value)
 
 
-Name = Annotated[str, Field(max_length=200), BeforeValidator(_not_blank)]
+def _one_line(value: str) -> str:
+    if "\n" in value or "\r" in value:
+        raise ValueError("It cannot hold a line break")
+    return value
+
+
+Name = Annotated[str, Field(max_length=200), BeforeValidator(_not_blank), AfterValidator(_one_line)]
 MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), BeforeValidator(_not_blank)]
 
 MOST_ITEMS = 1000

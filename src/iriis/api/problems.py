@@ -6,6 +6,7 @@ import asyncpg
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from iriis.core.errors import ConflictError, IriisError, NotFoundError, UnavailableError
@@ -20,6 +21,17 @@ _STATUSES = {NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
 
 def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
     return JSONResponse({"detail": clean(detail)}, status, headers)
+
+
+async def refused_request(request: Request, error: Exception) -> JSONResponse:
+    """The framework's own refusals, which name no remedy."""
+    assert isinstance(error, HTTPException)
+    detail = {
+        400: "The body could not be read. Send a JSON object, in UTF-8.",
+        404: "There is no such route. /openapi.json lists them.",
+        405: f"This route does not take {request.method}. /openapi.json lists what it takes.",
+    }.get(error.status_code, error.detail)
+    return problem(error.status_code, detail, dict(error.headers or {}))
 
 
 async def invalid_request(request: Request, error: Exception) -> JSONResponse:

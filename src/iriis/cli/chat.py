@@ -6,9 +6,10 @@ from uuid import uuid4
 
 import typer
 
+from iriis.agent.closing import INTERRUPTED
 from iriis.cli.client import Api
-from iriis.cli.terminal import complain, out
-from iriis.core.errors import IriisError
+from iriis.cli.terminal import complain, inert, out
+from iriis.core.errors import IriisError, UnavailableError
 from iriis.core.settings import load_settings
 
 
@@ -67,6 +68,17 @@ def _send(api: Api, conversation: str, text: str) -> None:
                     case "error":
                         raise IriisError(event.data["detail"])
     except KeyboardInterrupt:
-        api.call("POST", f"/api/turns/{turn}/interrupt", {"heard": shown})
-        out.print("Stopped.", style="dim")
+        _stop(api, turn, conversation, text, shown)
         raise
+
+
+def _stop(api: Api, turn: str, conversation: str, text: str, heard: int) -> None:
+    try:
+        api.call("POST", f"/api/turns/{turn}/interrupt", {"heard": heard})
+    except UnavailableError:
+        complain("Iriis is down, so the reply could not be stopped. It goes on once Iriis is back.")
+        return
+    # A write that was under way runs to its end, and the owner must learn how it went.
+    *_, last = api.chat(turn, conversation, text)
+    afterwards = last.data.get("text", "").rpartition(INTERRUPTED)[2]
+    out.print("Stopped." + inert(afterwards), style="dim")

@@ -46,7 +46,7 @@ class Api:
     def chat(self, turn: str, conversation: str, text: str) -> Iterator[Received]:
         """A turn's events, picked up again if the connection drops or Iriis restarts."""
         body = clean_json({"id": turn, "conversation": conversation, "text": text})
-        last_id, lost_at = "", None
+        last_id, lost_at, cause = "", None, "Iriis stopped answering."
         while True:
             try:
                 headers = {"Last-Event-ID": last_id}
@@ -60,15 +60,17 @@ class Api:
             except httpx2.ConnectError:
                 if not last_id and not lost_at:
                     raise self._not_running() from None
-            except (httpx2.TransportError, UnavailableError):
+            except UnavailableError as error:
+                cause = str(error)
+            except httpx2.TransportError:
                 pass
             if lost_at is None:
                 lost_at = time.monotonic()
                 yield Received("status", {"text": "Reconnecting to Iriis"})
             elif time.monotonic() - lost_at > _RECONNECT_SECONDS:
                 raise UnavailableError(
-                    "Iriis stopped answering. A message that it had taken is finished once it is "
-                    "back; `iriis doctor` says what is wrong."
+                    f"{cause} A message that Iriis had taken is finished once it is back; "
+                    "`iriis doctor` says what is wrong."
                 )
             time.sleep(0.5)
 

@@ -6,10 +6,11 @@ from typing import Self
 
 from rich.console import Group, RenderableType
 from rich.live import Live
-from rich.markdown import Markdown
+from rich.segment import SegmentLines
 from rich.spinner import Spinner
 from rich.text import Text
 
+from iriis.cli.markdown import markdown
 from iriis.cli.terminal import err, inert, out
 
 _MARKS = {
@@ -72,9 +73,11 @@ class ReplyView:
         if not out.is_terminal:
             print(end="\n" if block and not block.endswith("\n") else "", flush=True)
         elif block.strip():
-            out.print(Markdown(block, hyperlinks=False), soft_wrap=False)
+            out.print(markdown(block), soft_wrap=False)
 
     def _render(self) -> RenderableType:
         waiting = Spinner("dots", Text(self._status, "dim"))
         waiting.start_time = 0
-        return Group(Markdown(self._block, hyperlinks=False), waiting) if self._block else waiting
+        # Only as much of the block's end as the screen holds, or it would seem to stand still.
+        lines = out.render_lines(markdown(self._block), pad=False)[-max(out.height - 2, 1) :]
+        return Group(SegmentLines(lines, new_lines=True), waiting)

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import importlib
 import shutil
 import signal
 import socket
@@ -13,6 +12,7 @@ import uvloop
 
 from iriis.cli.terminal import log_to_terminal, out, progress_bars
 from iriis.core.errors import SettingsError
+from iriis.core.imports import import_alone
 from iriis.core.progress import Report
 from iriis.core.running import Running, address_of, announce, find_running
 from iriis.core.settings import Settings
@@ -74,9 +74,9 @@ async def _start(
 
 def _import_the_rest(worker: bool) -> None:
     gc.disable()  # Imports make no garbage, and collecting during them is a third of their time.
-    importlib.import_module("iriis.api.app")
+    import_alone("iriis.api.app")
     if worker:
-        importlib.import_module("iriis.worker")
+        import_alone("iriis.worker")
 
 
 async def start_servers(stack: AsyncExitStack, settings: Settings, report: Report) -> Running:

@@ -10,7 +10,7 @@ from iriis.core.messages import AssistantMessage
 TurnStatus = Literal["queued", "running", "closed"]
 
 # How a model step ended. The text of a `failed` step is the reason.
-Ending = Literal["calls", "answer", "empty", "limit", "failed", "interrupted"]
+Ending = Literal["calls", "answer", "cut_off", "empty", "limit", "failed"]
 
 _CLIENT_IDS = UUID("6f0c1d52-8f4e-4b6a-9a57-2d1e7c3b9a10")
 

@@ -1,7 +1,6 @@
 """The embedded Temporal server and its web UI, on loopback, over one SQLite file."""
 
 import asyncio
-import importlib
 import json
 import logging
 import sqlite3
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from iriis.core.imports import import_alone
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
 from iriis.core.shipped import shipped
@@ -109,7 +109,7 @@ def _sound(database: Path) -> bool:
 
 async def _probe(port: int, namespace: str) -> None:
     # The SDK loads while the server boots.
-    await asyncio.to_thread(importlib.import_module, "temporalio.client")
+    await asyncio.to_thread(import_alone, "temporalio.client")
     from temporalio.api.common.v1 import WorkflowExecution
     from temporalio.api.workflowservice import v1 as api
     from temporalio.client import Client

@@ -33,6 +33,7 @@ class Usage:
 class Answer:
     message: AssistantMessage
     usage: Usage | None
+    cut_off: bool = False
 
 
 class Adapter(Protocol):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
+from iriis.core.imports import import_alone
 from iriis.core.messages import Prompt, UserMessage
 from iriis.models.adapter import Adapter, Request
 from iriis.models.failures import Failure
@@ -52,10 +53,9 @@ async def warm(endpoint: Endpoint) -> None:
 
 
 def _adapter_class(endpoint: Endpoint) -> Callable[[Endpoint, httpx2.AsyncClient], Adapter]:
-    if endpoint.provider == "gemini":
-        from iriis.models.gemini import GeminiAdapter
-
-        return GeminiAdapter
-    from iriis.models.openai import OpenAIAdapter
-
-    return OpenAIAdapter
+    adapter: Callable[[Endpoint, httpx2.AsyncClient], Adapter] = (
+        import_alone("iriis.models.gemini").GeminiAdapter
+        if endpoint.provider == "gemini"
+        else import_alone("iriis.models.openai").OpenAIAdapter
+    )
+    return adapter

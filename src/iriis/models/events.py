@@ -28,6 +28,8 @@ class Waiting:
 @dataclass(frozen=True)
 class Finished:
     message: AssistantMessage
+    # The model ran into its limit on the length of a reply.
+    cut_off: bool = False
 
 
 ModelEvent = Started | Text | Waiting | Finished

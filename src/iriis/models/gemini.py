@@ -192,7 +192,8 @@ class _Reply:
         )
         signed = any("thoughtSignature" in part for part in self._parts)
         replay = make_replay(label, made, {"parts": [*self._parts]}) if signed else None
-        return Answer(AssistantMessage(clean(_spoken(self._parts)), made, replay), self._usage)
+        message = AssistantMessage(clean(_spoken(self._parts)), made, replay)
+        return Answer(message, self._usage, cut_off=self._finish == "MAX_TOKENS")
 
 
 def _wire_part(part: types.Part) -> Json:

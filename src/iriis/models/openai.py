@@ -199,7 +199,8 @@ class _Reply:
             opaque["extra_content"] = extras
         opaque = {name: value for name, value in opaque.items() if value}
         replay = make_replay(label, made, opaque) if made and opaque else None
-        return Answer(AssistantMessage(clean(self._text), made, replay), self._usage)
+        message = AssistantMessage(clean(self._text), made, replay)
+        return Answer(message, self._usage, cut_off=self.finish == "length")
 
 
 def _starts_another(draft: Draft, call_id: str, name: str, arguments: str) -> bool:

@@ -176,7 +176,7 @@ class Routing:
                 usage = outcome.usage or attempt.estimate(outcome.message)
                 call = self._call(model, usage, estimated=not outcome.usage)
                 await self._book.answered(model, call, attempt.first_token_seconds or 0)
-                yield Finished(outcome.message)
+                yield Finished(outcome.message, outcome.cut_off)
                 return
             assert outcome
             lowered = limits.lowered(prompt, outcome)

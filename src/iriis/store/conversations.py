@@ -27,7 +27,7 @@ _UNSUMMARISED = f"""
         END AS actions
     FROM messages m
     WHERE m.conversation = c.id AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
-    AND NOT m.failed
+    AND m.text <> ''
 """
 
 
@@ -47,17 +47,17 @@ async def find(db: Db, name: str) -> UUID | None:
     return found
 
 
-async def save_reply(db: Db, turn: UUID, text: str, *, failed: bool = False) -> None:
+async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> None:
     await db.execute(
         """
-        INSERT INTO messages (conversation, turn, role, text, created, placed, failed)
+        INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
         SELECT conversation, id, 'assistant', $2, clock_timestamp(), created, $3
         FROM turns WHERE id = $1
         ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text
         """,
         turn,
         text,
-        failed,
+        failure,
     )
 
 
@@ -68,7 +68,8 @@ async def messages(
     microseconds, last_id = before or (None, 0)
     rows = await db.fetch(
         """
-        SELECT id, role, text, created, turn, failed,
+        SELECT id, role, created, turn, failure IS NOT NULL AS failed,
+            concat_ws(E'\\n\\n', nullif(text, ''), failure) AS text,
             (extract(epoch FROM placed) * 1000000)::bigint || '_' || id AS cursor,
             (SELECT json_agg(json_build_object('id', a.id, 'tool', tool, 'status', status)
                              ORDER BY number)
@@ -94,17 +95,20 @@ def _stored_message(row: asyncpg.Record) -> StoredMessage:
     )
 
 
-async def history(db: Db, conversation: UUID) -> History:
-    """The summary, and the finished exchanges that came after it."""
+async def history(db: Db, conversation: UUID, before: UUID | None = None) -> History:
+    """The summary, and the exchanges from there up to a turn: by default, the first open one."""
     rows = await db.fetch(
         f"""
         SELECT c.summary, recent.* FROM conversations c LEFT JOIN LATERAL (
-            {_UNSUMMARISED} AND (m.turn IS NULL OR m.turn NOT IN (
-                SELECT id FROM turns WHERE conversation = c.id AND status <> 'closed'))
+            {_UNSUMMARISED} AND m.placed < coalesce(
+                (SELECT created FROM turns WHERE id = $2),
+                (SELECT min(created) FROM turns WHERE conversation = c.id AND status <> 'closed'),
+                'infinity')
             ORDER BY m.placed DESC, m.id DESC LIMIT {_MOST_MESSAGES}
         ) recent ON true WHERE c.id = $1
         """,
         conversation,
+        before,
     )
     return History(rows[0]["summary"] if rows else "", _exchanges(reversed(rows)))
 

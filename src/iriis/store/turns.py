@@ -63,8 +63,12 @@ async def enqueue(db: Pool, turn: UUID, conversation: str, text: str) -> bool:
             raise ConflictError(
                 "That id belongs to a turn in another conversation. Give this message its own id."
             ) from None
-        return bool(await db.fetchval("SELECT status <> 'closed' FROM turns WHERE id = $1", turn))
+        return await is_open(db, turn)
     return True
+
+
+async def is_open(db: Db, turn: UUID) -> bool:
+    return bool(await db.fetchval("SELECT status <> 'closed' FROM turns WHERE id = $1", turn))
 
 
 async def conversation_name(db: Db, turn: UUID) -> str:
@@ -169,6 +173,18 @@ async def current(db: Db, conversation: UUID) -> UUID | None:
         conversation,
     )
     return turn
+
+
+async def following(db: Db, turn: UUID) -> UUID | None:
+    """The first in line in this turn's conversation."""
+    first: UUID | None = await db.fetchval(
+        """
+        SELECT id FROM turns WHERE conversation = (SELECT conversation FROM turns WHERE id = $1)
+        AND status <> 'closed' AND status = 'queued' ORDER BY number LIMIT 1
+        """,
+        turn,
+    )
+    return first
 
 
 async def open_turns(db: Db) -> list[UUID]:

@@ -5,7 +5,7 @@ from itertools import count, groupby
 from uuid import UUID
 
 from temporalio import workflow
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ApplicationError, FailureError
 
 from iriis.activities.model_step import ModelSteps, PlannedCall, StepRef
 from iriis.activities.tool_call import ToolCalls
@@ -31,9 +31,12 @@ class TurnWorkflow:
         try:
             if await self._wait_in_line(turn):
                 await self._loop(turn)
-        except ActivityError as error:
-            fault = error.cause.message if isinstance(error.cause, ApplicationError) else "unknown"
-        await run_local(TurnOrder.finish_turn, TurnEnd(turn, fault), "save the reply")
+        except FailureError as error:
+            fault = _error_id(error)
+        try:
+            await run_local(TurnOrder.finish_turn, TurnEnd(turn, fault), "save the reply")
+        except FailureError as error:
+            await run_local(TurnOrder.abandon_turn, TurnEnd(turn, _error_id(error)), "give up")
 
     async def _wait_in_line(self, turn: UUID) -> bool:
         """False if the turn ended before it could run."""
@@ -62,3 +65,8 @@ class TurnWorkflow:
 
     async def _read(self, call: PlannedCall) -> None:
         await run_local(ToolCalls.run_tool, call, call.tool)
+
+
+def _error_id(error: FailureError) -> str:
+    cause = error.cause or error  # A local activity's failure may come unwrapped.
+    return cause.message if isinstance(cause, ApplicationError) else "unknown"

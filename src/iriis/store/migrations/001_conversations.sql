@@ -42,8 +42,8 @@ CREATE TABLE messages (
     created timestamptz NOT NULL,
     -- The time that orders it. A reply takes its question's, so that the two stay together.
     placed timestamptz NOT NULL,
-    -- The reply only says why no model answered.
-    failed boolean NOT NULL DEFAULT false,
+    -- Why no model could finish the reply. The owner reads it; later prompts leave it out.
+    failure text,
     UNIQUE (turn, role)
 );
 CREATE INDEX messages_in_order ON messages (conversation, placed, id);

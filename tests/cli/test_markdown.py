@@ -1,0 +1,24 @@
+import io
+
+import pytest
+from rich.console import Console
+
+from iriis.cli.markdown import markdown
+
+
+def shown(text):
+    console = Console(file=io.StringIO(), width=80)
+    console.print(markdown(text))
+    return "\n".join(line.rstrip() for line in console.file.getvalue().splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["git checkout <branch>", "2*3*4 and a*b*c", "<div>kept</div>", "One line\nand the next"],
+)
+def test_nothing_that_the_model_wrote_is_lost(text):
+    assert shown(text) == text
+
+
+def test_emphasis_is_still_emphasis():
+    assert shown("*a* and **b**") == "a and b"
