@@ -27,6 +27,8 @@ class Tool:
     builtin: bool
     # Its results are text that someone other than the owner may have written.
     outside: bool
+    # Its `purpose` parameter is ours, and unknown to its server.
+    added_purpose: bool = False
 
     @cached_property
     def spec(self) -> ToolSpec:
@@ -48,3 +50,12 @@ class ServerState:
     tools: tuple[Tool, ...] = ()
     core: bool = False
     keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    """An image or a resource that a tool returned."""
+
+    id: int
+    name: str
+    media_type: str

@@ -11,6 +11,7 @@ from iriis.core.text import clean, shorten
 from iriis.core.tools import Tool
 from iriis.tools.config import ServerConfig
 from iriis.tools.effects import default_tier, effect_of
+from iriis.tools.shell import with_purpose
 
 _LONGEST_NAME = 64  # The strictest provider's limit.
 _LONGEST_DESCRIPTION = 1000
@@ -18,7 +19,7 @@ _LONGEST_DESCRIPTION = 1000
 
 def tools_of(server: str, config: ServerConfig, listed: Sequence[types.Tool]) -> tuple[Tool, ...]:
     unique = {each.name: each for each in listed if each.name not in config.exclude}
-    return tuple(_tool(server, config, each) for each in unique.values())
+    return tuple(with_purpose(_tool(server, config, each)) for each in unique.values())
 
 
 def _tool(server: str, config: ServerConfig, listed: types.Tool) -> Tool:

@@ -12,7 +12,7 @@ from mcp.server.mcpserver import MCPServer
 from iriis.core.errors import describe
 from iriis.core.messages import JsonObject, ToolSpec
 from iriis.core.tasks import alongside
-from iriis.core.tools import ACTION_KEY, ServerState, Tool
+from iriis.core.tools import ACTION_KEY, ServerState, StoredFile, Tool
 from iriis.store import tool_servers
 from iriis.store.database import Pool
 from iriis.tools.catalogue import tools_of
@@ -23,6 +23,7 @@ from iriis.tools.config import Builtin, ServerConfig
 class Outcome:
     status: Literal["succeeded", "failed", "unknown"]
     text: str
+    files: tuple[StoredFile, ...] = ()
 
 
 class Toolbox:
@@ -43,6 +44,10 @@ class Toolbox:
             self.tools |= {tool.name: tool for tool in tools}
             ready.set_result(ServerState(name, "ready", tools=tools, core=config.core))
             await asyncio.Event().wait()
+
+    async def unreachable(self, tool: Tool) -> str | None:
+        """Why the tool cannot be called now, after waiting a little for its server."""
+        return None if tool.server in self._clients else "Its server is not running."
 
     async def call(self, tool: Tool, arguments: JsonObject, action: str) -> Outcome:
         try:
