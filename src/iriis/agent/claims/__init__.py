@@ -1,0 +1,6 @@
+"""Holds back any sentence that says more was done than the ledger shows."""
+
+from iriis.agent.claims.evidence import Evidence
+from iriis.agent.claims.gate import ClaimGate, Verdict
+
+__all__ = ["ClaimGate", "Evidence", "Verdict"]

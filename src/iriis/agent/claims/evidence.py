@@ -1,0 +1,34 @@
+"""The two things that the gate compares: what is said, and what is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from iriis.core.actions import Action
+
+Form = Literal[
+    "own",  # "I've sent it."
+    "terse",  # "Sent."
+    "state",  # "It has been sent." This may also be a report of what a read showed.
+    "imminent",  # "Sending it now."
+    "promise",  # "I'll remind you."
+]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`verb` is a base form, or "do" where the words do not say what was done."""
+
+    form: Form
+    verb: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`actions` are this turn's calls, of any status; `earlier`, past turns' succeeded writes."""
+
+    request: str
+    actions: Sequence[Action]
+    earlier: Sequence[Action]
+    previous_reply: str = ""

@@ -1,0 +1,52 @@
+"""Judges a reply, a sentence at a time."""
+
+from dataclasses import replace
+from typing import Literal
+
+from iriis.agent.claims.backing import Backing
+from iriis.agent.claims.clauses import is_item, is_ticked, plain
+from iriis.agent.claims.evidence import Claim, Evidence
+from iriis.agent.claims.finding import claims_in
+from iriis.agent.claims.frames import Frames
+from iriis.agent.claims.request import read_request
+
+Verdict = Literal["pass", "needs_call", "unbacked"]
+
+# The chunker cuts prose well before this. Only a run without a space can be longer.
+_READ_AT_MOST = 1000
+
+
+class ClaimGate:
+    """For one attempt of a model. It must be given every piece, in order."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._request = read_request(evidence.request, evidence.previous_reply)
+        self._backing = Backing(evidence, self._request)
+        self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
+
+    def judge(self, sentence: str) -> Verdict:
+        """`needs_call` is true only if the same step goes on to call a tool."""
+        spoken = self._frames.own_words(sentence)[:_READ_AT_MOST]
+        verdict: Verdict = "pass"
+        for claim in self._claims(spoken) if spoken.strip() else ():
+            if claim.form == "imminent":
+                verdict = "needs_call"
+            elif not self._backing.backs(claim, spoken):
+                return "unbacked"
+        return verdict
+
+    def _claims(self, spoken: str) -> list[Claim]:
+        lead = self._frames.lead if is_item(spoken) else ""
+        request = self._request
+        about_text = request.about_text or (
+            not request.kinds - {"add", "edit", "save"}
+            and self._frames.showed_text
+            and lead != "deeds"
+        )
+        claims = claims_in(plain(spoken), about_text=about_text, continues=lead == "deeds")
+        if lead == "plans" and not is_ticked(spoken):
+            return [claim for claim in claims if claim.form in ("own", "promise")]
+        if lead != "deeds" and is_item(spoken) and self._backing.has_read:
+            # An item of a list may be a line of what was read.
+            return [replace(c, form="state") if c.form == "terse" else c for c in claims]
+        return claims
