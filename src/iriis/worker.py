@@ -27,7 +27,6 @@ from iriis.servers import builtin_servers
 from iriis.store import conversations, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
-from iriis.tools.config import load_servers
 from iriis.tools.toolbox import open_toolbox
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.turn import TurnWorkflow
@@ -43,8 +42,7 @@ async def run_worker(backend: Backend, local: Ollama | None) -> AsyncIterator[No
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         router = await enter(Router(settings, db, local))
-        configs = load_servers(settings.home)
-        toolbox = await enter(open_toolbox(db, configs, builtin_servers(settings, db)))
+        toolbox = await enter(open_toolbox(db, settings, builtin_servers(settings, db)))
         services = Services(settings, db, backend.listener, backend.workflows, router, toolbox)
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
@@ -61,7 +59,7 @@ def _temporal_worker(services: Services) -> Worker:
         task_queue=services.workflows.task_queue,
         workflows=WORKFLOWS,
         activities=[
-            order.begin_turn,
+            order.take_place,
             order.finish_turn,
             order.abandon_turn,
             ModelSteps(services).ask_model,
@@ -81,8 +79,9 @@ def _temporal_worker(services: Services) -> Worker:
 
 async def _sweep(services: Services) -> None:
     """Give each open row its workflow, in case a crash or a lost Temporal file left it without."""
-    for turn in await turns.open_turns(services.db):
-        await services.workflows.wake("turn", turn)
+    for turn, queued in (await turns.open_turns(services.db)).items():
+        # Only one in line can have missed a signal; the others would just grow their histories.
+        await (services.workflows.wake if queued else services.workflows.start)("turn", turn)
     for conversation in await conversations.awaiting_summary(services.db):
         await services.workflows.start("summary", conversation)
 

@@ -12,6 +12,7 @@ NOW = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 
 def action(tool="get_page", status="succeeded", *, step=0, position=0, **fields):
     defaults = {"effect": "read", "outside": False, "arguments": {}, "result": "", "tier": "auto"}
+    defaults["started"] = status not in ("intended", "declined")
     return Action(
         id=str(uuid4()),
         turn=uuid4(),

@@ -31,14 +31,14 @@ async def test_up_prints_addresses_that_work(running):
         assert "<html" in (await browser.get(links["Temporal UI"])).text
 
 
-async def test_chat_prints_the_reply_and_reports_tools_apart(running):
+async def test_chat_prints_the_reply_and_then_its_receipts(running):
     running.model.script(
         Reply(calls=[("calculate", {"expression": "6*7"})]), "It is \x1b[2J**42**."
     )
     done = await running.run("chat", "Six", "sevens?")
 
-    assert (done.returncode, done.stdout) == (0, "It is [2J**42**.\n")
-    assert "calculate succeeded" in done.stderr
+    assert (done.returncode, done.stdout) == (0, "It is [2J**42**.\n✓ calculate succeeded\n")
+    assert done.stderr == "Running calculate\n"
 
 
 async def test_chat_reads_a_piped_message(running):
@@ -114,4 +114,4 @@ async def test_the_local_model_uses_the_calculator(processes):
     del processes.environment["IRIIS_MODELS"], processes.environment["OPENAI_BASE_URL"]
     await processes.up(seconds=1500)
     done = await processes.run("chat", "What is 1234 times 77?")
-    assert "95018" in done.stdout.replace(",", "") and "calculate succeeded" in done.stderr
+    assert "95018" in done.stdout.replace(",", "") and "calculate succeeded" in done.stdout

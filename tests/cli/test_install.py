@@ -25,4 +25,4 @@ async def test_the_wheel_runs_on_its_own(processes, model, tmp_path):
     await processes.up()
     model.script(Reply(calls=[("calculate", {"expression": "6*7"})]), "It is 42.")
     done = await processes.run("chat", "Six sevens?")
-    assert (done.stdout, done.stderr) == ("It is 42.\n", "✓ calculate succeeded\n")
+    assert done.stdout == "It is 42.\n✓ calculate succeeded\n"

@@ -3,16 +3,69 @@
 from dataclasses import replace
 from uuid import UUID
 
+from iriis.activities.answers import close_question, stop_questions
 from iriis.agent.closing import saved_reply
-from iriis.core.turns import TurnState
+from iriis.agent.replies import Reading, read_reply
+from iriis.core.errors import ConflictError
+from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import conversations, turns
+from iriis.store import confirmations, conversations, turns
+from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Pool, transaction
+
+_ANSWERS: dict[Reading, Answer] = {
+    "yes": "approved",
+    "always": "approved",
+    "no": "declined",
+    "change": "withdrawn",
+}
+_TOO_LATE: dict[Answer, str] = {
+    "approved": "It was already approved.",
+    "declined": "It was already declined.",
+    "expired": "It expired, and counts as declined.",
+    "withdrawn": "It was withdrawn, because the request changed.",
+    "stopped": "Its turn was stopped.",
+}
 
 
 async def accept(db: Pool, workflows: Workflows, turn: UUID, conversation: str, text: str) -> None:
-    if await turns.enqueue(db, turn, conversation, text):
+    """A message is the next turn, unless it answers the latest open question."""
+    for asked in (await confirmations.open_in(db, conversation))[-1:]:
+        reading = read_reply(text, asked.tool, await confirmations.said_since(db, asked.id))
+        if reading and await _accept_reply(db, turn, conversation, text, asked, reading):
+            workflows.wake_soon("turn", asked.turn)
+    if await turns.enqueue(db, turn, conversation, text) or await turns.join(
+        db, turn, conversation
+    ):
         workflows.wake_soon("turn", turn)
+
+
+async def _accept_reply(
+    pool: Pool, turn: UUID, conversation: str, text: str, asked: OpenConfirmation, reading: Reading
+) -> bool:
+    """The message and its effect are committed together, so a resent yes approves nothing more."""
+    async with transaction(pool) as db:
+        if not await turns.enqueue(db, turn, conversation, text):
+            return False
+        if reading != "change":
+            await turns.hand_over(db, turn, asked.turn)
+        await close_question(db, asked.id, _ANSWERS[reading], always=reading == "always")
+    return True
+
+
+async def answer(
+    pool: Pool, workflows: Workflows, confirmation: UUID, *, approve: bool, always: bool
+) -> Answer:
+    """The same answer again is accepted, and changes nothing."""
+    given: Answer = "approved" if approve else "declined"
+    async with transaction(pool) as db:
+        turn = await confirmations.turn_of(db, confirmation)
+        standing, is_new = await close_question(db, confirmation, given, always=always)
+    if is_new:
+        workflows.wake_soon("turn", turn)
+    if standing != given:
+        raise ConflictError(f"{_TOO_LATE[standing]} To have it otherwise, ask Iriis anew.")
+    return standing
 
 
 async def interrupt(pool: Pool, workflows: Workflows, turn: UUID, heard: int | None) -> None:
@@ -23,6 +76,7 @@ async def interrupt(pool: Pool, workflows: Workflows, turn: UUID, heard: int | N
             return
         if state.turn.status != "closed":
             await turns.interrupt(db, turn, heard)
+            await stop_questions(db, state)
         elif heard is not None and heard < _sentences_kept(state):
             # Speech lags behind the model, so the owner can cut short a turn that has ended.
             await turns.interrupt(db, turn, heard)

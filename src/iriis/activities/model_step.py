@@ -10,6 +10,7 @@ from temporalio import activity
 
 from iriis.activities.services import Services
 from iriis.agent.calls import checked
+from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
 from iriis.agent.policy import CHAT
 from iriis.agent.speech import Speech
@@ -18,15 +19,16 @@ from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
 from iriis.core.tasks import unless
-from iriis.core.turns import Ending, Step, TurnState
+from iriis.core.turns import Ending, History, Step, TurnState
 from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
 from iriis.store import conversations, events, ledger, turns
-from iriis.store.database import transaction
+from iriis.store.database import Db, transaction
 from iriis.tools.toolbox import Toolbox
 
 UNKNOWN_TOOL = "unknown_tool"
 
 _QUICK_SECONDS = 1
+_EARLIER_RECEIPTS = 40
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class ModelSteps:
         db, toolbox = self._services.db, self._services.toolbox
         started = time.monotonic()
         state = await turns.take_over(db, ref.turn)
-        if state is None or state.turn.interrupted:
+        if state is None or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
         quick = False
         if ref.number < len(state.steps):
@@ -82,12 +84,12 @@ class ModelSteps:
 
 
 class _Attempt:
-    def __init__(self, services: Services, context: Context) -> None:
+    def __init__(self, services: Services, context: Context, evidence: Evidence) -> None:
         self._services = services
         self._context = context
         self._turn = context.state.turn
         self._number = len(context.state.steps)
-        self._speech = Speech(self._number, context.state.sentences, context.tools)
+        self._speech = Speech(context.state, context.tools, evidence)
         self._history_room: int | None = None
 
     @classmethod
@@ -95,7 +97,11 @@ class _Attempt:
         history = await conversations.history(services.db, state.turn.conversation, state.turn.id)
         tools = services.toolbox.offered()
         now = datetime.now(services.settings.timezone)
-        return cls(services, Context(state, history, tools, CHAT, now))
+        return cls(
+            services,
+            Context(state, history, tools, CHAT, now),
+            await _evidence(services.db, state, history),
+        )
 
     async def run(self) -> Step:
         try:
@@ -122,7 +128,8 @@ class _Attempt:
                     case Text(text):
                         await self._emit([SentenceEvent(each) for each in self._speech.feed(text)])
                     case Finished():
-                        await self._emit([SentenceEvent(each) for each in self._speech.finish()])
+                        rest = self._speech.finish(made_calls=bool(event.message.calls))
+                        await self._emit([SentenceEvent(each) for each in rest])
                         return event
         raise AssertionError("The router ends with Finished or an error.")
 
@@ -140,17 +147,20 @@ class _Attempt:
             ending = "calls"
         elif policy.is_last(self._number):
             ending = "limit"
+        elif self._speech.held:
+            ending = "unbacked"
         elif not self._speech.spoke:
             ending = "empty"
         else:
             ending = "cut_off" if finished.cut_off else "answer"
         calls = calls if ending == "calls" else ()
         replay = finished.message.replay if calls == finished.message.calls else None
-        return Step(self._number, ending, AssistantMessage(self._speech.said, calls, replay))
+        message = AssistantMessage(self._speech.said, calls, replay)
+        return Step(self._number, ending, message, self._speech.held)
 
     async def _commit(self, step: Step) -> None:
         """The step and its calls go in together, before any of the calls can run."""
-        intents = [_intent(self._services.toolbox, call) for call in step.message.calls]
+        intents = [await _intent(self._services.toolbox, call) for call in step.message.calls]
         async with transaction(self._services.db) as db:
             if not await turns.add_step(db, self._turn, step, self._history_room):
                 raise ConflictError("A later attempt at this step has taken over.")
@@ -158,8 +168,24 @@ class _Attempt:
                 await ledger.intend(db, self._turn, step.number, intents)
 
 
-def _intent(toolbox: Toolbox, call: ToolCall) -> ledger.Intent:
-    tool = toolbox.tools.get(call.name)
+async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
+    earlier = [action for exchange in history.exchanges for action in exchange.actions]
+    if history.summary:  # A receipt outlasts the words of its exchange.
+        earlier = await ledger.writes_done(db, state.turn.conversation, _EARLIER_RECEIPTS)
+    return Evidence(
+        request=state.turn.text,
+        actions=[action for action in state.actions if action.reason != "repeat"],
+        earlier=[
+            action
+            for action in earlier
+            if action.writes and action.status == "succeeded" and action.turn != state.turn.id
+        ],
+        previous_reply=history.exchanges[-1].reply if history.exchanges else "",
+    )
+
+
+async def _intent(toolbox: Toolbox, call: ToolCall) -> ledger.Intent:
+    tool = await toolbox.find(call.name)
     if tool is None:
         # The name is the model's own text, which the ledger could never erase.
         return ledger.Intent(UNKNOWN_TOOL, "blocked", "read", False, call.arguments)

@@ -1,16 +1,25 @@
 """Runs one tool call from the ledger, at most once unless repeating it is harmless."""
 
+import asyncio
 import logging
+from datetime import timedelta
 
 from temporalio import activity
 
+from iriis.activities.answers import close_question
 from iriis.activities.model_step import PlannedCall
 from iriis.activities.services import Services
-from iriis.core.actions import Action, Status
+from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
+from iriis.agent.questions import question_for
+from iriis.agent.replies import adds_to_request
+from iriis.core.actions import Action, Reason
+from iriis.core.errors import ConflictError
+from iriis.core.events import ScreenEvent
 from iriis.core.tasks import unless
 from iriis.core.tools import Tool
-from iriis.core.turns import TurnState
-from iriis.store import ledger, turns
+from iriis.core.turns import History, TurnState
+from iriis.store import confirmations, conversations, events, ledger, turns
+from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.tools.toolbox import Outcome
 
 log = logging.getLogger(__name__)
@@ -23,46 +32,97 @@ _STORED_CHARACTERS = 100_000
 class ToolCalls:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._db = services.db
+        self._writes: set[asyncio.Task[None]] = set()
 
     @activity.defn
-    async def run_tool(self, call: PlannedCall) -> None:
-        db = self._services.db
-        state = await turns.read(db, call.turn)
+    async def run_tool(self, call: PlannedCall) -> bool:
+        """False while the call waits for the owner's answer."""
+        state = await turns.read(self._db, call.turn)
         if state is None or state.turn.status == "closed" or state.turn.interrupted:
-            return
+            return True
         action = next(each for each in state.actions if each.id == call.action)
         if action.settled:
-            return
-        tool = self._services.toolbox.tools.get(action.tool)
-        if action.status == "started" and action.writes and not (tool and tool.repeatable):
-            await ledger.enter(db, action, "unknown", CUT_OFF)
-        elif refusal := _refusal(state, action, tool):
-            await ledger.enter(db, action, *refusal)
-        elif tool and (await ledger.enter(db, action, "started") or action.status == "started"):
+            return True
+        tool = await self._services.toolbox.find(action.tool)
+        if action.started and action.writes and not (tool and tool.builtin):
+            await ledger.enter(self._db, action, "unknown", CUT_OFF)
+        elif tool is None:
+            name = state.call_of(action).name
+            missing = f"There is no tool named “{name}”. Use one that you were offered."
+            await ledger.enter(self._db, action, "failed", missing)
+        elif action.started:
             await self._run(tool, action)
+        else:
+            return await self._permit(state, action, tool)
+        return True
+
+    async def _permit(self, state: TurnState, action: Action, tool: Tool) -> bool:
+        history = History("", ())
+        if needs_history(state, action):
+            history = await conversations.history(self._db, state.turn.conversation, action.turn)
+        match decide(state, history, action, tool):
+            case Refuse(text, reason, status):
+                await ledger.enter(self._db, action, status, text, reason)
+            case Run(reason):
+                await self._start(tool, action, reason)
+            case Ask(warning):
+                if not state.confirmation_of(action):
+                    await self._ask(state, action, tool, warning)
+                return False
+        return True
+
+    async def _ask(self, state: TurnState, action: Action, tool: Tool, warning: str | None) -> None:
+        # An earlier question about this tool is outdated, unless the owner wants both calls.
+        for old in await confirmations.open_in(self._db, state.turn.conversation):
+            wants_both = adds_to_request(state.turn.text) and old.arguments != action.arguments
+            if old.tool == tool.name and old.turn != action.turn and not wants_both:
+                async with transaction(self._db) as db:
+                    await close_question(db, old.id, "withdrawn")
+                self._services.workflows.wake_soon("turn", old.turn)
+        question = question_for(tool, action, warning)
+        lifetime = timedelta(seconds=self._services.settings.confirm_seconds)
+        async with transaction(self._db) as db:
+            await confirmations.ask(db, action, question.text, question.command, lifetime)
+
+    async def _start(self, tool: Tool, action: Action, reason: Reason | None) -> None:
+        # Found out before the claim, a dead server is a plain failure and not an unknown outcome.
+        if obstacle := await self._services.toolbox.unreachable(tool):
+            await ledger.enter(self._db, action, "failed", obstacle)
+        elif await ledger.enter(self._db, action, "started", reason=reason):
+            await self._run(tool, action)
+        else:
+            raise ConflictError("Another attempt got to the call first.")
 
     async def _run(self, tool: Tool, action: Action) -> None:
-        db, listener = self._services.db, self._services.listener
         calling = self._services.toolbox.call(tool, action.arguments, action.id)
-        if action.writes or not tool.outside:
-            outcome = await calling  # Stopping a write half-way would only make it unknown.
+        if action.writes:
+            # Stopping a write would only make it unknown. Even if Temporal has given this attempt
+            # up, it runs on, and its result is entered late.
+            async def write() -> None:
+                await self._record(action, await calling)
+
+            task = asyncio.create_task(write())
+            self._writes.add(task)
+            task.add_done_callback(self._writes.discard)
+            await asyncio.shield(task)
+        elif tool.outside:
+            interruption = turns.interruption(self._db, self._services.listener, action.turn)
+            outcome = await unless(interruption, calling)
+            await self._record(action, outcome or Outcome("failed", "The owner interrupted it."))
         else:
-            stopped = Outcome("failed", "The owner interrupted it.")
-            outcome = (
-                await unless(turns.interruption(db, listener, action.turn), calling) or stopped
-            )
-        await ledger.enter(db, action, outcome.status, outcome.text[:_STORED_CHARACTERS])
+            await self._record(action, await calling)
+
+    async def _record(self, action: Action, outcome: Outcome) -> None:
+        text = outcome.text[:_STORED_CHARACTERS]
+        while True:
+            try:
+                await ledger.enter(self._db, action, outcome.status, text)
+                break
+            except CONNECTION_ERRORS:  # Only this process knows the outcome, so it must not let go.
+                await asyncio.sleep(0.2)
+        for file in outcome.files:
+            event = ScreenEvent(action.id, file.name, file.media_type, f"/api/files/{file.id}")
+            await events.emit(self._db, action.turn, event)
         if outcome.status != "succeeded":
-            log.warning("Tool call %s (%s): %s", action.id, tool.name, outcome.status)
-
-
-def _refusal(state: TurnState, action: Action, tool: Tool | None) -> tuple[Status, str] | None:
-    """Why the call must not run, if it must not."""
-    call = state.steps[action.step].message.calls[action.position]
-    if tool is None:
-        return "failed", f"There is no tool named “{call.name}”. Use one that you were offered."
-    if call.fault:
-        return "failed", call.fault
-    if tool.tier != "auto":
-        return "declined", "Your settings do not allow this tool to run."
-    return None
+            log.warning("Tool call %s (%s): %s", action.id, action.tool, outcome.status)

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from temporalio import activity
 
+from iriis.activities.answers import STOPPED, close_question, stop_questions
 from iriis.activities.services import Services
 from iriis.activities.tool_call import CUT_OFF
 from iriis.agent.closing import closing_words, saved_reply
@@ -12,7 +13,7 @@ from iriis.agent.history import last_to_summarise
 from iriis.agent.speech import joined_to
 from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
 from iriis.core.turns import Turn, TurnState, TurnStatus
-from iriis.store import conversations, events, ledger, turns
+from iriis.store import confirmations, conversations, events, ledger, turns
 from iriis.store.database import Connection, transaction
 
 _FAULT = (
@@ -29,13 +30,30 @@ class TurnEnd:
     fault: str | None = None
 
 
+@dataclass(frozen=True)
+class Place:
+    """`seconds` is how long the owner has left to answer, if the turn waits for that."""
+
+    status: TurnStatus
+    seconds: float | None = None
+
+
 class TurnOrder:
     def __init__(self, services: Services) -> None:
         self._services = services
 
     @activity.defn
-    async def begin_turn(self, turn: UUID) -> TurnStatus:
-        return await turns.begin(self._services.db, turn)
+    async def take_place(self, turn: UUID) -> Place:
+        pool = self._services.db
+        while asked := await confirmations.first_to_expire(pool, turn):
+            confirmation, seconds = asked
+            if seconds > 0:
+                await turns.step_aside(pool, turn)
+                await self._wake_next(turn)
+                return Place("queued", seconds)
+            async with transaction(pool) as db:
+                await close_question(db, confirmation, "expired")
+        return Place(await turns.begin(pool, turn))
 
     @activity.defn
     async def finish_turn(self, end: TurnEnd) -> None:
@@ -75,7 +93,7 @@ async def _close(db: Connection, state: TurnState, fault: str | None) -> None:
     turn = state.turn.id
     state = await _settle_calls(db, state)
     failure = _failure(state, fault)
-    if failure and not any(action.writes for action in state.actions):
+    if failure and not any(action.writes or action.is_setback for action in state.actions):
         await _close_failed(db, turn, saved_reply(state).rstrip(), failure)
         return
     state = await _say(db, state, closing_words(state, failure))
@@ -103,8 +121,9 @@ def _failure(state: TurnState, fault: str | None) -> str | None:
 
 async def _settle_calls(db: Connection, state: TurnState) -> TurnState:
     unsettled = [action for action in state.actions if not action.settled]
+    await stop_questions(db, state)
     for action in unsettled:
-        if not await ledger.enter(db, action, "declined", "The turn was stopped before it ran."):
+        if not await ledger.enter(db, action, "declined", STOPPED, "stopped"):
             await ledger.enter(db, action, "unknown", CUT_OFF)
     return await _reread(db, state) if unsettled else state
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from iriis.agent.permission import same_call
 from iriis.core.actions import Action
 from iriis.core.text import shorten
 from iriis.core.turns import TurnState
@@ -11,6 +12,8 @@ INTERRUPTED = "[interrupted]"
 
 _NO_ANSWER = "Sorry, I could not come up with an answer. Please ask again, perhaps in other words."
 _NO_REPORT = "Sorry, I could not put an answer together."
+_HELD = "I held back the rest of my reply, because my records do not support it."
+_NOTHING = "I have not changed anything, and nothing is planned for later."
 _CUT_OFF = "That is as much as the model writes at once. Say “go on” for the rest."
 _LIMIT = "I stopped at my limit of {steps} steps for one message. Say “go on” for more."
 
@@ -18,13 +21,21 @@ _LIMIT = "I stopped at my limit of {steps} steps for one message. Say “go on�
 def closing_words(state: TurnState, failure: str | None) -> list[str]:
     """The paragraphs that end the reply. `failure` is why no model could finish it."""
     ending = state.steps[-1].ending if state.steps else None
-    writes = [action for action in state.actions if action.writes]
+    writes = [
+        action
+        for action in state.actions
+        if action.is_setback or (action.writes and action.status == "succeeded")
+    ]
     if state.turn.interrupted:
-        return _account([action for action in writes if action.status == "unknown"])
+        return _account([action for action in writes if action.started and action.is_setback])
+    if state.called_off:
+        return _account(writes)
     if failure:
         return [*_account(writes), failure]
     if ending == "limit":
         return [_LIMIT.format(steps=len(state.steps)), *_account(writes)]
+    if ending == "unbacked":
+        return [_HELD, *_account(writes)] if writes else [f"{_HELD} {_NOTHING}"]
     if ending == "empty":
         return [_NO_REPORT, *_account(writes)] if writes else [_NO_ANSWER]
     return [*([_CUT_OFF] if ending == "cut_off" else []), *_account(_setbacks(writes))]
@@ -42,20 +53,17 @@ def saved_reply(state: TurnState) -> str:
 
 
 def _setbacks(writes: Sequence[Action]) -> list[Action]:
-    """The writes that did not go through, except a failure that a second try made good."""
+    """The writes that did not go through, except where the same call later succeeded."""
     return [
         action
         for place, action in enumerate(writes)
         if action.status != "succeeded"
-        and not (action.status == "failed" and _made_good(action, writes[place + 1 :]))
+        and (action.status == "unknown" or not _made_good(action, writes[place + 1 :]))
     ]
 
 
 def _made_good(failed: Action, later: Sequence[Action]) -> bool:
-    return any(
-        (each.tool, each.arguments, each.status) == (failed.tool, failed.arguments, "succeeded")
-        for each in later
-    )
+    return any(same_call(each, failed) and each.status == "succeeded" for each in later)
 
 
 def _account(actions: Sequence[Action]) -> list[str]:

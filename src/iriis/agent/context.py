@@ -13,7 +13,15 @@ from iriis.agent.results import (
     clip_arguments,
     result_of,
 )
-from iriis.core.messages import Budget, Message, Prompt, ToolSpec, UserMessage, message_tokens
+from iriis.core.messages import (
+    AssistantMessage,
+    Budget,
+    Message,
+    Prompt,
+    ToolSpec,
+    UserMessage,
+    message_tokens,
+)
 from iriis.core.prompts import prompt
 from iriis.core.text import estimate_tokens
 from iriis.core.turns import History, TurnState
@@ -117,6 +125,10 @@ def _turn(
     limits = {action.id: recent for action in state.actions[-_RECENT_RESULTS:]}
     messages: list[Message] = [UserMessage(clip(state.turn.text, asked))]
     for step in state.steps:
+        if step.ending == "unbacked":
+            messages.append(AssistantMessage(f"{step.message.text} {step.held}".lstrip()))
+            messages.append(UserMessage(prompt(__file__, "unbacked").format(sentence=step.held)))
+            continue
         if not step.message.text and not step.message.calls:
             continue
         calls = step.message.calls

@@ -19,6 +19,8 @@ class Policy:
 
     def goes_on(self, ending: Ending, earlier: Sequence[Step]) -> bool:
         """Whether another step follows one with this ending."""
+        if ending == "unbacked":  # The model is corrected once.
+            return all(step.ending != "unbacked" for step in earlier)
         return ending == "calls" or (ending == "empty" and not _was_empty(earlier))
 
 

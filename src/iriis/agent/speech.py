@@ -3,24 +3,30 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from iriis.agent.claims import ClaimGate, Evidence, Verdict
 from iriis.agent.fences import fence_after
 from iriis.agent.guard import CallGuard
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.messages import ToolCall, ToolSpec
-from iriis.core.turns import Sentence
+from iriis.core.turns import TurnState
 
 
 class Speech:
     """One step's speech, across however many attempts it takes to finish it.
 
-    A sentence that is out cannot be taken back, so a later attempt adds to what was said and
-    leaves out what it would repeat.
+    A sentence that is out cannot be taken back. So each must pass the claim gate first, and a
+    later attempt adds to what was said and leaves out what it would repeat.
     """
 
-    def __init__(self, step: int, so_far: Sequence[Sentence], tools: Sequence[ToolSpec]) -> None:
+    def __init__(self, state: TurnState, tools: Sequence[ToolSpec], evidence: Evidence) -> None:
         self._tools = tools
-        self._last = so_far[-1].text if so_far else ""
-        self._sentences = [each.text for each in so_far if each.step == step]
+        self._evidence = evidence
+        step = len(state.steps)
+        corrected = state.steps and state.steps[-1].ending == "unbacked"
+        self._last = state.sentences[-1].text if state.sentences else ""
+        self._sentences = [each.text for each in state.sentences if each.step == step]
+        # A model that was corrected tends to start its reply over.
+        self._before = [s.text for s in state.sentences if corrected and s.step == step - 1]
         self.restart()
 
     @property
@@ -28,39 +34,59 @@ class Speech:
         return "".join(self._sentences).strip()
 
     @property
+    def held(self) -> str:
+        """The sentence at which the gate closed, if it did."""
+        return self._held[0][0].strip() if self._held else ""
+
+    @property
     def written_calls(self) -> list[ToolCall]:
         """The tool calls that this attempt wrote as text."""
         return self._guard.calls
 
     def restart(self) -> None:
-        """Begin an attempt. Whatever the last one left unfinished is dropped."""
+        """Begin an attempt. Whatever the last one left unfinished or held is dropped."""
         self._guard = CallGuard(self._tools)
         self._chunker = SentenceChunker()
-        self._repeats = [_gist(sentence) for sentence in self._sentences]
+        self._gate = ClaimGate(self._evidence)
+        self._held: list[tuple[str, Verdict]] = []
+        self._repeats = [_gist(sentence) for sentence in self._before + self._sentences]
         self._retold = _gist(self.said)
         self._has_news = False
+        self._is_joined = False
         # Whether this attempt has given any words, new or not.
         self.spoke = False
+        # It goes on from what was said, so its readers must know of a draft or code left open.
+        for sentence in self._sentences:
+            self._gate.judge(sentence)
         if fence := reduce(lambda fence, line: fence_after(line, fence), self.said.split("\n"), ""):
-            # It will go on inside a code block, which its readers must know to be open.
             self._chunker.feed(self._guard.feed(fence + "\n"))
             self._repeats.append(fence)
 
     def feed(self, text: str) -> list[str]:
-        return self._release(self._chunker.feed(self._guard.feed(text)))
+        self._judge(self._chunker.feed(self._guard.feed(text)))
+        return self._release("pass")
 
-    def finish(self) -> list[str]:
-        return self._release(self._chunker.feed(self._guard.finish()) + self._chunker.finish())
+    def finish(self, *, made_calls: bool) -> list[str]:
+        """“Let me check” goes out only now, and only if the step does make a call."""
+        self._judge(self._chunker.feed(self._guard.finish()) + self._chunker.finish())
+        calls = made_calls or self.written_calls
+        return self._release("pass", "needs_call") if calls else self._release("pass")
 
-    def _release(self, sentences: list[str]) -> list[str]:
+    def _judge(self, sentences: list[str]) -> None:
+        for sentence in filter(str.strip, sentences):
+            self.spoke = True
+            if not self._is_repeat(sentence):
+                self._has_news = True
+                self._held.append((sentence, self._gate.judge(sentence)))
+
+    def _release(self, *verdicts: Verdict) -> list[str]:
+        """A held sentence holds all that follow it."""
         released = []
-        for sentence in sentences:
-            self.spoke = self.spoke or bool(sentence.strip())
-            if not sentence.strip() or self._is_repeat(sentence):
-                continue
-            if not self._has_news:
+        while self._held and self._held[0][1] in verdicts:
+            sentence, _ = self._held.pop(0)
+            if not self._is_joined:
                 sentence = joined_to(self._last, sentence, new_paragraph=not self._sentences)
-            self._has_news, self._last = True, sentence
+            self._is_joined, self._last = True, sentence
             self._sentences.append(sentence)
             released.append(sentence)
         return released
@@ -80,10 +106,8 @@ def joined_to(previous: str, sentence: str, *, new_paragraph: bool = True) -> st
     """`sentence`, led by the whitespace that it needs in order to follow `previous`."""
     if not previous:
         return sentence.lstrip()
-    if previous[-1].isspace() and not new_paragraph:
-        return sentence
     if not new_paragraph:
-        return " " + sentence.lstrip()
+        return sentence if previous[-1].isspace() else " " + sentence.lstrip()
     breaks = previous[len(previous.rstrip()) :].count("\n")
     return "\n" * max(0, 2 - breaks) + sentence.lstrip()
 

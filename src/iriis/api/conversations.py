@@ -7,7 +7,8 @@ from fastapi import APIRouter
 
 from iriis.api.backend import BackendDep
 from iriis.api.fields import Limit, TimeCursor, place_of
-from iriis.store import conversations, turns
+from iriis.store import confirmations, conversations, turns
+from iriis.store.confirmations import OpenConfirmation
 from iriis.store.conversations import StoredMessage
 from iriis.store.pages import Page
 
@@ -15,15 +16,9 @@ router = APIRouter(prefix="/api/conversations", tags=["conversations"])
 
 
 @dataclass(frozen=True)
-class Question:
-    id: str
-    question: str
-
-
-@dataclass(frozen=True)
 class ConversationState:
     turn: UUID | None
-    confirmations: list[Question]
+    confirmations: list[OpenConfirmation]
 
 
 @router.get("/{name:path}/messages")
@@ -36,7 +31,7 @@ async def messages(
 
 @router.get("/{name:path}/state")
 async def state(name: str, backend: BackendDep) -> ConversationState:
-    """The turn under way, if any, for a client that has just opened."""
+    """The turn under way and the open questions, for a client that has just opened."""
     conversation = await conversations.find(backend.db, name)
     turn = await turns.current(backend.db, conversation) if conversation else None
-    return ConversationState(turn, [])
+    return ConversationState(turn, await confirmations.open_in(backend.db, name))

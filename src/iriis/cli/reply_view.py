@@ -24,7 +24,8 @@ _MARKS = {
 class ReplyView:
     """Only the block being written is redrawn; finished ones scroll away like any output."""
 
-    def __init__(self) -> None:
+    def __init__(self, receipts_shown: set[str]) -> None:
+        self._receipts_shown = receipts_shown
         self._block = ""
         self._status = ""
         self._live = Live(console=out, transient=True, get_renderable=self._render)
@@ -54,15 +55,27 @@ class ReplyView:
         if not out.is_terminal:
             err.print(self._status)
 
-    def tool(self, name: str, status: str) -> None:
+    def tool(self, action: str, name: str, status: str) -> None:
         if status not in _MARKS:
-            self._status = inert(name)
-            return
+            self.status(f"Running {name}")
+        elif out.is_terminal:
+            self._status = ""
+            self._receipt(action, name, status)
+
+    def receipts(self, receipts: list[dict[str, str]]) -> None:
+        """Those not yet shown: in a pipe they all come last, to keep the reply in one piece."""
+        for receipt in receipts:
+            if receipt["id"] not in self._receipts_shown:
+                self._receipt(receipt["id"], receipt["tool"], receipt["status"])
+
+    def note(self, text: str) -> None:
         self._finish_block()
-        self._status = ""
-        mark, style = _MARKS[status]
-        line = Text.assemble((mark, style), (f" {inert(name)} {status}", "dim"))
-        (out if out.is_terminal else err).print(line)
+        out.print(inert(text), style="dim")
+
+    def _receipt(self, action: str, name: str, status: str) -> None:
+        self._finish_block()
+        self._receipts_shown.add(action)
+        out.print(Text.assemble(_MARKS[status], (f" {inert(name)} {status}", "dim")))
 
     def _starts_block(self, text: str) -> bool:
         in_code = len(re.findall(r"^ *(?:```|~~~)", self._block, re.MULTILINE)) % 2 == 1

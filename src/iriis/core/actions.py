@@ -10,10 +10,30 @@ from iriis.core.messages import JsonObject
 Tier = Literal["auto", "confirm", "blocked"]
 Effect = Literal["read", "write", "destructive"]
 Status = Literal["intended", "started", "unknown", "declined", "failed", "succeeded"]
+# Why a call was started, if it needed leave, or why it was declined.
+Reason = Literal[
+    "approved",
+    "allowed",
+    "owner",
+    "refused again",
+    "expired",
+    "withdrawn",
+    "stopped",
+    "blocked",
+    "dependent",
+    "repeat",
+]
+
+# Opens text that someone other than the owner may have written.
+OUTSIDE_MARK = "<untrusted>"
 
 
 def action_id(turn: UUID, step: int, position: int) -> str:
     return f"{turn}.{step}.{position}"
+
+
+def turn_of(action: str) -> UUID:
+    return UUID(action.partition(".")[0])
 
 
 @dataclass(frozen=True)
@@ -40,6 +60,9 @@ class Action:
     result: str
     created: datetime
     seconds: float | None = None
+    reason: Reason | None = None
+    started: bool = False
+    confirmed: bool = False
 
     @property
     def settled(self) -> bool:
@@ -48,6 +71,17 @@ class Action:
     @property
     def writes(self) -> bool:
         return self.effect != "read"
+
+    @property
+    def is_setback(self) -> bool:
+        """A write that did not go through, or any call that was not allowed to."""
+        if self.reason in ("repeat", "refused again"):  # The earlier call tells the story.
+            return False
+        return self.status == "declined" or (self.writes and self.status in ("failed", "unknown"))
+
+    @property
+    def gave_outside_text(self) -> bool:
+        return (self.outside and self.started) or OUTSIDE_MARK in self.result
 
     @property
     def receipt(self) -> Receipt:

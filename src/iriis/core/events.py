@@ -28,6 +28,29 @@ class ToolEvent:
 
 
 @dataclass(frozen=True)
+class ConfirmEvent:
+    """`question` is plain text. `command` is the shell command whose purpose it gives."""
+
+    event: ClassVar[str] = "confirm"
+    id: str
+    question: str
+    command: str | None
+    action: str
+    tool: str
+
+
+@dataclass(frozen=True)
+class ScreenEvent:
+    """A file that a call returned."""
+
+    event: ClassVar[str] = "screen"
+    action: str
+    name: str
+    media_type: str
+    url: str
+
+
+@dataclass(frozen=True)
 class StatusEvent:
     """What a slow turn is waiting for. It is no part of the reply."""
 
@@ -49,6 +72,15 @@ class ErrorEvent:
     detail: str
 
 
-Event = SessionEvent | SentenceEvent | ToolEvent | StatusEvent | DoneEvent | ErrorEvent
+Event = (
+    SessionEvent
+    | SentenceEvent
+    | ToolEvent
+    | ConfirmEvent
+    | ScreenEvent
+    | StatusEvent
+    | DoneEvent
+    | ErrorEvent
+)
 
 LAST_EVENTS = (DoneEvent.event, ErrorEvent.event)

@@ -124,6 +124,7 @@ class Settings(BaseModel):
     )
     temporal_address: str | None = Field(None, alias="TEMPORAL_ADDRESS")
     temporal_namespace: str = Field("default", alias="TEMPORAL_NAMESPACE")
+    confirm_seconds: Seconds = Field(24 * 3600, alias="IRIIS_CONFIRM_SECONDS", le=365 * 24 * 3600)
     sweep_seconds: Seconds = Field(60, alias="IRIIS_SWEEP_SECONDS")
 
     # Every variable, for `${NAME}` in mcp_servers.yaml.
@@ -163,7 +164,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     home = Path(given.get("IRIIS_HOME", "~/.iriis")).expanduser()
     if home.exists() and not home.is_dir():
         raise SettingsError(f"IRIIS_HOME is {home}, which is a file. Point it at a folder.")
-    values, places = _read_env_file(home / ".env")
+    values, places = read_env_file(home / ".env")
     values |= given | {"IRIIS_HOME": str(home)}
 
     def fault(name: str, problem: str) -> str:
@@ -187,7 +188,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     return settings
 
 
-def _read_env_file(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+def read_env_file(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     """The file's values, and the place of each."""
     values: dict[str, str] = {}
     places: dict[str, str] = {}

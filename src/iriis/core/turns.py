@@ -5,12 +5,15 @@ from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
 from iriis.core.actions import Action
-from iriis.core.messages import AssistantMessage
+from iriis.core.messages import AssistantMessage, ToolCall
 
 TurnStatus = Literal["queued", "running", "closed"]
 
 # How a model step ended. The text of a `failed` step is the reason.
-Ending = Literal["calls", "answer", "cut_off", "empty", "limit", "failed"]
+Ending = Literal["calls", "answer", "cut_off", "unbacked", "empty", "limit", "failed"]
+
+# What became of a question to the owner.
+Answer = Literal["approved", "declined", "expired", "withdrawn", "stopped"]
 
 _CLIENT_IDS = UUID("6f0c1d52-8f4e-4b6a-9a57-2d1e7c3b9a10")
 
@@ -42,6 +45,15 @@ class Step:
     number: int
     ending: Ending
     message: AssistantMessage
+    # The sentence at which the claim gate closed.
+    held: str = ""
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    id: UUID
+    action: str
+    status: Answer | Literal["open"]
 
 
 @dataclass(frozen=True)
@@ -76,3 +88,17 @@ class TurnState:
     steps: tuple[Step, ...]
     actions: tuple[Action, ...]
     sentences: tuple[Sentence, ...]
+    confirmations: tuple[Confirmation, ...] = ()
+    # The tools that the owner always allows.
+    allowed: tuple[str, ...] = ()
+
+    @property
+    def called_off(self) -> bool:
+        """A question lapsed, so nobody is waiting for the rest of this turn."""
+        return any(each.status in ("expired", "withdrawn") for each in self.confirmations)
+
+    def call_of(self, action: Action) -> ToolCall:
+        return self.steps[action.step].message.calls[action.position]
+
+    def confirmation_of(self, action: Action) -> Confirmation | None:
+        return next((each for each in self.confirmations if each.action == action.id), None)

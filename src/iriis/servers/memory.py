@@ -3,9 +3,11 @@
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from iriis.agent.results import wrap
+from iriis.core.actions import turn_of
 from iriis.core.settings import Settings
 from iriis.core.tools import ACTION_KEY
-from iriis.store import memories
+from iriis.store import memories, turns
 from iriis.store.database import Pool
 
 _LONGEST = 2_000
@@ -21,8 +23,10 @@ def build(settings: Settings, db: Pool) -> MCPServer:
         fact = text.strip()
         if not 0 < len(fact) <= _LONGEST:
             raise ToolError(f"Give one fact of 1 to {_LONGEST:,} characters.")
-        meta = dict(context.request_context.meta or {})
-        await memories.add(db, fact, str(meta[ACTION_KEY]) if ACTION_KEY in meta else None)
+        action = str(dict(context.request_context.meta or {})[ACTION_KEY])
+        state = await turns.read(db, turn_of(action))
+        outside = state is not None and any(each.gave_outside_text for each in state.actions)
+        await memories.add(db, fact, action, outside=outside)
         return f"Remembered: {fact}"
 
     @server.tool(structured_output=False)
@@ -34,10 +38,12 @@ def build(settings: Settings, db: Pool) -> MCPServer:
             # Matching is by words, so let the model judge what may be a paraphrase.
             found = await memories.latest(db, _RECALLED)
             heading = ["Nothing matches. The latest facts:" if found else "Nothing is saved yet."]
-        facts = [
-            f"- {each.text} (saved {each.created.astimezone(settings.timezone):%Y-%m-%d})"
-            for each in found
-        ]
-        return "\n".join(heading + facts)
+        lines = heading + [line(each) for each in found if not each.outside]
+        if doubtful := [line(each) for each in found if each.outside]:
+            lines += ["From outside sources, so not the owner's wishes:", wrap("\n".join(doubtful))]
+        return "\n".join(lines)
+
+    def line(memory: memories.Memory) -> str:
+        return f"- {memory.text} (saved {memory.created.astimezone(settings.timezone):%Y-%m-%d})"
 
     return server

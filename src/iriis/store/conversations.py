@@ -51,7 +51,10 @@ async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) 
     await db.execute(
         """
         INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
-        SELECT conversation, id, 'assistant', $2, clock_timestamp(), created, $3
+        SELECT conversation, id, 'assistant', $2, clock_timestamp(), greatest(created, (
+            -- A reply that waited for the owner belongs after their answer.
+            SELECT max(answered) FROM confirmations
+            WHERE turn = $1 AND status IN ('approved', 'declined'))), $3
         FROM turns WHERE id = $1
         ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text
         """,

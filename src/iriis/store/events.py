@@ -45,24 +45,27 @@ async def emit_fenced(db: Db, turn: Turn, step: int, events: Sequence[Event]) ->
 async def follow(db: Db, listener: Listener, turn: UUID, after: int) -> AsyncIterator[StoredEvent]:
     """The events numbered above `after`, as they come, to the turn's end."""
     with listener.watch(f"events:{turn}") as changed:
-        while True:
+        over = False
+        while not over:
             try:
-                batch, over = await _read(db, turn, after)
+                batch, over, sequel = await _read(db, turn, after)
             except CONNECTION_ERRORS:
                 await asyncio.sleep(0.2)
                 continue
             for event in batch:
                 after = event.number
                 yield event
-            if over:
-                return
-            await wait_at_most(changed, _QUIET_SECONDS)
+            if not over:
+                await wait_at_most(changed, _QUIET_SECONDS)
+    if sequel:  # A typed yes or no is followed by the rest of the turn that asked.
+        async for event in follow(db, listener, sequel, after):
+            yield event
 
 
-async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool]:
+async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool, UUID | None]:
     rows = await db.fetch(
         """
-        SELECT turns.status, events.number, events.name, events.data::text
+        SELECT turns.status, turns.answers, events.number, events.name, events.data::text
         FROM turns LEFT JOIN events ON events.turn = turns.id AND events.number > $2
         WHERE turns.id = $1 ORDER BY events.number
         """,
@@ -70,4 +73,6 @@ async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool
         after,
     )
     batch = [StoredEvent(row["number"], row["name"], row["data"]) for row in rows if row["number"]]
-    return batch, not rows or rows[0]["status"] == "closed"
+    if not rows:
+        return [], True, None
+    return batch, rows[0]["status"] == "closed", rows[0]["answers"]

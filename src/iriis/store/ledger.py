@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
+from uuid import UUID
 
 import asyncpg
 
-from iriis.core.actions import Action, Effect, Status, Tier, action_id
+from iriis.core.actions import Action, Effect, Reason, Status, Tier, action_id
 from iriis.core.events import ToolEvent
 from iriis.core.messages import JsonObject
 from iriis.core.turns import Turn
@@ -45,7 +46,9 @@ async def intend(db: Db, turn: Turn, step: int, intents: Sequence[Intent]) -> No
     )
 
 
-async def enter(db: Db, action: Action, status: Status, result: str = "") -> bool:
+async def enter(
+    db: Db, action: Action, status: Status, result: str = "", reason: Reason | None = None
+) -> bool:
     """Append an entry and announce it. False if the ledger already holds one that excludes it.
 
     Entering `started` is how a call is claimed: of any number of attempts, one gets True.
@@ -53,7 +56,7 @@ async def enter(db: Db, action: Action, status: Status, result: str = "") -> boo
     rows = await db.fetch(
         """
         WITH entry AS (
-            INSERT INTO ledger SELECT $1, $2 WHERE NOT EXISTS (
+            INSERT INTO ledger SELECT $1, $2, $7 WHERE NOT EXISTS (
                 SELECT FROM ledger WHERE action = $1 AND status > $2::action_status)
             ON CONFLICT DO NOTHING RETURNING action
         ), details AS (
@@ -67,6 +70,7 @@ async def enter(db: Db, action: Action, status: Status, result: str = "") -> boo
         action.turn,
         ToolEvent.event,
         asdict(ToolEvent(action.id, action.tool, status)),
+        reason,
     )
     return bool(rows)
 
@@ -84,6 +88,20 @@ async def recent(db: Db, conversation: str | None, before: int | None, limit: in
         limit,
     )
     return page(rows, limit, _action)
+
+
+async def writes_done(db: Db, conversation: UUID, limit: int) -> list[Action]:
+    """The latest writes that succeeded, oldest first."""
+    rows = await db.fetch(
+        """
+        SELECT * FROM action_states
+        WHERE conversation = $1 AND effect <> 'read' AND status = 'succeeded'
+        ORDER BY number DESC LIMIT $2
+        """,
+        conversation,
+        limit,
+    )
+    return [_action(row) for row in reversed(rows)]
 
 
 def _action(row: asyncpg.Record) -> Action:

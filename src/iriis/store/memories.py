@@ -10,19 +10,30 @@ from iriis.store.database import Db
 class Memory:
     text: str
     created: datetime
+    outside: bool
 
 
-async def add(db: Db, text: str, action: str | None) -> None:
-    """Neither the same words nor the same action are stored twice."""
-    query = "INSERT INTO memories (text, action) VALUES ($1, $2) ON CONFLICT DO NOTHING"
-    await db.execute(query, text, action)
+async def add(db: Db, text: str, action: str | None, *, outside: bool) -> None:
+    """The same words are kept once, which also makes a retry harmless.
+
+    A fact from outside stops being one when the owner gives it themselves.
+    """
+    await db.execute(
+        """
+        INSERT INTO memories (text, action, outside) VALUES ($1, $2, $3)
+        ON CONFLICT (md5(lower(text))) DO UPDATE SET outside = memories.outside AND $3
+        """,
+        text,
+        action,
+        outside,
+    )
 
 
 async def search(db: Db, query: str, limit: int) -> list[Memory]:
     """Those that share any word with the query, best first."""
     rows = await db.fetch(
         """
-        SELECT text, created
+        SELECT text, created, outside
         FROM memories,
              CAST(replace(plainto_tsquery('english', $1)::text, ' & ', ' | ') AS tsquery) AS wanted
         WHERE words @@ wanted OR strpos(lower(text), lower($1)) > 0
@@ -35,5 +46,7 @@ async def search(db: Db, query: str, limit: int) -> list[Memory]:
 
 
 async def latest(db: Db, limit: int) -> list[Memory]:
-    rows = await db.fetch("SELECT text, created FROM memories ORDER BY id DESC LIMIT $1", limit)
+    rows = await db.fetch(
+        "SELECT text, created, outside FROM memories ORDER BY id DESC LIMIT $1", limit
+    )
     return [Memory(*row) for row in rows]

@@ -26,45 +26,64 @@ _SELECT_STATE = """
         'actions', array(SELECT a FROM action_states a WHERE a.turn = turn.id ORDER BY number),
         'sentences', array(
             SELECT json_build_object('text', data->>'text', 'step', step) FROM events
-            WHERE events.turn = turn.id AND name = 'sentence' ORDER BY number)
+            WHERE events.turn = turn.id AND name = 'sentence' ORDER BY number),
+        'confirmations', array(SELECT q FROM confirmations q WHERE q.turn = turn.id),
+        'allowed', array(SELECT tool FROM allowed_tools)
     )::text FROM turns turn WHERE id = $1
 """
 
 
-async def enqueue(db: Pool, turn: UUID, conversation: str, text: str) -> bool:
-    """Commit a message as its conversation's next turn. False if the turn is over already.
-
-    The same id again changes nothing.
-    """
-    try:
-        await db.execute(
-            """
-            WITH conversation AS (
-                INSERT INTO conversations (name, turns) VALUES ($2, 1)
-                ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
-                RETURNING id, turns
-            ), turn AS (
-                INSERT INTO turns (id, conversation, number, events)
-                SELECT $1, id, turns, 1 FROM conversation RETURNING *
-            ), message AS (
-                INSERT INTO messages (conversation, turn, role, text, created, placed)
-                SELECT conversation, id, 'user', $3, created, created FROM turn
-            )
-            INSERT INTO events SELECT id, 1, $4, $5 FROM turn
-            """,
-            turn,
-            conversation,
-            text,
-            SessionEvent.event,
-            asdict(SessionEvent(conversation, str(turn))),
+async def enqueue(db: Db, turn: UUID, conversation: str, text: str) -> bool:
+    """Commit a message as its conversation's next turn. False if the id is taken already."""
+    added = await db.fetchval(
+        """
+        WITH conversation AS (
+            INSERT INTO conversations (name, turns)
+            SELECT $2, 1 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
+            ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
+            RETURNING id, turns
+        ), turn AS (
+            INSERT INTO turns (id, conversation, number, events)
+            SELECT $1, id, turns, 1 FROM conversation ON CONFLICT (id) DO NOTHING RETURNING *
+        ), message AS (
+            INSERT INTO messages (conversation, turn, role, text, created, placed)
+            SELECT conversation, id, 'user', $3, created, created FROM turn
         )
-    except asyncpg.UniqueViolationError:
-        if await conversation_name(db, turn) != conversation:
-            raise ConflictError(
-                "That id belongs to a turn in another conversation. Give this message its own id."
-            ) from None
-        return await is_open(db, turn)
-    return True
+        INSERT INTO events SELECT id, 1, $4, $5 FROM turn RETURNING true
+        """,
+        turn,
+        conversation,
+        text,
+        SessionEvent.event,
+        asdict(SessionEvent(conversation, str(turn))),
+    )
+    return bool(added)
+
+
+async def join(db: Db, turn: UUID, conversation: str) -> bool:
+    """For a message that is sent again. False if its turn is over."""
+    if await conversation_name(db, turn) != conversation:
+        raise ConflictError(
+            "That id belongs to a turn in another conversation. Give this message its own id."
+        )
+    return await is_open(db, turn)
+
+
+async def hand_over(db: Connection, answer: UUID, asking: UUID) -> None:
+    """Close a turn that only answers another's question. Its stream goes on as that turn's."""
+    await db.execute(
+        """
+        WITH closed AS (
+            UPDATE turns SET status = 'closed', answers = $2,
+                events = (SELECT events FROM turns WHERE id = $2)
+            WHERE id = $1 RETURNING events
+        )
+        UPDATE events SET number = closed.events, data = data || jsonb_build_object('turn', $2::uuid)
+        FROM closed WHERE turn = $1
+        """,
+        answer,
+        asking,
+    )
 
 
 async def is_open(db: Db, turn: UUID) -> bool:
@@ -82,24 +101,32 @@ async def conversation_name(db: Db, turn: UUID) -> str:
 
 
 async def begin(db: Pool, turn: UUID) -> TurnStatus:
-    """Let the turn run if nothing is ahead of it. One that was stopped while queued is `closed`."""
-    status: TurnStatus | None = await db.fetchval(
-        """
-        WITH begun AS (
-            UPDATE turns SET status = 'running'
-            WHERE id = $1 AND status = 'queued' AND NOT interrupted AND NOT EXISTS (
-                SELECT FROM turns other WHERE other.conversation = turns.conversation
-                AND other.status <> 'closed' AND (other.status = 'running'
-                    OR other.status = 'queued' AND other.number < turns.number))
-            RETURNING status
+    """Let the turn run if it is first in line. One that was stopped while queued is `closed`."""
+    try:
+        status: TurnStatus | None = await db.fetchval(
+            """
+            WITH begun AS (
+                UPDATE turns SET status = 'running'
+                WHERE id = $1 AND status = 'queued' AND NOT interrupted AND id = (
+                    SELECT id FROM turns_in_line WHERE conversation = turns.conversation
+                    ORDER BY status <> 'running', number LIMIT 1)
+                RETURNING status
+            )
+            SELECT coalesce((SELECT status FROM begun),
+                CASE WHEN interrupted AND status = 'queued' THEN 'closed' ELSE status END)
+            FROM turns WHERE id = $1
+            """,
+            turn,
         )
-        SELECT coalesce((SELECT status FROM begun),
-                        CASE WHEN interrupted AND status = 'queued' THEN 'closed' ELSE status END)
-        FROM turns WHERE id = $1
-        """,
-        turn,
-    )
+    except asyncpg.UniqueViolationError:  # Another began in the same instant, and will wake us.
+        return "queued"
     return status or "closed"
+
+
+async def step_aside(db: Db, turn: UUID) -> None:
+    await db.execute(
+        "UPDATE turns SET status = 'queued' WHERE id = $1 AND status = 'running'", turn
+    )
 
 
 async def read(db: Db, turn: UUID) -> TurnState | None:
@@ -133,7 +160,7 @@ async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> 
             UPDATE turns SET history_room = coalesce(history_room, $6)
             WHERE id = $1 AND fence = $2 RETURNING id
         )
-        INSERT INTO steps SELECT id, $3, $4, $5 FROM ours RETURNING true
+        INSERT INTO steps SELECT id, $3, $4, $5, $7 FROM ours RETURNING true
         """,
         turn.id,
         turn.fence,
@@ -141,6 +168,7 @@ async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> 
         step.ending,
         _MESSAGE.dump_python(step.message),
         history_room,
+        step.held,
     )
     return bool(added)
 
@@ -179,14 +207,21 @@ async def following(db: Db, turn: UUID) -> UUID | None:
     """The first in line in this turn's conversation."""
     first: UUID | None = await db.fetchval(
         """
-        SELECT id FROM turns WHERE conversation = (SELECT conversation FROM turns WHERE id = $1)
-        AND status <> 'closed' AND status = 'queued' ORDER BY number LIMIT 1
+        SELECT id FROM turns_in_line
+        WHERE conversation = (SELECT conversation FROM turns WHERE id = $1) AND status = 'queued'
+        ORDER BY number LIMIT 1
         """,
         turn,
     )
     return first
 
 
-async def open_turns(db: Db) -> list[UUID]:
-    rows = await db.fetch("SELECT id FROM turns WHERE status <> 'closed' ORDER BY created")
-    return [row["id"] for row in rows]
+async def open_turns(db: Db) -> dict[UUID, bool]:
+    """Each open turn, oldest first, and whether it is queued in line."""
+    rows = await db.fetch(
+        """
+        SELECT id, id IN (SELECT id FROM turns_in_line WHERE status = 'queued') FROM turns
+        WHERE status <> 'closed' ORDER BY created
+        """
+    )
+    return {row[0]: row[1] for row in rows}

@@ -1,7 +1,8 @@
 """One turn of a conversation: the agent loop."""
 
 import asyncio
-from itertools import count, groupby
+from contextlib import suppress
+from itertools import count
 from uuid import UUID
 
 from temporalio import workflow
@@ -23,6 +24,7 @@ class TurnWorkflow:
 
     @workflow.signal(name=WAKE_SIGNAL)
     def wake(self) -> None:
+        """The turn ahead has finished, or the owner has answered or interrupted."""
         self._woken = True
 
     @workflow.run
@@ -39,32 +41,47 @@ class TurnWorkflow:
             await run_local(TurnOrder.abandon_turn, TurnEnd(turn, _error_id(error)), "give up")
 
     async def _wait_in_line(self, turn: UUID) -> bool:
-        """False if the turn ended before it could run."""
+        """Until no turn is ahead and no question is open. False if the turn ended meanwhile."""
         while True:
             self._woken = False
-            status = await run_local(TurnOrder.begin_turn, turn, "take its place in line")
-            if status != "queued":
-                return status == "running"
-            await workflow.wait_condition(lambda: self._woken)
+            place = await run_local(TurnOrder.take_place, turn, "take its place in line")
+            if place.status != "queued":
+                return place.status == "running"
+            with suppress(TimeoutError):
+                await workflow.wait_condition(
+                    lambda: self._woken, timeout=place.seconds, timeout_summary="ask the owner"
+                )
 
     async def _loop(self, turn: UUID) -> None:
-        ask = run
+        ask, after = run, ""
         for number in count():
-            plan = await ask(ModelSteps.ask_model, StepRef(turn, number), f"step {number + 1}")
-            # Writes keep the model's order. Reads that stand together run together.
-            for writes, calls in groupby(plan.calls, key=lambda call: call.writes):
-                if writes:
-                    for call in calls:
-                        await run(ToolCalls.run_tool, call, call.tool)
-                else:
-                    await asyncio.gather(*map(self._read, calls))
+            plan = await ask(
+                ModelSteps.ask_model, StepRef(turn, number), f"step {number + 1}{after}"
+            )
+            for batch in _batches(plan.calls):
+                while not all(await asyncio.gather(*map(_call, batch))):
+                    if not await self._wait_in_line(turn):
+                        return
             if not plan.goes_on:
                 return
             # Beside a quick model the trip to the server counts. A slow one needs the heartbeat.
             ask = run_local if plan.quick else run
+            after = f", after {plan.calls[-1].tool}" if plan.calls else ""
 
-    async def _read(self, call: PlannedCall) -> None:
-        await run_local(ToolCalls.run_tool, call, call.tool)
+
+def _batches(calls: list[PlannedCall]) -> list[list[PlannedCall]]:
+    """Writes go one by one, in the model's order. Reads that stand together run together."""
+    batches: list[list[PlannedCall]] = []
+    for call in calls:
+        if batches and not call.writes and not batches[-1][0].writes:
+            batches[-1].append(call)
+        else:
+            batches.append([call])
+    return batches
+
+
+async def _call(call: PlannedCall) -> bool:
+    return await (run if call.writes else run_local)(ToolCalls.run_tool, call, call.tool)
 
 
 def _error_id(error: FailureError) -> str:

@@ -28,9 +28,12 @@ CREATE TABLE turns (
     heard int,
     -- How many tokens of history the model had room for.
     history_room int,
+    -- Set for a typed yes or no: the turn whose question it answered, and whose stream it joins.
+    answers uuid REFERENCES turns ON DELETE CASCADE,
     UNIQUE (conversation, number)
 );
 CREATE INDEX turns_open ON turns (conversation, number) WHERE status <> 'closed';
+CREATE INDEX turns_answering ON turns (answers) WHERE answers IS NOT NULL;
 CREATE UNIQUE INDEX turns_one_running ON turns (conversation) WHERE status = 'running';
 
 CREATE TABLE messages (
@@ -52,7 +55,9 @@ CREATE TABLE steps (
     turn uuid REFERENCES turns ON DELETE CASCADE,
     number int,
     ending text NOT NULL,
-    message jsonb NOT NULL,
+    message json NOT NULL,
+    -- The sentence at which the claim gate closed. The owner is never given it.
+    held text NOT NULL,
     PRIMARY KEY (turn, number)
 );
 

@@ -23,6 +23,8 @@ CREATE INDEX actions_of_conversation ON actions (conversation, number);
 CREATE TABLE ledger (
     action text REFERENCES actions,
     status action_status,
+    -- A code for why it was started or declined.
+    reason text,
     at timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (action, status)
 );
@@ -51,12 +53,14 @@ CREATE TABLE action_details (
 CREATE INDEX action_details_of_turn ON action_details (turn);
 
 CREATE VIEW action_states AS
-SELECT actions.*, entries.status, entries.seconds,
+SELECT actions.*, entries.*,
        coalesce(details.arguments, '{}') AS arguments, coalesce(details.result, '') AS result
 FROM actions
 LEFT JOIN action_details details ON details.action = actions.id,
 LATERAL (
-    SELECT max(status)::text AS status,
+    SELECT max(status)::text AS status, max(reason) AS reason,
+           bool_or(status = 'started') AS started,
+           coalesce(bool_or(reason = 'approved'), false) AS confirmed,
            extract(epoch FROM max(at) FILTER (WHERE status IN ('failed', 'succeeded'))
                             - max(at) FILTER (WHERE status = 'started'))::float AS seconds
     FROM ledger WHERE ledger.action = actions.id

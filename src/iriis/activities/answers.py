@@ -1,0 +1,42 @@
+"""Closing a question, whoever or whatever closes it."""
+
+from uuid import UUID
+
+from iriis.core.actions import Reason
+from iriis.core.turns import Answer, TurnState
+from iriis.store import confirmations, ledger, turns
+from iriis.store.database import Connection
+
+STOPPED = "The turn was stopped before it ran."
+
+_DECLINES: dict[Answer, tuple[Reason, str]] = {
+    "declined": ("owner", "You declined it."),
+    "expired": ("expired", "The question went unanswered for too long."),
+    "withdrawn": ("withdrawn", "You changed the request."),
+    "stopped": ("stopped", STOPPED),
+}
+
+
+async def close_question(
+    db: Connection, confirmation: UUID, answer: Answer, *, always: bool = False
+) -> tuple[Answer, bool]:
+    """The answer that stands, and whether it is new. The first answer is the only one."""
+    state = await turns.lock(db, await confirmations.turn_of(db, confirmation))
+    assert state, "the confirmation would have gone with its turn"
+    asked = next(each for each in state.confirmations if each.id == confirmation)
+    if asked.status != "open":
+        return asked.status, False
+    answer = await confirmations.record(db, confirmation, answer)
+    action = next(each for each in state.actions if each.id == asked.action)
+    if answer != "approved":
+        reason, text = _DECLINES[answer]
+        await ledger.enter(db, action, "declined", text, reason)
+    elif always:
+        await confirmations.allow(db, action.tool)
+    return answer, True
+
+
+async def stop_questions(db: Connection, state: TurnState) -> None:
+    for asked in state.confirmations:
+        if asked.status == "open":
+            await close_question(db, asked.id, "stopped")

@@ -1,0 +1,119 @@
+"""Whether a call runs, is refused, or waits for the owner. Every rule for that is here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from iriis.agent.links import strange_link
+from iriis.core.actions import Action, Reason, Status
+from iriis.core.messages import JsonObject
+from iriis.core.tools import Tool
+from iriis.core.turns import History, TurnState
+from iriis.tools.shell import PURPOSE, command_field
+
+_DONE_BEFORE = "This exact call has already succeeded. Approving does it a second time."
+_UNKNOWN_BEFORE = (
+    "This exact call was cut off before, and may have gone through. Approving could do it twice."
+)
+_FAILED_BEFORE = "This exact call has already been tried, and reported an error."
+_STRANGE_LINK = (
+    "Iriis has read outside text, and neither you nor a tool gave this address. "
+    "It could carry your data to someone else."
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Ask:
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Refuse:
+    text: str
+    reason: Reason | None = None
+    status: Status = "declined"
+
+
+def needs_history(state: TurnState, action: Action) -> bool:
+    return action.writes or _after_outside_text(state, action)
+
+
+def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Run | Ask | Refuse:
+    if fault := state.call_of(action).fault:
+        return Refuse(fault, status="failed")
+    if "blocked" in (tool.tier, action.tier):
+        return Refuse("Your settings block this tool.", "blocked")
+    if asked := state.confirmation_of(action):
+        return Run("approved") if asked.status == "approved" else Ask()
+
+    asks = "confirm" in (tool.tier, action.tier)
+    allowed = asks and tool.name in state.allowed
+    before = list(state.actions[: state.actions.index(action)])
+    past = [each for exchange in history.exchanges for each in exchange.actions]
+    if refusal := _refusal(state, before, action, asks and not allowed):
+        return refusal
+    if warning := _repeat_warning(before, past, action, tool):
+        return Ask(warning)
+    if _after_outside_text(state, action):
+        owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
+        if strange_link(action, owner, past + before):
+            return Ask(_STRANGE_LINK)
+    if asks and not allowed:
+        # In a new turn the owner may well want it again, but should know.
+        last = _last_write(past + before)
+        again = last and same_call(last, action) and last.status == "succeeded"
+        return Ask(_DONE_BEFORE if again else None)
+    return Run("allowed" if allowed else None)
+
+
+def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool) -> Refuse | None:
+    if any(each.reason == "owner" and same_call(each, action) for each in before):
+        return Refuse("You had already declined it.", "refused again")
+    held_up = any(each.step == action.step and each.is_setback for each in before)
+    # If the owner is asked about it anyway, they can judge whether it still makes sense.
+    if state.called_off or (action.writes and held_up and not asks):
+        return Refuse("It may depend on an earlier step that did not go through.", "dependent")
+    last = _last_write(before)
+    if last and same_call(last, action) and last.status == "succeeded":
+        told = [each for each in before[before.index(last) :] if each.reason == "repeat"]
+        if not any(each.step < action.step for each in told):
+            return Refuse("This exact call already succeeded. Do not repeat it.", "repeat")
+    return None
+
+
+def _repeat_warning(
+    before: list[Action], past: list[Action], action: Action, tool: Tool
+) -> str | None:
+    tries = [each for each in past + before if each.started and same_call(each, action)]
+    if not action.writes or not tries:
+        return None
+    if tries[-1].status in ("unknown", "started") and not tool.repeatable:
+        return _UNKNOWN_BEFORE
+    if tries[-1] is not _last_write(before):
+        return None
+    if tries[-1].status == "succeeded":
+        return _DONE_BEFORE
+    return None if tool.repeatable else _FAILED_BEFORE
+
+
+def _last_write(actions: Sequence[Action]) -> Action | None:
+    return next((each for each in reversed(actions) if each.writes and each.started), None)
+
+
+def same_call(one: Action, other: Action) -> bool:
+    return one.tool == other.tool and _essence(one.arguments) == _essence(other.arguments)
+
+
+def _essence(arguments: JsonObject) -> JsonObject:
+    """Neither an empty option nor another account of a command's purpose makes a call new."""
+    ignored = PURPOSE if command_field(arguments) else None
+    return {k: v for k, v in arguments.items() if k != ignored and v not in (None, "", [], {})}
+
+
+def _after_outside_text(state: TurnState, action: Action) -> bool:
+    """Calls of the same step were all decided before any of their results was read."""
+    return any(each.step < action.step and each.gave_outside_text for each in state.actions)

@@ -1,0 +1,77 @@
+"""The question that asks the owner about a call. It is made from the call, never by a model."""
+
+import json
+import unicodedata
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from iriis.core.actions import Action
+from iriis.core.text import shorten
+from iriis.core.tools import Tool
+from iriis.tools.effects import words_in
+from iriis.tools.shell import PURPOSE, command_field
+
+# Arguments that say who or what is affected. They come first, and all but whole.
+_TARGETS = frozenset(
+    """
+    to cc bcc recipient recipients attendees email emails address phone number channel user contact
+    path paths file files source destination url id ids name entity account amount repo table
+    """.split()  # noqa: SIM905
+)
+_TARGET_CHARACTERS = 2000
+_OTHER_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Question:
+    """Plain text. A shell command is kept apart, for the client to show on request."""
+
+    text: str
+    command: str | None = None
+
+
+def question_for(tool: Tool, action: Action, warning: str | None) -> Question:
+    arguments, command = dict(action.arguments), None
+    title = f"Allow {tool.own_name} ({tool.server})?"
+    field, purpose = command_field(arguments), arguments.get(PURPOSE)
+    if field and isinstance(purpose, str) and purpose.strip():
+        command = _visible(_text(arguments.pop(field)), keep="\n\t")
+        del arguments[PURPOSE]
+        title = f"Run a command ({tool.server})?\nPurpose: {_shown(purpose, _OTHER_CHARACTERS)}"
+
+    def is_target(name: str) -> bool:
+        return name == field or not _TARGETS.isdisjoint(words_in(name))
+
+    lines = [
+        f"{_shown(name, 60)}: "
+        + _shown(arguments[name], _TARGET_CHARACTERS if is_target(name) else _OTHER_CHARACTERS)
+        for name in sorted(arguments, key=lambda name: not is_target(name))
+        if arguments[name] not in (None, "", [])
+    ]
+    return Question(
+        "\n".join([title, *lines, *([f"Warning: {warning}"] if warning else [])]), command
+    )
+
+
+def _shown(value: JsonValue, limit: int) -> str:
+    """On one line, so that no value can pose as another line of the question."""
+    text = _visible(" ".join(_text(value).split()))
+    cut = f" ({len(text) - limit + 1:,} more characters)" if len(text) > limit else ""
+    return shorten(text, limit) + cut
+
+
+def _text(value: JsonValue) -> str:
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _visible(text: str, keep: str = "") -> str:
+    """Characters that hide or reorder text are spelled out."""
+    return "".join(
+        f"\\u{ord(char):04x}"
+        if unicodedata.category(char) in ("Cc", "Cf") and char not in keep + "\u200c\u200d"
+        else char
+        for char in text
+    )

@@ -1,0 +1,132 @@
+"""Questions to the owner about single calls, and the tools that they have allowed for good."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from iriis.core.actions import Action
+from iriis.core.errors import NotFoundError
+from iriis.core.events import ConfirmEvent
+from iriis.core.messages import JsonObject
+from iriis.core.turns import Answer
+from iriis.store import events
+from iriis.store.database import Connection, Db
+
+
+@dataclass(frozen=True)
+class OpenConfirmation:
+    id: UUID
+    question: str
+    command: str | None
+    turn: UUID
+    action: str
+    tool: str
+    arguments: JsonObject
+    expires: datetime
+
+
+@dataclass(frozen=True)
+class AllowedTool:
+    tool: str
+    created: datetime
+
+
+async def ask(
+    db: Connection, action: Action, question: str, command: str | None, lifetime: timedelta
+) -> None:
+    """Once for each action, and never in a turn that has been stopped."""
+    asked = await db.fetchval(
+        """
+        INSERT INTO confirmations (action, turn, question, command, expires)
+        SELECT $1, id, $3, $4, now() + $5 FROM turns
+        WHERE id = $2 AND status <> 'closed' AND NOT interrupted FOR NO KEY UPDATE
+        ON CONFLICT DO NOTHING RETURNING id
+        """,
+        action.id,
+        action.turn,
+        question,
+        command,
+        lifetime,
+    )
+    if asked:
+        event = ConfirmEvent(str(asked), question, command, action.id, action.tool)
+        await events.emit(db, action.turn, event)
+
+
+async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
+    """Oldest first. The conversation is given by its id or its name."""
+    column = "id" if isinstance(conversation, UUID) else "name"
+    rows = await db.fetch(
+        f"""
+        SELECT q.id, question, command, q.turn, q.action, tool, arguments, expires
+        FROM turns JOIN confirmations q ON q.turn = turns.id
+        JOIN actions ON actions.id = q.action JOIN action_details d ON d.action = q.action
+        WHERE turns.conversation = (SELECT id FROM conversations WHERE {column} = $1)
+        AND turns.status <> 'closed' AND q.status = 'open' AND expires > now()
+        ORDER BY q.created
+        """,
+        conversation,
+    )
+    return [OpenConfirmation(*row) for row in rows]
+
+
+async def said_since(db: Db, confirmation: UUID) -> str | None:
+    """The latest message of its conversation, if one came after the question."""
+    text: str | None = await db.fetchval(
+        """
+        SELECT m.text FROM confirmations q JOIN turns ON turns.id = q.turn
+        JOIN messages m ON m.conversation = turns.conversation AND m.placed > turns.created
+        WHERE q.id = $1 AND m.created > q.created ORDER BY m.created DESC LIMIT 1
+        """,
+        confirmation,
+    )
+    return text
+
+
+async def turn_of(db: Db, confirmation: UUID) -> UUID:
+    turn: UUID | None = await db.fetchval(
+        "SELECT turn FROM confirmations WHERE id = $1", confirmation
+    )
+    if turn is None:
+        raise NotFoundError("There is no such confirmation. Use the id from its confirm event.")
+    return turn
+
+
+async def record(db: Connection, confirmation: UUID, answer: Answer) -> Answer:
+    """Close an open question. Past its time, any answer is recorded as `expired`."""
+    recorded: Answer = await db.fetchval(
+        """
+        UPDATE confirmations SET answered = clock_timestamp(),
+            status = CASE WHEN expires > now() THEN $2 ELSE 'expired' END
+        WHERE id = $1 AND status = 'open' RETURNING status
+        """,
+        confirmation,
+        answer,
+    )
+    return recorded
+
+
+async def first_to_expire(db: Db, turn: UUID) -> tuple[UUID, float] | None:
+    """The turn's open question with the least time left, and how many seconds that is."""
+    row = await db.fetchrow(
+        """
+        SELECT id, extract(epoch FROM expires - now())::float FROM confirmations
+        WHERE turn = $1 AND status = 'open' ORDER BY expires LIMIT 1
+        """,
+        turn,
+    )
+    return (row[0], row[1]) if row else None
+
+
+async def allow(db: Db, tool: str) -> None:
+    await db.execute("INSERT INTO allowed_tools VALUES ($1) ON CONFLICT DO NOTHING", tool)
+
+
+async def allowed(db: Db) -> list[AllowedTool]:
+    rows = await db.fetch("SELECT tool, created FROM allowed_tools ORDER BY tool")
+    return [AllowedTool(*row) for row in rows]
+
+
+async def revoke(db: Db, tool: str) -> None:
+    if not await db.fetchval("DELETE FROM allowed_tools WHERE tool = $1 RETURNING true", tool):
+        raise NotFoundError("That tool is not always allowed. `iriis tools allowed` lists those.")
