@@ -61,7 +61,7 @@ def plain(sentence: str) -> str:
         text = pattern.sub(replacement, text)
     for pattern, replacement in _IDIOMS:
         text = pattern.sub(replacement, text)
-    return text.strip(" ;")
+    return " ".join(text.split()).strip(" ;")
 
 
 def clauses_of(text: str) -> list[Clause]:
