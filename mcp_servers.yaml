@@ -20,3 +20,9 @@ servers:
     core: true
     tier: auto
     outside: false
+  routing:
+    builtin: routing
+    core: true
+    tier: auto
+    outside: false
+    effects: {more_tools: read}

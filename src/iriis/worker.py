@@ -27,7 +27,9 @@ from iriis.servers import builtin_servers
 from iriis.store import conversations, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
-from iriis.tools.toolbox import open_toolbox
+from iriis.tools.routing import ToolRouter
+from iriis.tools.routing_index import ToolIndex
+from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.turn import TurnWorkflow
 
@@ -42,8 +44,13 @@ async def run_worker(backend: Backend, local: Ollama | None) -> AsyncIterator[No
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         router = await enter(Router(settings, db, local))
-        toolbox = await enter(open_toolbox(db, settings, builtin_servers(settings, db)))
-        services = Services(settings, db, backend.listener, backend.workflows, router, toolbox)
+        routing = ToolRouter(await enter(ToolIndex(backend.embedder)))
+        builtins = builtin_servers(settings, db, routing, lambda: toolbox.servers)
+        toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
+        await enter(alongside(routing.watch(lambda: toolbox.servers)))
+        services = Services(
+            settings, db, backend.listener, backend.workflows, router, toolbox, routing
+        )
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
         await enter(_present(services))
@@ -90,7 +97,8 @@ async def _warm_up(services: Services) -> None:
     """On a CPU, reading the instructions and tools is most of a first turn. Do it beforehand."""
     now = datetime.now(services.settings.timezone)
     with suppress(NoModelError):
-        build = partial(greeting, services.toolbox.offered(), now)
+        tools = await services.routing.choose(services.toolbox.servers, "")
+        build = partial(greeting, tools, now)
         await services.router.complete(build, purpose="warm-up")
 
 

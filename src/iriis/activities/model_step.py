@@ -95,7 +95,7 @@ class _Attempt:
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
         history = await conversations.history(services.db, state.turn.conversation, state.turn.id)
-        tools = services.toolbox.offered()
+        tools = await services.routing.for_step(services.toolbox.servers, state, history)
         now = datetime.now(services.settings.timezone)
         return cls(
             services,

@@ -7,6 +7,7 @@ from iriis.core.workflows import Workflows
 from iriis.models.router import Router
 from iriis.store.database import Pool
 from iriis.store.listener import Listener
+from iriis.tools.routing import ToolRouter
 from iriis.tools.toolbox import Toolbox
 
 
@@ -18,3 +19,4 @@ class Services:
     workflows: Workflows
     router: Router
     toolbox: Toolbox
+    routing: ToolRouter

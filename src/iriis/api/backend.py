@@ -9,9 +9,12 @@ from fastapi import Depends, Request
 
 from iriis.core.settings import Settings
 from iriis.core.workflows import Workflows, connect
+from iriis.models.embeddings import Embedder
 from iriis.store import errors, workers
 from iriis.store.database import Pool, open_database
 from iriis.store.listener import Listener, listening
+from iriis.tools.routing_index import ToolIndex
+from iriis.tools.routing_search import ToolSearch
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Backend:
     db: Pool
     listener: Listener
     workflows: Workflows
+    embedder: Embedder
+    tool_search: ToolSearch
 
 
 @asynccontextmanager
@@ -30,11 +35,13 @@ async def open_backend(
         open_database(database_url) as db,
         listening(database_url) as listener,
         errors.recording(db),
+        Embedder(settings.cache) as embedder,
+        ToolIndex(embedder) as index,
     ):
         client = await connect(temporal_address, settings.temporal_namespace)
         workflows = Workflows(client, await workers.installation(db))
         await workflows.check()
-        yield Backend(settings, db, listener, workflows)
+        yield Backend(settings, db, listener, workflows, embedder, ToolSearch(db, index))
 
 
 async def _backend_of(request: Request) -> Backend:

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from iriis.api.backend import BackendDep
 from iriis.api.fields import Limit, NumberCursor, number_of
 from iriis.core.actions import Action, Effect, Tier
-from iriis.store import ledger, tool_servers
+from iriis.store import ledger
 from iriis.store.pages import Page
 
 router = APIRouter(prefix="/api", tags=["tools"])
@@ -23,13 +23,19 @@ class ToolInfo:
 
 
 @router.get("/tools")
-async def tools(backend: BackendDep) -> Page[ToolInfo]:
+async def tools(
+    backend: BackendDep, q: str = "", cursor: NumberCursor = "", limit: Limit = 50
+) -> Page[ToolInfo]:
+    """Every tool, by server; or with `q`, those that match it, best first."""
+    found = await backend.tool_search.search(q)
+    start = number_of(cursor) or 0
+    end = start + limit
     return Page(
         [
             ToolInfo(tool.name, tool.server, tool.tier, tool.effect, tool.description)
-            for server in await tool_servers.states(backend.db)
-            for tool in server.tools
-        ]
+            for tool in found[start:end]
+        ],
+        str(end) if end < len(found) else None,
     )
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,12 +16,14 @@ from iriis.core.settings import Settings, load_settings
 from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
+from iriis.models.embeddings import Embedder
 from iriis.models.router import Router
 from iriis.store import errors, models, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 
 _LOW_DISK = 1_000_000_000
+_EMBEDDER_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ async def _parts(
                 f"Tool server {state.name}",
                 state.detail or f"{len(state.tools)} tools",
             )
+    yield await _embeddings(settings, db)
     if latest := (await errors.recent(db, None, 1)).items:
         at = latest[0].at.astimezone(settings.timezone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
@@ -133,6 +136,22 @@ async def _models(settings: Settings, db: Pool, *, running: bool) -> list[Findin
     if settings.local_choice:
         found.append(await _local_model(settings, db, running=running))
     return found
+
+
+async def _embeddings(settings: Settings, db: Pool) -> Finding:
+    """Fetches the model if tools need it, which also shows why a worker could not."""
+    states = await tool_servers.states(db)
+    if all(tool.builtin for state in states for tool in state.tools):
+        return Finding("ok", "Embeddings", "not needed until you add a tool server")
+    async with Embedder(settings.cache) as embedder:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_EMBEDDER_SECONDS):
+                if await embedder.load():
+                    return Finding("ok", "Embeddings", "tools are matched by words and meaning")
+        problem = (
+            embedder.problem or "The download is slow. Check the connection to huggingface.co."
+        )
+        return Finding("note", "Embeddings", f"none, so tool search is lexical. {problem}")
 
 
 async def _local_model(settings: Settings, db: Pool, *, running: bool) -> Finding:

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from iriis.core.progress import Progress, Report
+from iriis.core.secrets import redact
 
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 err = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
@@ -24,7 +25,7 @@ def inert(text: str) -> str:
 
 
 def complain(message: str) -> None:
-    err.print(inert(message), style="red")
+    err.print(inert(redact(message)), style="red")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -39,12 +40,14 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 def log_to_terminal() -> None:
     logging.basicConfig(level=logging.ERROR, handlers=[_Handler()])
     logging.getLogger("iriis").setLevel(logging.WARNING)
+    # It would log a trace at each retry of a server whose failure we report once.
+    logging.getLogger("mcp.client").setLevel(logging.CRITICAL)
 
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         self.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
-        err.print(inert(self.format(record)), style="yellow")
+        err.print(inert(redact(self.format(record))), style="yellow")
 
 
 @contextmanager

@@ -7,23 +7,25 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import psutil
 
 # The program starts only once it is guarded and on record, so no crash leaves an unknown child.
-_GATE = 'read _ && exec "$@" </dev/null'
+_GATE = 'read _ && exec "$@"'
 
 # The guard's input closes when we die, however that happens. A shell costs about a megabyte
 # and, unlike Linux's parent-death signal, also works on macOS and across a change of user.
+# Until then, each line lists the process groups that the program's descendants have moved to.
 _GUARD = """
-read _
+while read -r line; do strays=$line; done
 kill -s INT "$1"
 n=0
 while [ $n -lt 30 ] && kill -0 "$1"; do sleep 0.1; n=$((n + 1)); done
-kill -s KILL -- "-$1"
+for group in "$1" $strays; do kill -s KILL -- "-$group"; done
 """
 
 
@@ -41,15 +43,22 @@ class Command:
 
 
 class Child:
-    """In a session of its own, where a terminal's Ctrl-C does not reach."""
+    """In a session of its own, where a terminal's Ctrl-C does not reach.
 
-    def __init__(self, command: Command, *, log: Path, record: Path) -> None:
+    Without a `log`, the caller talks to it through `pipes`, and closes them.
+    """
+
+    def __init__(
+        self, command: Command, *, log: Path | None = None, record: Path | None = None
+    ) -> None:
         self._record = record
+        self._descendants: set[psutil.Process] = set()
         uid, gid = command.user or (None, None)
         line = [*command.wrapper, str(command.program), *command.arguments]
-        with log.open("ab") as output:
+        gate = f"{_GATE} </dev/null" if log else _GATE
+        with log.open("ab") if log else nullcontext(subprocess.PIPE) as output:
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _GATE, "sh", *line],
+                ["/bin/sh", "-c", gate, "sh", *line],
                 cwd=command.folder,
                 env={"PATH": os.defpath, **command.environment},
                 stdin=subprocess.PIPE,
@@ -63,7 +72,7 @@ class Child:
                 bufsize=0,
             )
         assert self._process.stdin
-        with self._process.stdin as gate:
+        with self._process.stdin if log else nullcontext(self._process.stdin) as stdin:
             self._guard = subprocess.Popen(
                 ["/bin/sh", "-c", _GUARD, "iriis-guard", str(self._process.pid)],
                 cwd="/",
@@ -72,9 +81,32 @@ class Child:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
+                bufsize=0,
             )
-            record.write_text(_identity(self._process.pid, record))
-            gate.write(b"\n")
+            if record:
+                record.write_text(_identity(self._process.pid, record))
+            stdin.write(b"\n")
+
+    @property
+    def pipes(self) -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
+        """Its input, output and error output."""
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        return self._process.stdin, self._process.stdout, self._process.stderr
+
+    def note_descendants(self) -> None:
+        """Have them ended with it even if they leave its group, as a browser does."""
+        known = set(filter(_alive, self._descendants))
+        with suppress(psutil.Error):
+            if self.status is None:
+                known.update(psutil.Process(self._process.pid).children(recursive=True))
+        self._descendants = known
+        groups = set()
+        for process in known:
+            with suppress(OSError):
+                groups.add(os.getpgid(process.pid))
+        assert self._guard.stdin
+        with suppress(OSError, ValueError):
+            self._guard.stdin.write(f"{' '.join(map(str, groups))}\n".encode())
 
     @property
     def status(self) -> int | None:
@@ -96,10 +128,18 @@ class Child:
                 # The group also holds the program's helpers, such as Ollama's model runner.
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._process.pid, signal.SIGKILL)
+                for process in self._descendants:
+                    with suppress(psutil.Error):
+                        process.kill()
                 self._guard.kill()
                 self._guard.communicate()
         await self.wait()
-        self._record.unlink(missing_ok=True)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                while any(map(_alive, self._descendants)):  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+        if self._record:
+            self._record.unlink(missing_ok=True)
 
 
 def end_orphans(command: Command, record: Path) -> None:

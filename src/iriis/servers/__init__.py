@@ -1,17 +1,24 @@
 """The built-in MCP servers, which run inside the worker."""
 
+from collections.abc import Callable, Sequence
+
 from mcp.server.mcpserver import MCPServer
 
 from iriis.core.settings import Settings
-from iriis.servers import clock, inspect, memory, web
+from iriis.core.tools import ServerState
+from iriis.servers import clock, inspect, memory, routing, web
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
+from iriis.tools.routing import ToolRouter
 
 
-def builtin_servers(settings: Settings, db: Pool) -> dict[Builtin, MCPServer]:
+def builtin_servers(
+    settings: Settings, db: Pool, tools: ToolRouter, servers: Callable[[], Sequence[ServerState]]
+) -> dict[Builtin, MCPServer]:
     return {
         "clock": clock.build(settings),
         "memory": memory.build(settings, db),
         "web": web.build(settings),
         "inspect": inspect.build(settings, db),
+        "routing": routing.build(tools, servers),
     }

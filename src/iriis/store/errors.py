@@ -13,6 +13,7 @@ from uuid import uuid4
 import asyncpg
 
 from iriis.core.errors import describe
+from iriis.core.secrets import redact
 from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.text import shorten
 from iriis.store.database import CONNECTION_ERRORS, Db
@@ -81,8 +82,8 @@ class _Recorder(logging.Handler):
                 id=getattr(record, "id", None) or _new_id(),
                 at=datetime.fromtimestamp(record.created, UTC),
                 source=record.name.removeprefix("iriis."),
-                message=shorten(record.getMessage(), 1000),
-                trace="".join(frames),
+                message=shorten(redact(record.getMessage()), 1000),
+                trace=redact("".join(frames)),
             )
         )
         self._loop.call_soon_threadsafe(self._arrived.set)

@@ -25,3 +25,9 @@ async def keep_only(db: Db, names: Collection[str]) -> None:
 async def states(db: Db) -> list[ServerState]:
     rows = await db.fetch("SELECT state::text FROM tool_servers ORDER BY name")
     return [_STATE.validate_json(row["state"]) for row in rows]
+
+
+async def version(db: Db) -> str:
+    """Changes whenever `states` may have, and costs far less. `xmin` names a row's last write."""
+    rows = await db.fetch("SELECT name, xmin::text FROM tool_servers ORDER BY name")
+    return repr([tuple(row) for row in rows])

@@ -1,16 +1,19 @@
 """Turns what a server lists into the tools that the model is offered."""
 
+import difflib
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from mcp import types
 
+from iriis.core.actions import Effect, Tier
 from iriis.core.messages import JsonObject
 from iriis.core.text import clean, shorten
 from iriis.core.tools import Tool
 from iriis.tools.config import ServerConfig
-from iriis.tools.effects import default_tier, effect_of
+from iriis.tools.effects import default_tier, effect_of, strongest
 from iriis.tools.shell import with_purpose
 
 _LONGEST_NAME = 64  # The strictest provider's limit.
@@ -32,11 +35,44 @@ def _tool(server: str, config: ServerConfig, listed: types.Tool) -> Tool:
         own_name=listed.name,
         description=shorten(description, _LONGEST_DESCRIPTION),
         parameters=_without_titles(listed.input_schema),
-        tier=config.tools.get(listed.name) or config.tier or default_tier(effect),
+        tier=_tier(config, listed.name, effect),
         effect=effect,
         builtin=builtin,
         outside=config.outside,
     )
+
+
+def _tier(config: ServerConfig, name: str, effect: Effect) -> Tier:
+    return config.tools.get(name) or config.tier or default_tier(effect)
+
+
+def remembered(config: ServerConfig, known: Sequence[Tool]) -> tuple[Tool, ...]:
+    """Tools that a server listed in an earlier run, under the settings of this one."""
+
+    def updated(tool: Tool) -> Tool:
+        name = tool.own_name
+        effect = config.effects.get(name) or strongest([tool.effect, effect_of(name)])
+        tier = _tier(config, name, effect)
+        return replace(tool, effect=effect, tier=tier, outside=config.outside)
+
+    return tuple(updated(tool) for tool in known if tool.own_name not in config.exclude)
+
+
+def stray_entries(config: ServerConfig, names: Collection[str]) -> str:
+    """Says which settings name no tool: a misspelt `blocked` would otherwise block nothing."""
+    notes = []
+    for field in ("tools", "exclude", "effects"):
+        for name in getattr(config, field):
+            if name not in names:
+                close = difflib.get_close_matches(name, names, n=1)
+                remedy = f"Did you mean `{close[0]}`?" if close else "Take it out."
+                notes.append(f"`{field}` names `{name}`, which is not one of its tools. {remedy}")
+    return " ".join(notes)
+
+
+def may_belong(name: str, server: str) -> bool:
+    """Whether `model_name` could have given this name to a tool of this server."""
+    return name.startswith(f"{server}__") or bool(re.match(r"t[0-9a-f]{6}_", name))
 
 
 def model_name(server: str, tool: str) -> str:

@@ -17,7 +17,7 @@ from iriis.core.yaml import YamlFile, read_yaml
 
 FILE_NAME = "mcp_servers.yaml"
 
-Builtin = Literal["clock", "memory", "web", "inspect"]
+Builtin = Literal["clock", "memory", "web", "inspect", "routing"]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
@@ -32,20 +32,34 @@ def _scalar_as_text(value: object) -> object:
 Text = Annotated[str, BeforeValidator(_scalar_as_text)]
 
 
+class OAuthConfig(BaseModel):
+    """Needed only where a server does not let clients register themselves."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    client_id: Text | None = None
+    client_secret: Text | None = None
+    scopes: list[str] | None = None
+    issuer: str | None = None
+    redirect_uri: str | None = None
+
+
 class ServerConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     builtin: Builtin | None = None
-    transport: Literal["stdio", "http"] | None = None
+    transport: Literal["stdio", "http", "sse"] | None = None
     command: str | None = None
     args: list[Text] = []
     env: dict[str, Text] = {}
     cwd: str | None = None
     url: str | None = None
     headers: dict[str, Text] = {}
+    oauth: OAuthConfig = OAuthConfig()
     requires_env: list[str] = []
     enabled: bool = True
     timeout: Seconds = Field(default=60, le=3600)
+    start_timeout: Seconds = Field(default=60, le=3600)
 
     tier: Tier | None = None
     tools: dict[str, Tier] = {}
@@ -60,11 +74,16 @@ class ServerConfig(BaseModel):
         sources = [self.builtin, self.command, self.url]
         if self.enabled and sum(map(bool, sources)) != 1:
             raise ValueError("Give it either a `command` or a `url`, and not both")
-        if self.transport == "http" and self.command:
-            raise ValueError("`transport: http` needs a `url`, not a `command`")
+        if self.transport in ("http", "sse") and self.command:
+            raise ValueError(f"`transport: {self.transport}` needs a `url`, not a `command`")
         if self.transport == "stdio" and self.url:
             raise ValueError("`transport: stdio` needs a `command`, not a `url`")
         return self
+
+    @property
+    def launch(self) -> dict[str, Any]:
+        """The fields that cannot change without a new connection."""
+        return self.model_dump(include=_EXPANDED | {"builtin", "transport", "enabled"})
 
     def missing(self, variables: Mapping[str, str]) -> list[str]:
         """The variables that it needs and that are not set."""
@@ -86,12 +105,14 @@ class ServerConfig(BaseModel):
                     return [fill(each) for each in value]
                 case dict():
                     return {key: fill(each) for key, each in value.items()}
+                case OAuthConfig():
+                    return value.model_copy(update=fill(value.model_dump()))
             return value
 
         return self.model_copy(update={name: fill(getattr(self, name)) for name in _EXPANDED})
 
 
-_EXPANDED = {"command", "args", "env", "cwd", "url", "headers"}
+_EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
 class _File(BaseModel):
@@ -124,7 +145,7 @@ def _merge(under: Any, over: Any) -> Any:
     merged = dict(under) if isinstance(under, dict) else {}
     for key, value in over.items():
         if value is not None:
-            merged[key] = _merge(merged.get(key), value)
+            merged[str(key)] = _merge(merged.get(str(key)), value)
     return merged
 
 
@@ -134,7 +155,8 @@ def _explain(error: ErrorDetails, files: Sequence[YamlFile]) -> str:
     name = ".".join(map(str, keys[1:] or keys)) or "the file"
     match error["type"]:
         case "extra_forbidden":
-            known = list((ServerConfig if len(keys) > 1 else _File).model_fields)
+            holders: list[type[BaseModel]] = [_File, ServerConfig, OAuthConfig]
+            known = list(holders[max(0, len(keys) - 2)].model_fields)
             close = difflib.get_close_matches(str(keys[-1]), known, n=1)
             remedy = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
             problem = f"There is no such field. {remedy}"

@@ -1,22 +1,38 @@
 """Every MCP server's connection, behind one catalogue."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+import logging
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal
 
-from mcp import Client, types
-from mcp.server.mcpserver import MCPServer
+import asyncpg
+from mcp import types
 
-from iriis.core.errors import describe
-from iriis.core.messages import JsonObject, ToolSpec
-from iriis.core.tasks import alongside
-from iriis.core.tools import ACTION_KEY, ServerState, StoredFile, Tool
+from iriis.core.errors import SettingsError, UnavailableError, describe
+from iriis.core.messages import JsonObject
+from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.settings import Settings
+from iriis.core.tasks import alongside, wait_at_most
+from iriis.core.text import clean_json
+from iriis.core.tools import ServerState, StoredFile, Tool
 from iriis.store import tool_servers
-from iriis.store.database import Pool
-from iriis.tools.catalogue import tools_of
-from iriis.tools.config import Builtin, ServerConfig
+from iriis.store.database import CONNECTION_ERRORS, Pool
+from iriis.store.errors import log_unexpected
+from iriis.tools.catalogue import may_belong
+from iriis.tools.config import ServerConfig
+from iriis.tools.connection import RequestError
+from iriis.tools.results import read_result
+from iriis.tools.server import WAIT_SECONDS, Builtins, Server
+from iriis.tools.shell import own_arguments
+from iriis.tools.watching import HomeFiles
+
+log = logging.getLogger(__name__)
+
+_STARTING_SECONDS = 8
+_LOOK_EVERY_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,57 +43,156 @@ class Outcome:
 
 
 class Toolbox:
-    def __init__(self, configs: Mapping[str, ServerConfig]) -> None:
-        self._configs = configs
-        self._clients: dict[str, Client] = {}
+    def __init__(self, db: Pool, settings: Settings, builtins: Builtins) -> None:
         self.tools: dict[str, Tool] = {}
+        self.servers: Sequence[ServerState] = ()
+        self._db, self._home, self._builtins = db, settings.home, builtins
+        self._files = HomeFiles(settings)
+        self._began = time.monotonic()
+        self._declared: Sequence[str] = ()
+        # A server that was taken out stays here, switched off, so it can finish its calls.
+        self._servers: dict[str, Server] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+        self._saved: Sequence[ServerState] = ()
+        self._changed = asyncio.Event()
 
-    def offered(self) -> list[ToolSpec]:
-        return [tool.spec for tool in self.tools.values() if tool.tier != "blocked"]
+    @property
+    def starting(self) -> bool:
+        """Whether, just after our start, a server's first list of tools is still to come."""
+        return time.monotonic() - self._began < _STARTING_SECONDS and any(
+            each.status == "starting" and not each.tools for each in self._saved
+        )
 
-    async def hold(self, name: str, server: MCPServer, ready: asyncio.Future[ServerState]) -> None:
-        """A client must be entered and left in one task, so each has its own."""
-        config = self._configs[name]
-        async with Client(server) as client:
-            tools = tools_of(name, config, (await client.list_tools()).tools)
-            self._clients[name] = client
-            self.tools |= {tool.name: tool for tool in tools}
-            ready.set_result(ServerState(name, "ready", tools=tools, core=config.core))
-            await asyncio.Event().wait()
+    async def find(self, name: str) -> Tool | None:
+        """The tool of this name, after a short wait if its server may be about to list it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                for server in list(self._servers.values()):
+                    if name not in self.tools and may_belong(name, server.name):
+                        await server.settled()
+        return self.tools.get(name)
 
     async def unreachable(self, tool: Tool) -> str | None:
         """Why the tool cannot be called now, after waiting a little for its server."""
-        return None if tool.server in self._clients else "Its server is not running."
+        try:
+            await self._servers[tool.server].reach()
+        except UnavailableError as error:
+            return str(error)
+        return None
 
     async def call(self, tool: Tool, arguments: JsonObject, action: str) -> Outcome:
+        unsure: Literal["failed", "unknown"] = "failed" if tool.effect == "read" else "unknown"
         try:
-            async with asyncio.timeout(self._configs[tool.server].timeout):
-                result = await self._clients[tool.server].call_tool(
-                    tool.own_name,
-                    arguments,
-                    meta=cast(types.RequestParamsMeta, {ACTION_KEY: action}),
-                )
+            result = await self._send(tool, own_arguments(tool, arguments), action)
+            text, files = await read_result(self._db, result, action)
+        except UnavailableError as error:
+            return Outcome("failed", str(error))
+        except RequestError as error:
+            text = redact(f"The call to the tool server “{tool.server}” went wrong. {error}")
+            return Outcome(unsure if error.fate == "cut" else "failed", text)
         except Exception as error:
-            return Outcome("unknown" if tool.effect != "read" else "failed", describe(error))
-        text = "\n".join(
-            each.text for each in result.content if isinstance(each, types.TextContent)
-        )
-        return Outcome("failed" if result.is_error else "succeeded", text)
+            log_unexpected(log, f"Calling {tool.name}", error)
+            return Outcome(unsure, redact(describe(error)))
+        return Outcome("failed" if result.is_error else "succeeded", text, files)
+
+    async def _send(self, tool: Tool, arguments: JsonObject, action: str) -> types.CallToolResult:
+        server = self._servers[tool.server]
+        storable = clean_json(arguments)
+        assert isinstance(storable, dict)
+
+        async def send(*, probe: bool) -> types.CallToolResult:
+            connection = (None if probe else server.connection) or await server.reach()
+            if (now := self.tools.get(tool.name)) is None or now.tier == "blocked":
+                raise UnavailableError(f"The tool {tool.name} is no longer on offer.")
+            try:
+                return await connection.call(tool.own_name, storable, action, server.config.timeout)
+            except RequestError as error:
+                if error.fate == "stale":
+                    connection.drop(error)
+                raise
+
+        try:
+            return await send(probe=False)
+        except RequestError as error:
+            timed_out = isinstance(error.__cause__, TimeoutError)
+            harmless = tool.effect == "read" and error.fate == "cut" and not timed_out
+            if not harmless and error.fate not in ("stale", "unsent"):
+                raise
+        return await send(probe=True)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        known = {each.name: each.tools for each in await tool_servers.states(self._db)}
+        try:
+            self._apply(*self._files.read(), known)
+            for server in self._servers.values():
+                if server.config.builtin:
+                    await server.settled()
+            await self._save()
+            async with alongside(self._keep_current()):
+                yield
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _apply(
+        self,
+        configs: Mapping[str, ServerConfig],
+        variables: Mapping[str, str],
+        known: Mapping[str, Sequence[Tool]],
+    ) -> None:
+        hold_secrets_among(variables)
+        for name in configs:
+            if name not in self._servers:
+                self._servers[name] = Server(
+                    name,
+                    self._home,
+                    self._builtins,
+                    known=known.get(name, ()),
+                    on_change=self._collect,
+                )
+                self._tasks.append(asyncio.create_task(self._servers[name].run()))
+        self._declared = list(configs)
+        for name, server in self._servers.items():
+            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+        self._collect()
+
+    def _collect(self) -> None:
+        states = tuple(self._servers[name].state for name in self._declared)
+        if states != self.servers:
+            self.servers = states
+            self.tools = {tool.name: tool for state in states for tool in state.tools}
+            self._changed.set()
+
+    async def _save(self) -> None:
+        states = self.servers
+        if states is not self._saved:
+            await tool_servers.keep_only(self._db, [each.name for each in states])
+            for state in states:
+                if state not in self._saved:
+                    await tool_servers.save(self._db, state)
+            self._saved = states
+
+    async def _keep_current(self) -> None:
+        while True:
+            await wait_at_most(self._changed, _LOOK_EVERY_SECONDS)
+            try:
+                if self._files.tokens_changed():
+                    for server in self._servers.values():
+                        server.retry_now()
+                if self._files.settings_changed():
+                    self._apply(*self._files.read(), {})
+                with suppress(*CONNECTION_ERRORS, asyncpg.PostgresError):
+                    await self._save()
+            except SettingsError as error:
+                log.warning("The tool servers stay as they were. %s", error)
+            except Exception as error:
+                log_unexpected(log, "Updating the tool servers", error)
 
 
 @asynccontextmanager
-async def open_toolbox(
-    db: Pool, configs: Mapping[str, ServerConfig], builtins: Mapping[Builtin, MCPServer]
-) -> AsyncIterator[Toolbox]:
-    toolbox = Toolbox(configs)
-    await tool_servers.keep_only(db, configs)
-    async with AsyncExitStack() as stack:
-        for name, config in configs.items():
-            state = ServerState(name, "off", "Only built-in servers can be started.")
-            if config.builtin and config.enabled:
-                ready = asyncio.Future[ServerState]()
-                holding = toolbox.hold(name, builtins[config.builtin], ready)
-                await stack.enter_async_context(alongside(holding))
-                state = await ready
-            await tool_servers.save(db, state)
+async def open_toolbox(db: Pool, settings: Settings, builtins: Builtins) -> AsyncIterator[Toolbox]:
+    toolbox = Toolbox(db, settings, builtins)
+    async with toolbox.running():
         yield toolbox

@@ -1,0 +1,235 @@
+"""Keeps one server connected, and knows its state and its last tools."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from mcp import types
+from mcp.server.mcpserver import MCPServer
+
+from iriis.core.errors import IriisError, UnavailableError, describe, root_cause
+from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.tasks import alongside, unless, wait_at_most
+from iriis.core.text import shorten
+from iriis.core.tools import ServerState, ServerStatus, Tool
+from iriis.tools.catalogue import remembered, stray_entries, tools_of
+from iriis.tools.config import Builtin, ServerConfig
+from iriis.tools.connection import Connection, RequestError
+from iriis.tools.remote import connect_remote
+from iriis.tools.stdio import connect_stdio
+
+log = logging.getLogger(__name__)
+
+PING_EVERY_SECONDS = 15.0
+PING_SECONDS = 5.0
+WAIT_SECONDS = 10.0
+
+_STABLE_SECONDS = 30
+_LONGEST_PAUSE = 60
+
+Builtins = Mapping[Builtin, MCPServer]
+
+
+@asynccontextmanager
+async def connect(
+    name: str, config: ServerConfig, home: Path, builtins: Builtins
+) -> AsyncIterator[Connection]:
+    _hold_secrets(config)
+    if config.builtin:
+        connection = Connection()
+        async with connection.over(builtins[config.builtin]):
+            yield connection
+    else:
+        opener = connect_stdio if config.url is None else connect_remote
+        async with opener(name, config, home) as connection:
+            yield connection
+
+
+def _hold_secrets(config: ServerConfig) -> None:
+    hold_secrets_among(config.env)
+    hold_secrets_among(config.headers)
+    hold_secrets_among(dict(parse_qsl((config.url or "").partition("?")[2])))
+    hold_secrets_among({"url": config.url or "", "secret": config.oauth.client_secret or ""})
+    for option, following in zip(config.args, [*config.args[1:], ""], strict=False):
+        name, _, value = option.partition("=")
+        if option.startswith("-") or value:
+            hold_secrets_among({name: value or following})
+
+
+def why_off(config: ServerConfig, variables: Mapping[str, str]) -> str:
+    if not config.enabled:
+        return "It has `enabled: false`."
+    if missing := config.missing(variables):
+        return f"It needs {', '.join(missing)}. Set that in the home's .env file."
+    return ""
+
+
+class Server:
+    def __init__(
+        self,
+        name: str,
+        home: Path,
+        builtins: Builtins,
+        *,
+        known: Sequence[Tool] = (),
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.name = name
+        self.state = ServerState(name, "off")
+        self.config = ServerConfig(enabled=False)
+        self._home, self._builtins, self._known, self._on_change = home, builtins, known, on_change
+        self._off = ""
+        self._listed: list[types.Tool] | None = None
+        self._connection: Connection | None = None
+        self._outdated = asyncio.Event()
+        self._wanted = asyncio.Event()
+        # Set, and replaced, each time that an attempt to connect ends either way.
+        self._attempt = asyncio.Event()
+
+    def configure(self, declared: ServerConfig, variables: Mapping[str, str]) -> None:
+        """Only a change to how the server is reached restarts it."""
+        config, off = declared.expanded(variables), why_off(declared, variables)
+        restart = (config.launch, off) != (self.config.launch, self._off)
+        self.config, self._off = config, off
+        if restart:
+            self._outdated.set()
+            self._publish("off" if off else "starting", off)
+        else:
+            self._publish(self.state.status, self.state.detail)
+
+    def retry_now(self) -> None:
+        if self.state.status == "down":
+            self._wanted.set()
+
+    async def settled(self) -> None:
+        while self.state.status == "starting":
+            await self._attempt.wait()
+
+    @property
+    def connection(self) -> Connection | None:
+        usable = self._connection and not self._connection.loss and not self._outdated.is_set()
+        return self._connection if usable else None
+
+    async def reach(self) -> Connection:
+        """A connection that has just answered, or a new one. Raises `UnavailableError`."""
+        if self.connection and not self.config.builtin:
+            await self.connection.check(self._ping_seconds)
+        if not self.connection and not self._off:
+            self._wanted.set()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._attempt.wait(), WAIT_SECONDS)
+        if self.connection:
+            return self.connection
+        if self.state.status in ("down", "off"):
+            problem = f"is {self.state.status}. {self.state.detail}"
+        else:
+            problem = "is still starting. Try again in a moment; `iriis tools` shows its state."
+        raise UnavailableError(f"The tool server “{self.name}” {problem}")
+
+    @property
+    def _ping_seconds(self) -> float:
+        return min(PING_SECONDS, self.config.timeout)
+
+    async def run(self) -> None:
+        while True:
+            self._outdated.clear()
+            if self._off:
+                self._end_attempt()
+                await self._outdated.wait()
+            else:
+                await unless(self._outdated_and_idle(), self._keep_connected())
+
+    async def _outdated_and_idle(self) -> None:
+        await self._outdated.wait()
+        # Cutting a write short would leave its outcome unknown.
+        while self._connection and self._connection.calls:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+
+    async def _keep_connected(self) -> None:
+        failures, warned = 0, False
+        while True:
+            began, attempt = time.monotonic(), self._attempt
+            try:
+                await self._serve()
+            except Exception as error:
+                cause = root_cause(error)
+            was_ready = attempt.is_set()
+            if was_ready and time.monotonic() - began > _STABLE_SECONDS:
+                failures, warned = 0, False
+            if isinstance(cause, RequestError) and cause.fate == "stale" and was_ready:
+                await wait_at_most(self._wanted, 1)  # Forgetting idle sessions is no fault.
+                continue
+            detail = shorten(redact(describe(cause)), 3000)
+            if not warned:
+                log.warning("The tool server “%s” is down. %s", self.name, detail)
+            failures, warned = failures + 1, True
+            if not self._outdated.is_set():
+                self._publish("down", detail)
+            if not was_ready:
+                self._end_attempt()
+            await wait_at_most(self._wanted, min(0.25 * 2 ** min(failures, 10), _LONGEST_PAUSE))
+
+    async def _serve(self) -> None:
+        """Ends only by raising why the connection could not be made, or was lost."""
+        seconds = self.config.start_timeout
+        try:
+            async with (
+                asyncio.timeout(seconds) as limit,
+                connect(self.name, self.config, self._home, self._builtins) as connection,
+            ):
+                self._listed = await connection.list_tools()
+                limit.reschedule(None)
+                self._connection = connection
+                self._publish("ready")
+                self._end_attempt()
+                if self.config.builtin:
+                    await connection.lost.wait()
+                async with alongside(connection.subscribe()):
+                    await unless(connection.lost.wait(), self._watch(connection))
+                assert connection.loss
+                raise connection.loss
+        except TimeoutError:
+            raise IriisError(
+                f"It did not answer within {seconds:g} s of starting. Check that it is an MCP "
+                "server and waits for no input, or raise its `start_timeout`."
+            ) from None
+        finally:
+            self._connection = None
+
+    async def _watch(self, connection: Connection) -> None:
+        while True:
+            if await wait_at_most(connection.tools_changed, PING_EVERY_SECONDS):
+                with suppress(Exception):  # The old list serves, and a ping decides the rest.
+                    self._listed = await asyncio.wait_for(
+                        connection.list_tools(), self.config.timeout
+                    )
+                    self._publish(self.state.status, self.state.detail)
+                    await asyncio.sleep(0.2)  # Some servers announce a change at each listing.
+                    continue
+            await connection.check(self._ping_seconds)
+
+    def _end_attempt(self) -> None:
+        self._wanted.clear()
+        self._attempt.set()
+        self._attempt = asyncio.Event()
+
+    def _publish(self, status: ServerStatus, detail: str = "") -> None:
+        config = self.config
+        if self._off:
+            status, detail, tools = "off", self._off, tuple[Tool, ...]()
+        elif self._listed is None:
+            tools = remembered(config, self._known)
+        else:
+            tools = tools_of(self.name, config, self._listed)
+        if status == "ready":
+            detail = stray_entries(config, [each.name for each in self._listed or ()])
+            if detail and detail != self.state.detail:
+                log.warning("The tool server “%s”: %s", self.name, detail)
+        state = ServerState(self.name, status, detail, tools, config.core, tuple(config.keywords))
+        if state != self.state:
+            self.state = state
+            self._on_change()
