@@ -11,7 +11,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from iriis.api import confirmations, conversations, health, keys, tools, turns
+from iriis.api import confirmations, conversations, files, health, keys, tool_servers, tools, turns
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
 from iriis.api.limits import BodyLimit
@@ -22,7 +22,7 @@ def create_app(backend: Backend) -> FastAPI:
     # The bundled documentation pages would load their scripts from another site.
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
     app.state.backend = backend
-    for routes in (turns, conversations, confirmations, tools, keys, health):
+    for routes in (turns, conversations, confirmations, tools, tool_servers, files, keys, health):
         app.include_router(routes.router)
     app.add_exception_handler(RequestValidationError, invalid_request)
     app.add_exception_handler(HTTPException, refused_request)
