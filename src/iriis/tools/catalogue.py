@@ -10,6 +10,7 @@ from mcp import types
 
 from iriis.core.actions import Effect, Tier
 from iriis.core.messages import JsonObject
+from iriis.core.secrets import redact
 from iriis.core.text import clean, shorten
 from iriis.core.tools import Tool
 from iriis.tools.config import ServerConfig
@@ -27,7 +28,7 @@ def tools_of(server: str, config: ServerConfig, listed: Sequence[types.Tool]) ->
 
 def _tool(server: str, config: ServerConfig, listed: types.Tool) -> Tool:
     effect = config.effects.get(listed.name) or effect_of(listed.name, listed.annotations)
-    description = " ".join(clean(listed.description or "").split())
+    description = " ".join(redact(clean(listed.description or "")).split())
     builtin = config.builtin is not None
     return Tool(
         name=listed.name if builtin else model_name(server, listed.name),

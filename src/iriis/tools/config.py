@@ -72,6 +72,8 @@ class ServerConfig(BaseModel):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         sources = [self.builtin, self.command, self.url]
+        if self.builtin and (self.command or self.url):
+            raise ValueError("A built-in server has this name. Give yours another")
         if self.enabled and sum(map(bool, sources)) != 1:
             raise ValueError("Give it either a `command` or a `url`, and not both")
         if self.transport in ("http", "sse") and self.command:
@@ -109,7 +111,11 @@ class ServerConfig(BaseModel):
                     return value.model_copy(update=fill(value.model_dump()))
             return value
 
-        return self.model_copy(update={name: fill(getattr(self, name)) for name in _EXPANDED})
+        filled = {name: fill(getattr(self, name)) for name in _EXPANDED}
+        if self.command:  # A program that requires a variable has to be given it.
+            required = {name: variables[name] for name in self.requires_env if name in variables}
+            filled["env"] = required | filled["env"]
+        return self.model_copy(update=filled)
 
 
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
@@ -134,7 +140,16 @@ def parse_servers(files: Sequence[YamlFile]) -> dict[str, ServerConfig]:
     try:
         return _File.model_validate(merged).servers
     except ValidationError as error:
-        raise SettingsError("\n".join(_explain(each, files) for each in error.errors())) from None
+        faults = (f"{_place(each, files)}: {_explain(each)}" for each in error.errors())
+        raise SettingsError("\n".join(faults)) from None
+
+
+def parse_entries(entries: Mapping[str, Any]) -> dict[str, ServerConfig]:
+    """For servers that are in no file yet."""
+    try:
+        return _File.model_validate({"servers": entries}).servers
+    except ValidationError as error:
+        raise SettingsError("\n".join(map(_explain, error.errors()))) from None
 
 
 def _merge(under: Any, over: Any) -> Any:
@@ -149,9 +164,13 @@ def _merge(under: Any, over: Any) -> Any:
     return merged
 
 
-def _explain(error: ErrorDetails, files: Sequence[YamlFile]) -> str:
+def _place(error: ErrorDetails, files: Sequence[YamlFile]) -> str:
     keys = error["loc"]
-    file = max(reversed(files), key=lambda each: each.depth(keys))
+    return max(reversed(files), key=lambda each: each.depth(keys)).place(keys)
+
+
+def _explain(error: ErrorDetails) -> str:
+    keys = error["loc"]
     name = ".".join(map(str, keys[1:] or keys)) or "the file"
     match error["type"]:
         case "extra_forbidden":
@@ -166,4 +185,4 @@ def _explain(error: ErrorDetails, files: Sequence[YamlFile]) -> str:
             problem = "It should be a list, written like [one, two]."
         case _:
             problem = error["msg"].removeprefix("Value error, ").replace("Input", "It") + "."
-    return f"{file.place(keys)}: `{name}`: {problem}"
+    return f"`{name}`: {problem}"

@@ -7,7 +7,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
-from mcp.client.oauth import AuthorizationRequiredError, Challenge
+from mcp.client.oauth import (
+    AuthorizationRequiredError,
+    Challenge,
+    OAuthError,
+    OAuthUnavailableError,
+)
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -19,9 +24,16 @@ from iriis.tools.oauth import auth_for
 _LONGEST_EVENT = 100_000_000
 
 
+def how_to_sign_in(name: str, challenge: Challenge | None) -> str:
+    command = f"`iriis tools login {shlex.quote(name)}`"
+    if challenge and challenge.insufficient_scope:
+        return f"Add {', '.join(challenge.scopes)} to its `oauth.scopes`, and run {command}."
+    return f"Run {command}, or put a key in its `headers`."
+
+
 class SignInNeededError(IriisError):
     def __init__(self, name: str, url: str, challenge: Challenge | None = None) -> None:
-        super().__init__(f"It needs you to sign in. Run `iriis tools login {shlex.quote(name)}`.")
+        super().__init__(f"It needs you to sign in. {how_to_sign_in(name, challenge)}")
         self.url, self.challenge = url, challenge
 
 
@@ -59,6 +71,12 @@ def clean_headers(config: ServerConfig) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value}
 
 
+def has_key(config: ServerConfig) -> bool:
+    """Whether its requests carry an Authorization header, which OAuth would replace."""
+    url, _ = addresses(config)[0]
+    return "authorization" in map(str.lower, clean_headers(config)) or bool(urlsplit(url).password)
+
+
 @asynccontextmanager
 async def connect_remote(name: str, config: ServerConfig, home: Path) -> AsyncIterator[Connection]:
     refusals: list[IriisError] = []
@@ -79,7 +97,6 @@ async def _at(
     name: str, config: ServerConfig, home: Path, url: str, sse: bool
 ) -> AsyncIterator[Connection]:
     headers = clean_headers(config)
-    has_key = "authorization" in map(str.lower, headers) or urlsplit(url).password
     connection, opening = Connection(), Exchange()
 
     async def note_status(response: httpx2.Response) -> None:
@@ -89,7 +106,7 @@ async def _at(
 
     http = httpx2.AsyncClient(
         headers=headers,
-        auth=None if has_key else await auth_for(name, url, config.oauth, home),
+        auth=None if has_key(config) else await auth_for(name, url, config.oauth, home),
         timeout=httpx2.Timeout(None, connect=10),  # Each request of ours has its own limit.
         # A write on a kept connection that the server has just closed would end as unknown.
         limits=httpx2.Limits(keepalive_expiry=1.5),
@@ -128,6 +145,10 @@ def _explain(name: str, url: str, error: BaseException, status: int | None) -> I
     host = urlsplit(url).netloc.rpartition("@")[2]  # The rest of an address may hold a key.
     if isinstance(error, AuthorizationRequiredError):
         return SignInNeededError(name, url, error.challenge)
+    if isinstance(error, OAuthUnavailableError):
+        return IriisError(f"Its sign-in could not be renewed: {error}. Iriis will keep trying.")
+    if isinstance(error, OAuthError):
+        return SignInNeededError(name, url)
     if status in (401, 403):
         return _WrongAddressError(
             f"{host} refused the request (HTTP {status}). Check the key in its `headers`, or take "

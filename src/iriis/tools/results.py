@@ -27,10 +27,11 @@ async def read_result(
 ) -> tuple[str, tuple[StoredFile, ...]]:
     stored: list[StoredFile] = []
 
-    async def keep(name: str, media_type: str | None, encoded: str) -> str:
+    async def keep(name: str, media_type: str | None, data: bytes | str) -> str:
+        """A string is base64."""
         name, media_type = _label(name, media_type)
         try:
-            content = base64.b64decode(encoded + "==")
+            content = base64.b64decode(data + "==") if isinstance(data, str) else data
             if len(content) > files.LARGEST:
                 return f"[{name} was not kept: it is over {files.LARGEST // 10**6} MB]"
             if len(stored) == _MOST_FILES:
@@ -53,14 +54,20 @@ async def read_result(
                 about = f" {block.description}" if block.description else ""
                 parts.append(f"[link: {block.name}, {block.uri}]{about}")
             case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
-                parts.append(f"[resource: {resource.uri}]\n{resource.text}")
+                text = await asyncio.to_thread(redact, clean(resource.text))
+                name = _last_part(resource.uri)
+                media_type = resource.mime_type or mimetypes.guess_type(name)[0] or "text/plain"
+                parts += [await keep(name, media_type, text.encode()), text]
             case types.EmbeddedResource(resource=types.BlobResourceContents() as blob):
-                name = unquote(re.split("[?#]", blob.uri)[0]).rstrip("/").rpartition("/")[2]
-                parts.append(await keep(name, blob.mime_type, blob.blob))
+                parts.append(await keep(_last_part(blob.uri), blob.mime_type, blob.blob))
     # Beside other content it is a copy, and may hold a whole image in base64.
     if result.structured_content is not None and not any(parts):
         parts = [json.dumps(result.structured_content, ensure_ascii=False)]
     return await _redacted(clean("\n".join(parts))), tuple(stored)
+
+
+def _last_part(uri: str) -> str:
+    return unquote(re.split("[?#]", uri)[0]).rstrip("/").rpartition("/")[2]
 
 
 def _label(name: str, media_type: str | None) -> tuple[str, str]:

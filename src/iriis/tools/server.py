@@ -38,7 +38,7 @@ Builtins = Mapping[Builtin, MCPServer]
 async def connect(
     name: str, config: ServerConfig, home: Path, builtins: Builtins
 ) -> AsyncIterator[Connection]:
-    _hold_secrets(config)
+    hold_secrets_of(config)
     if config.builtin:
         connection = Connection()
         async with connection.over(builtins[config.builtin]):
@@ -49,7 +49,7 @@ async def connect(
             yield connection
 
 
-def _hold_secrets(config: ServerConfig) -> None:
+def hold_secrets_of(config: ServerConfig) -> None:
     hold_secrets_among(config.env)
     hold_secrets_among(config.headers)
     hold_secrets_among(dict(parse_qsl((config.url or "").partition("?")[2])))

@@ -32,8 +32,9 @@ from iriis.tools.connection import Connection
 
 _LONGEST_MESSAGE = 100_000_000
 _GRACE_SECONDS = 0.5
-# Beyond the SDK's choice: what a program needs to read text and to check certificates.
-_INHERITED = ("LANG", "LC_ALL", "TZ", "TMPDIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
+# Beyond the SDK's choice: what a program needs to read text and to reach the network.
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+_INHERITED = ("LANG", "LC_ALL", "TZ", "TMPDIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", *_PROXIES)
 _COMES_WITH = {"npx": "Node.js", "node": "Node.js", "uvx": "uv", "uv": "uv", "docker": "Docker"}
 
 Incoming = MemoryObjectReceiveStream[SessionMessage | Exception]

@@ -10,13 +10,14 @@ from typing import Literal
 
 import asyncpg
 from mcp import types
+from mcp.client.oauth import AuthorizationRequiredError
 
 from iriis.core.errors import SettingsError, UnavailableError, describe
 from iriis.core.messages import JsonObject
 from iriis.core.secrets import hold_secrets_among, redact
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside, wait_at_most
-from iriis.core.text import clean_json
+from iriis.core.text import clean, clean_json
 from iriis.core.tools import ServerState, StoredFile, Tool
 from iriis.store import tool_servers
 from iriis.store.database import CONNECTION_ERRORS, Pool
@@ -24,6 +25,7 @@ from iriis.store.errors import log_unexpected
 from iriis.tools.catalogue import may_belong
 from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
+from iriis.tools.remote import how_to_sign_in
 from iriis.tools.results import read_result
 from iriis.tools.server import WAIT_SECONDS, Builtins, Server
 from iriis.tools.shell import own_arguments
@@ -88,8 +90,10 @@ class Toolbox:
         except UnavailableError as error:
             return Outcome("failed", str(error))
         except RequestError as error:
-            text = redact(f"The call to the tool server “{tool.server}” went wrong. {error}")
-            return Outcome(unsure if error.fate == "cut" else "failed", text)
+            text = f"The call to the tool server “{tool.server}” went wrong. {error}"
+            if isinstance(refusal := error.__cause__, AuthorizationRequiredError):
+                text += f". {how_to_sign_in(tool.server, refusal.challenge)}"
+            return Outcome(unsure if error.fate == "cut" else "failed", redact(clean(text)))
         except Exception as error:
             log_unexpected(log, f"Calling {tool.name}", error)
             return Outcome(unsure, redact(describe(error)))
