@@ -13,7 +13,8 @@ from pathlib import Path
 
 folder, flags = Path(sys.argv[1]), sys.argv[2:]
 names = ["get_environment", "get_result", "get_flaky", "send_note", "send_and_die", "send_slowly"]
-names += ["get_stuck", "add_tool", "send_refused", "run_command"]
+names += ["get_stuck", "add_tool", "send_refused", "run_command", "get_person"]
+names += ["get_broken"] * ("bad-schema" in flags)
 
 
 def note(file, value):
@@ -26,6 +27,8 @@ def say(**message):
 
 
 def schema(name):
+    if name == "get_broken":
+        return {"type": "object", "properties": {"to": {"$ref": "#/$defs/Missing"}}}
     if name == "run_command":
         return {"type": "object", "properties": {"command": {"type": "string"}}}
     return {

@@ -32,6 +32,7 @@ def test_the_owners_file_is_merged_field_by_field(tmp_path, encoding):
         ("servers:\n  a:\n    command: x\n    args: -y\n", 4, "a list"),
         ("servers:\n\n  a:\n    tier: auto\n", 3, "`command` or a `url`"),
         ("servers:\n  a:\n    transport: http\n    command: x\n", 2, "needs a `url`"),
+        ("servers:\n  memory:\n    command: x\n", 2, "built-in server has this name"),
         ("servers:\n  - a\n", 1, "name: value"),
         ("just words\n", 1, "name: value"),
         ("servers:\n\ta: {}\n", 2, "spaces"),

@@ -22,7 +22,7 @@ async def test_a_call_carries_its_action_id_and_not_our_purpose(open_tools, plai
 
 async def test_pages_that_loop_and_later_changes_are_followed(open_tools, plain):
     tools = await open_tools({"p": plain.config("loop")})
-    assert len((await state_of(tools, "p", "ready")).tools) == 10
+    assert len((await state_of(tools, "p", "ready")).tools) == 11
     before = tools.servers
     await use(tools, "p__send_note")
     assert tools.servers is before
