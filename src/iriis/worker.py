@@ -107,11 +107,15 @@ async def _present(services: Services) -> AsyncIterator[None]:
     """Keep this worker's row fresh, which is how /healthz knows that a turn could run."""
     worker, router = uuid4(), services.router
 
+    def obstacle() -> str | None:
+        starting = "The tool servers are starting." if services.toolbox.starting else None
+        return router.not_ready_reason or starting
+
     async def beat() -> None:
-        await workers.beat(services.db, worker, router.not_ready_reason)
+        await workers.beat(services.db, worker, obstacle())
 
     async def keep_beating() -> None:
-        while not router.ready:
+        while obstacle():
             with suppress(*CONNECTION_ERRORS):
                 await beat()
             await asyncio.sleep(0.1)

@@ -254,9 +254,9 @@ async def test_a_fault_of_ours_ends_the_turn_and_stays_out_of_history(iriis, mod
 
     logged = (await eventually(lambda: iriis.items("/api/errors")))[0]
     assert logged["id"] in turn.events[-1].data["detail"] and "broken" in logged["trace"]
-    history = await iriis.backend.workflows.client.get_workflow_handle(
-        f"turn-{turn.turn}"
-    ).fetch_history()
+    workflows = iriis.backend.workflows
+    handle = workflows.client.get_workflow_handle(workflows.id_of("turn", turn.turn))
+    history = await handle.fetch_history()
     recorded = b"".join(event.SerializeToString() for event in history.events)
     assert b"ValueError" in recorded and b"private" not in recorded
     assert (await iriis.chat("again")).text == "Okay."

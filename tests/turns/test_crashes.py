@@ -7,6 +7,9 @@ import signal
 import pytest
 from temporalio.client import Client
 
+from iriis.core.workflows import Workflows
+from iriis.store.database import open_database
+from iriis.store.workers import installation
 from tests.conftest import create_database
 from tests.harness import eventually, is_alive, kill_tree
 from tests.standins.openai import Reply
@@ -61,8 +64,10 @@ async def test_a_turn_survives_the_whole_stack_being_killed(processes, model, te
 
     running = json.loads((processes.home / "running.json").read_text())
     temporal = await Client.connect(running["temporal_address"])
+    async with open_database(running["database_url"]) as db:
+        workflows = Workflows(temporal, await installation(db))
     for turn in (first, second):
-        handle = temporal.get_workflow_handle(f"turn-{turn.turn}")
+        handle = temporal.get_workflow_handle(workflows.id_of("turn", turn.turn))
         await handle.result()
         recorded = b"".join(e.SerializeToString() for e in (await handle.fetch_history()).events)
         assert b"ask_model" in recorded

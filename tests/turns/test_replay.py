@@ -37,12 +37,13 @@ async def test_fresh_histories_replay(iriis, model, request):
     await second
     conversation = await iriis.backend.db.fetchval("SELECT id FROM conversations")
 
+    workflows = iriis.backend.workflows
     for name, workflow in {
-        "turn-with-tools": f"turn-{first.turn}",
-        "turn-that-queued": f"turn-{second.turn}",
-        "summary": f"summary-{conversation}",
+        "turn-with-tools": ("turn", first.turn),
+        "turn-that-queued": ("turn", second.turn),
+        "summary": ("summary", conversation),
     }.items():
-        handle = iriis.backend.workflows.client.get_workflow_handle(workflow)
+        handle = workflows.client.get_workflow_handle(workflows.id_of(*workflow))
         await handle.result()
         history = await handle.fetch_history()
         await replay(history)

@@ -59,23 +59,32 @@ class ModelSteps:
         self._services = services
 
     @activity.defn
-    async def ask_model(self, ref: StepRef) -> Plan:
-        """A step that is already committed is not asked for again."""
-        db, toolbox = self._services.db, self._services.toolbox
+    async def ask_model(self, ref: StepRef) -> Plan | None:
+        """A step that is already committed is not asked for again.
+
+        As a local activity it makes only a step's first attempt, and otherwise gives None.
+        """
+        db, toolbox, info = self._services.db, self._services.toolbox, activity.info()
         started = time.monotonic()
-        state = await turns.take_over(db, ref.turn)
-        if state is None or state.turn.interrupted or state.called_off:
+        tries = 0 if info.is_local else info.attempt
+        fence = await turns.take_over(db, ref.turn, info.workflow_run_id or "", ref.number, tries)
+        state = await turns.read(db, ref.turn)
+        if not state or state.turn.status == "closed" or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
         quick = False
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
-        else:
+        elif fence == state.turn.fence:
             attempt = await _Attempt.prepare(self._services, state)
             interruption = turns.interruption(db, self._services.listener, ref.turn)
             made = await unless(interruption, attempt.run())
             if made is None:
                 return Plan([], goes_on=False)
             step, quick = made, time.monotonic() - started < _QUICK_SECONDS
+        elif info.is_local:
+            return None
+        else:
+            raise ConflictError("A later attempt at this step has taken over.")
         return Plan(
             [_plan(toolbox, ref, *each) for each in enumerate(step.message.calls)],
             CHAT.goes_on(step.ending, state.steps[: ref.number]),

@@ -45,8 +45,13 @@ class Workflows:
 
     def __init__(self, client: Client, installation: UUID) -> None:
         self.client = client
-        self.task_queue = f"iriis-{installation.hex[:8]}"
+        self._installation = installation.hex[:8]
+        self.task_queue = f"iriis-{self._installation}"
         self._waking: set[asyncio.Task[None]] = set()
+
+    def id_of(self, kind: Kind, row: UUID) -> str:
+        """Clients choose their turns' ids, so two installations on one Temporal could clash."""
+        return f"{kind}-{row}-{self._installation}"
 
     async def start(self, kind: Kind, row: UUID) -> bool:
         """False if the row's workflow was running already."""
@@ -54,7 +59,7 @@ class Workflows:
             await self.client.start_workflow(
                 kind,
                 row,
-                id=f"{kind}-{row}",
+                id=self.id_of(kind, row),
                 task_queue=self.task_queue,
                 task_timeout=_TASK_TIMEOUT,
                 static_summary=kind,
@@ -71,7 +76,7 @@ class Workflows:
             await self.client.start_workflow(
                 kind,
                 row,
-                id=f"{kind}-{row}",
+                id=self.id_of(kind, row),
                 task_queue=self.task_queue,
                 task_timeout=_TASK_TIMEOUT,
                 start_signal=WAKE_SIGNAL,

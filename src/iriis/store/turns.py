@@ -78,7 +78,8 @@ async def hand_over(db: Connection, answer: UUID, asking: UUID) -> None:
                 events = (SELECT events FROM turns WHERE id = $2)
             WHERE id = $1 RETURNING events
         )
-        UPDATE events SET number = closed.events, data = data || jsonb_build_object('turn', $2::uuid)
+        UPDATE events
+        SET number = closed.events, data = data || jsonb_build_object('turn', $2::uuid)
         FROM closed WHERE turn = $1
         """,
         answer,
@@ -140,16 +141,26 @@ async def lock(db: Connection, turn: UUID) -> TurnState | None:
     return await read(db, turn)
 
 
-async def take_over(db: Pool, turn: UUID) -> TurnState | None:
-    """Fence out earlier attempts, and then read what they left. None once the turn is closed."""
-    taken = await db.fetchval(
-        "UPDATE turns SET fence = fence + 1 WHERE id = $1 AND status <> 'closed' RETURNING fence",
+async def take_over(db: Pool, turn: UUID, run: str, step: int, attempt: int) -> int | None:
+    """Fence out the earlier attempts at a step, and give the new fence.
+
+    None if the step is committed, or if a later attempt has begun: a worker that wakes from a
+    stall may only now be starting on one that was long given up.
+    """
+    fence: int | None = await db.fetchval(
+        """
+        UPDATE turns SET fence = fence + 1, run = $2, attempt = ARRAY[$3::int, $4::int]
+        WHERE id = $1 AND status <> 'closed'
+        AND (run IS DISTINCT FROM $2 OR attempt < ARRAY[$3::int, $4::int])
+        AND NOT EXISTS (SELECT FROM steps WHERE turn = $1 AND number = $3)
+        RETURNING fence
+        """,
         turn,
+        run,
+        step,
+        attempt,
     )
-    state = await read(db, turn) if taken else None
-    if state and state.turn.fence != taken:
-        raise ConflictError("A later attempt at this step has taken over.")
-    return state
+    return fence
 
 
 async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> bool:

@@ -53,19 +53,20 @@ class TurnWorkflow:
                 )
 
     async def _loop(self, turn: UUID) -> None:
-        ask, after = run, ""
+        quick, after = False, ""
         for number in count():
-            plan = await ask(
-                ModelSteps.ask_model, StepRef(turn, number), f"step {number + 1}{after}"
-            )
+            step, summary = StepRef(turn, number), f"step {number + 1}{after}"
+            # Beside a quick model the trip to the server counts. A slow one needs the heartbeat.
+            plan = await run_local(ModelSteps.ask_model, step, summary) if quick else None
+            plan = plan or await run(ModelSteps.ask_model, step, summary)
+            assert plan
             for batch in _batches(plan.calls):
                 while not all(await asyncio.gather(*map(_call, batch))):
                     if not await self._wait_in_line(turn):
                         return
             if not plan.goes_on:
                 return
-            # Beside a quick model the trip to the server counts. A slow one needs the heartbeat.
-            ask = run_local if plan.quick else run
+            quick = plan.quick
             after = f", after {plan.calls[-1].tool}" if plan.calls else ""
 
 

@@ -23,6 +23,9 @@ CREATE TABLE turns (
     created timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- Each attempt at a model step takes the next number, and only the latest may write.
     fence int NOT NULL DEFAULT 0,
+    -- The workflow run of that attempt, and its {step, attempt number} there.
+    run text,
+    attempt int[],
     events int NOT NULL DEFAULT 0,
     interrupted boolean NOT NULL DEFAULT false,
     heard int,
