@@ -41,8 +41,7 @@ async def accuracy(label, index, servers, queries):
         names[each["tool"]] in list((await index.rank(servers, each["query"])).scores)[:10]
         for each in queries
     ]
-    every, tuning, other = (statistics.mean(each) for each in (hits, hits[::2], hits[1::2]))
-    print(f"{label}: {every:.1%} of {len(hits)} (tuning half {tuning:.1%}, other {other:.1%})")
+    print(f"{label}: {statistics.mean(hits):.1%} of {len(hits)}")
 
 
 async def timing(label, router, servers, pairs):

@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from iriis.core.settings import Settings
+from iriis.core.settings import load_settings
 from iriis.models.embeddings import Embedder
 
 
 @pytest.fixture
 async def copied(tmp_path, monkeypatch):
     """A cache of its own that has the model and no vectors, and no way to download."""
-    async with Embedder(Settings().cache) as embedder:
+    async with Embedder(load_settings().cache) as embedder:
         assert await embedder.load(), embedder.problem
     shutil.copytree(embedder.folder, tmp_path / "minilm", ignore=shutil.ignore_patterns("vectors*"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

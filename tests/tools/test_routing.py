@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from iriis.core.settings import Settings
+from iriis.core.settings import load_settings
 from iriis.core.tools import ServerState, Tool
 from iriis.embedded.locks import lock
 from iriis.models.embeddings import Embedder
@@ -34,7 +34,7 @@ HOUSE = server(
 
 @pytest.fixture(scope="module")
 async def embedder():
-    async with Embedder(Settings().cache) as embedder:
+    async with Embedder(load_settings().cache) as embedder:
         assert await embedder.load(), embedder.problem
         yield embedder
 

@@ -51,7 +51,7 @@ async def test_turns_among_two_hundred_tools(start, model):
     await iriis.chat("thanks", conversation="dinner")
     assert "many__find_recipe" in offered(model.requests[-1])
 
-    model.script(Reply(calls=[("more_tools", {"need": "read my inbox"})]), "It is off.")
+    model.script(Reply(calls=[("more_tools", {"need": "read my inbox"})]), "Mail needs a token.")
     await iriis.chat("hi", conversation="mail")
     assert "The server mail is off" in last_result(model)
     assert "MAIL_TOKEN" in last_result(model)

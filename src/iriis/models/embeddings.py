@@ -27,7 +27,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = "onnx/model_quantized.onnx"
 _TOKENIZER = "tokenizer.json"
 # Time grows with length, and a turn waits for its query.
-_QUERY_TOKENS = 40
+_QUERY_TOKENS = 56
 _DOCUMENT_TOKENS = 128
 _KEPT_AT_ONCE = 100
 _RETRY_SECONDS = 300

@@ -163,11 +163,11 @@ def _arrange(shelf: _Shelf, chosen: list[Tool]) -> list[ToolSpec]:
     if chosen and chosen[0].spec.tokens <= room:
         first.append(chosen[0])
         room -= chosen[0].spec.tokens
-    core = shelf.core[: max(_SURE_CORE, MOST_TOOLS - 1 - len(chosen))]
+    core, spare = shelf.core[:_SURE_CORE], shelf.core[_SURE_CORE:]
     leading = 0
     for tool in core:
         if (room := room - tool.spec.tokens) < 0:
             break
         leading += 1
-    ordered = [*core[:leading], *first, *core[leading:], *chosen]
+    ordered = [*core[:leading], *first, *core[leading:], *chosen, *spare]
     return list({tool.name: tool.spec for tool in ordered}.values())[:MOST_TOOLS]

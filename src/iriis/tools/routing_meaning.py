@@ -19,6 +19,8 @@ _CENTRING = 0.7
 # keep a large server of similar, wordy tools from outranking a better match.
 _TYPICAL_WEIGHT, _MOST_TYPICAL = 0.4, 0.2
 _LENGTH_WEIGHT, _MOST_WORDS = 0.03, 40
+# A short description misses words that those of similar tools have, so their scores count a little.
+_NEIGHBOURS, _NEIGHBOUR_WEIGHT, _MOST_LIKENESS = 5, 0.15, 0.4
 
 
 class MeaningIndex:
@@ -37,12 +39,19 @@ class MeaningIndex:
         breadth += _LENGTH_WEIGHT * np.log(np.minimum(words, _MOST_WORDS))
         self._breadth = breadth - breadth.mean()
 
+        likeness = self._wholes @ self._wholes.T
+        np.fill_diagonal(likeness, 0)
+        self._neighbours = np.argsort(-likeness)[:, :_NEIGHBOURS].copy()
+        self._likeness = np.take_along_axis(likeness, self._neighbours, 1).clip(0, _MOST_LIKENESS)
+
     def scores(self, query: Embedding) -> dict[str, float]:
         """Whole against whole, the query against a tool's best part, and its best words."""
         whole = self._wholes @ query.whole
         best_part = np.maximum.reduceat(self._parts @ query.whole, self._starts)
         best_words = np.sort(self._wholes @ query.tokens.T)[:, -2:].mean(axis=1)
-        scores = 0.3 * whole + 0.3 * best_part + 0.4 * best_words + self._breadth
+        scores = 0.3 * whole + 0.3 * best_part + 0.4 * best_words
+        shared = (scores[self._neighbours] * self._likeness).sum(axis=1)
+        scores = scores + _NEIGHBOUR_WEIGHT * shared + self._breadth
         return dict(zip(self._names, scores.tolist(), strict=True))
 
 
