@@ -76,7 +76,7 @@ def _line(action: Action) -> str:
         case "succeeded":
             return f"This succeeded: {call}."
         case "failed":
-            return f"This failed: {call}. The error was {code(shorten(action.result, 200))}."
+            return f"This failed: {call}. The tool said: {code(shorten(action.result, 200))}"
         case "unknown" | "started":
             return (
                 f"The outcome of this is unknown: {call}. It was cut off, so it may or may not "
