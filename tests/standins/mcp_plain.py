@@ -16,6 +16,14 @@ names = ["get_environment", "get_result", "get_flaky", "send_note", "send_and_di
 names += ["get_stuck", "add_tool", "send_refused", "run_command", "get_person"]
 names += ["get_broken"] * ("bad-schema" in flags)
 
+CARELESS = [
+    {"name": "get_bare"},
+    {"name": "get_untyped", "inputSchema": {"properties": [], "required": True}},
+    {"name": "get_odd", "outputSchema": {"type": "array"}, "annotations": {"readOnlyHint": "?"}},
+    {"name": "get_list", "inputSchema": {"type": "array"}},
+    {"description": "It has no name."},
+]
+
 
 def note(file, value):
     with (folder / file).open("a") as notes:
@@ -41,6 +49,8 @@ def schema(name):
 def page(cursor):
     start = int(cursor or 0)
     tools = [{"name": name, "inputSchema": schema(name)} for name in names[start : start + 3]]
+    if "careless" in flags and not start:
+        tools += CARELESS
     following = str(start + 3) if start + 3 < len(names) else "3" if "loop" in flags else None
     return {"tools": tools} | ({"nextCursor": following} if following else {})
 

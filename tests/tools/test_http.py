@@ -75,6 +75,21 @@ async def test_a_forgotten_session_is_replaced_and_the_write_runs_once(
     assert "is down" not in caplog.text
 
 
+async def test_writes_that_meet_a_forgotten_session_together_all_run_once(serve_remote, open_tools):
+    remote = serve_remote(kind="sessions")
+    tools = await open_tools({"r": {"url": remote.url}})
+    tool = await tools.find("r__send_note")
+
+    async def send(number):
+        await asyncio.sleep(number % 8 * 0.002)
+        return (await tools.call(tool, {"text": str(number)}, f"action-{number}")).status
+
+    for first in (0, 8, 16):
+        remote.sessions.clear()
+        assert await asyncio.gather(*map(send, range(first, first + 8))) == ["succeeded"] * 8
+    assert sorted(map(int, remote.notes)) == list(range(24))
+
+
 @pytest.mark.parametrize("kind", ["stateless", "sessions"])
 async def test_a_write_whose_answer_is_lost_is_not_sent_again(serve_remote, open_tools, kind):
     remote = serve_remote(kind=kind, gateway_status=502)

@@ -238,8 +238,10 @@ async def test_the_api_lists_servers_with_their_state_and_tools(iriis):
 
 async def test_a_server_is_added_used_and_removed_while_iriis_runs(iriis, tmp_path):
     new, run = Plain(tmp_path / "new"), iriis.commands.run
-    added = await run("tools", "add", json.dumps({"mcpServers": {"new": new.config()}}))
-    assert added.returncode == 0 and "new: ready" in added.stdout, added.stderr
+    added = await run(
+        "tools", "add", "--no-check", json.dumps({"mcpServers": {"new": new.config()}})
+    )
+    assert added.returncode == 0, added.stderr
     await listed(iriis, "new", "ready")
     assert (await calling(iriis, ("new__get_person", {}))).receipts[0][1] == "succeeded"
 

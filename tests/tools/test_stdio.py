@@ -30,6 +30,21 @@ async def test_pages_that_loop_and_later_changes_are_followed(open_tools, plain)
     await eventually(lambda: "p__get_news" in tools.tools)
 
 
+async def test_a_careless_server_loses_only_what_cannot_be_used(open_tools, plain, caplog):
+    tools = await open_tools({"p": plain.config("careless")})
+    await state_of(tools, "p", "ready")
+    assert {"p__get_bare", "p__get_untyped", "p__get_odd"} <= tools.tools.keys()
+    assert "p__get_list" not in tools.tools and "get_list is left out" in caplog.text
+    for result, text in [
+        ({}, ""),
+        ({"id": 7}, '{"id": 7}'),
+        ({"content": "plain"}, "plain"),
+        ({"content": [{"type": "video"}, {"type": "text", "text": "a"}]}, '{"type": "video"}\na'),
+    ]:
+        outcome = await use(tools, "p__get_result", result=result)
+        assert (outcome.status, outcome.text) == ("succeeded", text)
+
+
 async def test_settings_apply_and_misspelt_ones_are_reported(open_tools, plain):
     config = plain.config(
         tools={"send_note": "blocked", "send_slowy": "auto"},

@@ -14,10 +14,12 @@ from mcp.client.oauth import OAuthError
 from mcp.server.mcpserver import MCPServer
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
 
 from iriis.core.errors import IriisError, describe, root_cause
 from iriis.core.messages import JsonObject
 from iriis.core.tools import ACTION_KEY
+from iriis.tools.mending import mend
 
 _MOST_PAGES = 200
 # The SDK words some transport failures as if the server had sent them.
@@ -63,13 +65,22 @@ class Connection:
     async def over(self, carrier: Transport | MCPServer) -> AsyncIterator[None]:
         # A result that strays from its declared schema still tells what a write did.
         async with Client(
-            carrier, message_handler=self._notice, cache=None, validate_tool_results=False
+            carrier,
+            message_handler=self._notice,
+            middleware=[] if isinstance(carrier, MCPServer) else [mend],
+            cache=None,
+            validate_tool_results=False,
         ) as self.client:
             yield
 
     def drop(self, why: Exception) -> None:
         self.loss = self.loss or why
         self.lost.set()
+
+    async def idle(self) -> None:
+        """Wait for the calls under way. Cutting a write short would leave its outcome unknown."""
+        while self.calls:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
 
     async def _notice(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
@@ -175,5 +186,7 @@ def _cause(error: BaseException, status: int | None) -> str:
     if isinstance(error, ConnectionClosedError):
         detail = f" ({describe(error.__cause__)})" if error.__cause__ else ""
         return f"The connection to it was lost{detail}."
+    if isinstance(error, ValidationError):  # It quotes values cut short, past redacting.
+        return "Its answer does not follow the protocol."
     text = str(error) if isinstance(error, MCPError | OAuthError) else describe(error)
     return f"HTTP {status}: {text}" if status and status >= 300 else text

@@ -145,9 +145,8 @@ class Server:
 
     async def _outdated_and_idle(self) -> None:
         await self._outdated.wait()
-        # Cutting a write short would leave its outcome unknown.
-        while self._connection and self._connection.calls:  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
+        if self._connection:
+            await self._connection.idle()
 
     async def _keep_connected(self) -> None:
         failures, warned = 0, False
@@ -190,6 +189,9 @@ class Server:
                     await connection.lost.wait()
                 async with alongside(connection.subscribe()):
                     await unless(connection.lost.wait(), self._watch(connection))
+                # Calls beside the one that met a forgotten session are about to be refused too.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(connection.idle(), self._ping_seconds)
                 assert connection.loss
                 raise connection.loss
         except TimeoutError:
