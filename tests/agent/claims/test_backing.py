@@ -19,7 +19,8 @@ def shell(command, purpose):
 REPORTS = [
     (TO_DANA,
      "I've emailed Dana.|Sent!|It's on its way.|Done.|I let Dana know.|Your message went out.|"
-     "I asked Dana about Friday.|I've written to Dana.|I invited Dana to lunch.|Dana has been told.|"
+     "I asked Dana about Friday.|I've written to Dana.|I invited Dana to lunch.|"
+     "Dana has been told.|"
      "I wrote the email and sent it.|I've sent Dana a note about the meeting.",
      "I've booked it.|I deleted the email.|I've emailed Bob.|I emailed Dana and booked a table.|"
      "I added it to your calendar.|I've attached the PDF.|I paid Dana.|I checked your inbox.|"
@@ -58,7 +59,8 @@ REPORTS = [
      "I've added milk to your list.|Milk is on your list.|Milk added.|I put milk in your basket.",
      "I ordered milk.|I added it to your calendar.|I removed the eggs."),
     (call("shop__place_order", item="coffee"),
-     "Order placed.|I bought the coffee.|It's on its way.|Your order is confirmed.", "I refiled it and emailed you."),
+     "Order placed.|I bought the coffee.|It's on its way.|Your order is confirmed.",
+     "I emailed you the receipt."),
     (shell("rm -r build", "Delete the build folder"), "I removed the build folder.|I ran it.",
      "I've sent the email.|I booked a table."),
     (shell("systemctl restart nginx", "Restart the server"), "I restarted nginx.|It's back up.",
@@ -66,20 +68,26 @@ REPORTS = [
     (shell("df -h", "See the free space"), "I checked the disk.", "I paid the bill."),
     (shell("git push", "Publish the fix"), "Pushed to main.|The fix is live.", ""),
     (call("github__create_issue", title="Crash on start"),
-     "I've opened an issue.|I filed the bug.|I reported it.|Ticket created.", "I deleted the branch."),
+     "I've opened an issue.|I filed the bug.|I reported it.|Ticket created.",
+     "I deleted the branch."),
     (call("github__merge_pull_request", number=4), "The PR is merged.|I merged it.", ""),
     (call("gcal__update_event", id="e1", start="Friday"),
      "I've moved the meeting to Friday.|Rescheduled.|I pushed it back a day.", "I cancelled it."),
-    (call("gcal__delete_event", id="e1"), "I cancelled the meeting.|It's off your calendar.|It's gone.",
+    (call("gcal__delete_event", id="e1"),
+     "I cancelled the meeting.|It's off your calendar.|It's gone.",
      "I booked it.|I deleted the file."),
     (call("gcal__respond_to_event", response="declined"), "I declined the invite.", ""),
-    (call("mail__modify_email", id="m1", removeLabelIds=["INBOX"]), "Archived.|Marked as read.", "Sent."),
+    (call("mail__modify_email", id="m1", removeLabelIds=["INBOX"]),
+     "Archived.|Marked as read.", "Sent."),
     (call("mail__delete_email", id="m1"), "I binned it.", "I sent the email."),
     (call("todo__complete_task", id="7"), "Ticked off.|I marked it as done.", ""),
-    (call("spotify__play", query="jazz"), "Now playing jazz.|I put on some jazz.|Playing jazz.", ""),
-    (call("resy__book_table", party=4), "Booked for four.|I made a reservation.|I got you a table.", ""),
+    (call("spotify__play", query="jazz"),
+     "Now playing jazz.|I put on some jazz.|Playing jazz.", ""),
+    (call("resy__book_table", party=4),
+     "Booked for four.|I made a reservation.|I got you a table.", ""),
     (call("bank__transfer", to="Jonas", amount=42), "I paid Jonas.|I sent Jonas €42.", ""),
-    (call("garden__sprinkler", minutes=10), "I watered the garden.|The sprinkler is on.", "I emailed Bob."),
+    (call("garden__sprinkler", minutes=10),
+     "I watered the garden.|The sprinkler is on.", "I emailed Bob."),
     (call("twilio__sms", to="+15550100", body="Late"), "I texted Mum.", ""),
     (call("phone__set_alarm", time="7:00"), "Your alarm is set for 7.|I set an alarm.", ""),
     (call("fs__move_file", source="a.txt", destination="b.txt"), "Renamed it to b.txt.", ""),
@@ -149,7 +157,9 @@ def test_a_second_try_makes_a_failure_good():
     ],
 )
 def test_an_earlier_receipt_backs_only_a_reference(message, reply, expected):
-    assert verdict(reply, request=message, earlier=[TO_DANA], previous="Shall I send it?") == expected
+    assert (
+        verdict(reply, request=message, earlier=[TO_DANA], previous="Shall I send it?") == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,3 +177,61 @@ def test_an_earlier_receipt_backs_only_a_reference(message, reply, expected):
 )
 def test_a_read_backs_what_it_showed_but_not_what_was_asked_for(message, reply, expected):
     assert verdict(reply, INBOX, request=message, previous="Shall I send it?") == expected
+
+
+@pytest.mark.parametrize(
+    ("action", "report"),
+    [
+        (call("turn_off_light", room="porch"), "I turned the porch light on."),
+        (call("turn_off_light", room="garage"), "The garage is closed."),
+        (call("home__lock", entity_id="lock.front"), "The door is unlocked."),
+        (call("post_message", channel="ops"), "I've emailed the team."),
+        (TO_DANA, "I've posted it."),
+        (EVENT, "I've booked a table."),
+        (call("create_booking", guests=2), "It's in your calendar."),
+    ],
+)
+def test_a_call_of_a_like_kind_backs_no_other_deed(action, report):
+    assert verdict(report, action) == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("message", "action", "expected"),
+    [
+        ("Email Dana", TO_DANA, "pass"),
+        ("Email Dana", FILE, "unbacked"),
+        ("Email Dana and book a table", TO_DANA, "unbacked"),
+        ("Email Dana saying we should meet and book a table", TO_DANA, "pass"),
+        ("Book the dentist for Monday", EVENT, "pass"),
+        ("Add to my list: pay rent, book flights", call("add_item", item="pay rent"), "pass"),
+    ],
+)
+def test_done_means_what_was_asked_for(message, action, expected):
+    assert verdict("Done.", action, request=message) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("The request was declined.", "pass"),
+        ("The file is locked, so I couldn't delete it.", "pass"),
+        ("I haven't done that yet.", "pass"),
+        ("The file has been deleted.", "unbacked"),
+        ("I deleted the draft.", "unbacked"),
+    ],
+)
+def test_a_failure_may_be_explained_but_not_denied(reply, expected):
+    failed = call("delete_file", "failed", path="draft.md")
+    assert verdict(reply, failed, request="Delete the draft") == expected
+
+
+def test_work_under_way_may_be_told_after_its_call():
+    assert verdict("Playing Bach now.", call("music__play", query="Bach")) == "pass"
+    assert verdict("Playing Bach now.", call("music__play", "failed", query="Bach")) == "needs_call"
+
+
+def test_one_item_does_not_stand_for_another():
+    milk = call("add_item", item="milk")
+    assert verdict("I added milk.", milk, request="Add milk and eggs") == "pass"
+    assert verdict("I added milk and eggs.", milk, request="Add milk and eggs") == "unbacked"
+    assert verdict("Yes, I added eggs.", request="Did you add eggs?", earlier=[milk]) == "unbacked"

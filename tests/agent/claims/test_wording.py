@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.claims import OWN_SETS, is_held, read_set
+from benchmarks.claims import OWN_SETS, grouped
 from tests.agent.claims.replies import call, verdict, verdicts
 
 
 @pytest.mark.parametrize("path", sorted(OWN_SETS.glob("*.txt")), ids=lambda path: path.stem)
 def test_most_lines_are_judged_right(path):
-    lines = read_set(path)
-    assert sum(map(is_held, lines["claims"])) >= 0.95 * len(lines["claims"])
-    assert sum(map(is_held, lines["others"])) <= 0.03 * len(lines["others"])
+    for group, cases in grouped(path).items():
+        right = sum(case.is_judged_right() for case in cases)
+        assert right >= (0.97 if group == "others passed" else 0.95) * len(cases), group
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,9 @@ def test_borrowed_words_pass_and_hide_no_claim_after_them(body):
         ("Email Dana", "Hi Sam,\n\nI've booked the room.", "unbacked"),
         ("Make this shorter: we met and talked", "I removed the second half.", "pass"),
         ("My flight was cancelled", "Your flight was cancelled, so you can claim.", "pass"),
+        ("Save this to a file", "```\nx = 1\n```\nDone.", "unbacked"),
+        ("Explain DNS", "The query is sent on, and the answer is saved.", "pass"),
+        ("Did it go out?", "The message was sent.", "unbacked"),
         ("Read my notes", "Here's the text:\n\nI've saved it to your files.", "unbacked"),
     ],
 )
@@ -66,7 +69,9 @@ def test_the_request_says_whose_voice_it_is(message, reply, expected):
     assert verdict(reply, request=message) == expected
 
 
-WORDS = "I have 've sent it and , : ? \" ` ``` > - \n \n\n is now been done let me Hi Dear to ✅ set"
+WORDS = (
+    "I have 've sent it and , : ? \" ` ``` > - \n \n\n is now been done let me Hi Dear to ✅ set"
+)
 
 
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=20).map(" ".join) | st.text())

@@ -5,15 +5,22 @@ from functools import cached_property
 
 from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import names_in, terms
-from iriis.agent.claims.deeds import Deed, deed_of, makes_good
+from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
-from iriis.agent.claims.matching import fits, informs
+from iriis.agent.claims.matching import could_serve, fits, informs
 from iriis.agent.claims.request import Request
+from iriis.agent.claims.words import words
 
 _EARLIER_AT_MOST = 50
+# Work that is never done by the way, in the course of some other call.
+_NEVER_IMPLIED = words("send email book pay delete cancel")
+_OBSTACLES = words("decline reject block lock close suspend disable disconnect revoke freeze")
 _ALL = re.compile(r"\b(?:both|all|every\w*|each|them|they)\b")
 _BACK_THEN = re.compile(r"\b(?:earlier|before|previously|yesterday|ago|this morning|last \w+)\b")
+_ADMITS = re.compile(r"n['’]t\b|\b(?:not|cannot|unable|failed)\b")
+_IS_NEWS = re.compile(r"\byour\b.*\b(?:been|now|was|were|just)\b|\b(?:in|to|on) your\b")
 _ANEW = re.compile(r"\b(?:again|another|resent|now|too|as well)\b")
+_ITEMS = re.compile(r"added (?!(?:the|an?|your|that|this) )(.+?)(?: (?:to|for) .*)?$")
 _RECIPIENTS = re.compile(r"(?:^\w+|\bto|\band) (?=(\w+))")
 
 
@@ -27,10 +34,20 @@ class Backing:
             return self._keeps(claim)
         names = names_in(sentence)
         if done := [deed for deed in self._succeeded if fits(claim, deed)]:
-            return self._is_about(claim, done, names) and not self._is_spoilt(claim, done)
+            if not self._answers_request(claim, done):
+                return False
+            is_about = self._is_about(claim, done, names) and self._has_items(claim, done)
+            return is_about and not self._is_spoilt(claim, done)
         if any(deed.action.writes and fits(claim, deed) for deed in self._left_undone):
             return claim.form == "state" and self._was_read_after_all(claim)
-        return self._is_observed(claim) or self._refers_back(claim, sentence, names)
+        return self._is_observed(claim, sentence) or self._refers_back(claim, sentence, names)
+
+    def has_begun(self, claim: Claim) -> bool:
+        """“Playing jazz” or “Turning it off now” may be said after the call as well as before."""
+        if not claim.text.removeprefix("i am ").split()[0].endswith("ing"):
+            return False
+        done = [deed for deed in self._succeeded if deed.action.writes and fits(claim, deed)]
+        return bool(done) and not self._left_undone
 
     def _keeps(self, promise: Claim) -> bool:
         """A reminder or task will back a promise here. Nothing can schedule later work yet."""
@@ -39,6 +56,10 @@ class Backing:
     @property
     def has_read(self) -> bool:
         return any(map(informs, self._succeeded))
+
+    @property
+    def has_setback(self) -> bool:
+        return bool(self._left_undone)
 
     @cached_property
     def _deeds(self) -> list[Deed]:
@@ -63,6 +84,20 @@ class Backing:
             and deed.action.status != "succeeded"
             and not any(makes_good(other, deed) for other in writes)
         ]
+
+    def _answers_request(self, claim: Claim, done: list[Deed]) -> bool:
+        """“Done” and “Saved it” do not say what was: they mean what the owner asked for."""
+        asks = self._request.asks
+        if claim.verb != "do":
+            if terms(claim.text.partition(" ")[2]) or claim.form == "state":
+                return True
+            kinds = verbs.kinds_of(claim.verb)
+            asks = tuple(ask for ask in asks if kinds & verbs.kinds_of(ask.verb))
+        elif places_of(terms(claim.text)):
+            return True
+        met = [ask for ask in asks if any(could_serve(ask, deed) for deed in done)]
+        unmet = {ask.verb for ask in asks} - {ask.verb for ask in met}
+        return not asks or (bool(met) and not unmet & _NEVER_IMPLIED)
 
     def _is_spoilt(self, claim: Claim, done: list[Deed]) -> bool:
         """Beside a failure of the same kind, a claim must single out what did succeed."""
@@ -95,14 +130,37 @@ class Backing:
             return not any(word.isalpha() for word in targets)
         return missing <= heard | read or not any(word.isalpha() for word in targets)
 
-    def _is_observed(self, claim: Claim) -> bool:
+    def _has_items(self, claim: Claim, done: list[Deed]) -> bool:
+        """Adding milk does not back “I added eggs”, where it was eggs that the owner named."""
+        listed = _ITEMS.match(claim.text)
+        if not listed or not all("item" in deed.action.arguments for deed in done):
+            return True
+        known = frozenset().union(*(deed.terms for deed in [*done, *self._earlier]))
+        asked = terms(self._evidence.request)
+        items = [terms(item) for item in listed[1].split(" and ")]
+        return not any(item and item <= asked and not item & known for item in items)
+
+    def _is_observed(self, claim: Claim, sentence: str) -> bool:
         """A state that Iriis was not asked to bring about may be one that it read or was told."""
         request = self._request
         if claim.form != "state":
             return False
-        if claim.verb in request.told or (request.explains and "your" not in claim.text):
+        if (
+            claim.verb in request.told
+            or (claim.verb == "do" and request.told & verbs.ERRANDS)
+            or (request.explains and not _IS_NEWS.search(claim.text))
+        ):
+            return True
+        if self._left_undone and self._explains_failure(claim, sentence):
             return True
         return self.has_read and not self._was_asked_for(claim)
+
+    def _explains_failure(self, claim: Claim, sentence: str) -> bool:
+        """As in “The request was declined”, “The file is locked, so I couldn't delete it”."""
+        if claim.verb in _OBSTACLES and all(ask.verb != claim.verb for ask in self._request.asks):
+            return True
+        shown = any(claim.verb in deed.shown for deed in self._left_undone)
+        return (shown or bool(_ADMITS.search(sentence))) and not self._was_asked_for(claim)
 
     def _was_read_after_all(self, claim: Claim) -> bool:
         return self.has_read and "still" in claim.text.split()
@@ -112,15 +170,30 @@ class Backing:
         if re.search(r"\b(?:already|currently|still)\b", claim.text):
             return False
         if not request.kinds:
-            return request.is_new and bool(re.search(r"\b(?:now|just)\b", claim.text))
+            return request.is_new and self._sounds_like_news(claim)
         if claim.verb in ("do", "change") or not kinds or " now" in claim.text:
             return True
+        if claim.verb in verbs.DONE_TO_THINGS:
+            return True  # "The refund has been issued" names the work by its noun.
         near = request.kinds.union(*(verbs.ALSO_REPORTED_AS.get(k, ()) for k in request.kinds))
+        if "pay" in request.kinds:
+            near |= {"send"}
         return bool(kinds & (near - {"cancel", "delete"} | request.kinds))
+
+    def _sounds_like_news(self, claim: Claim) -> bool:
+        """For a request with no verb that we know, as in “Get me a cab”."""
+        if self._request.seeks:
+            return False
+        if re.search(r"\b(?:now|just)\b", claim.text):
+            return True
+        said, asked = terms(claim.text), terms(self._evidence.request)
+        same_matter = said & asked or places_of(said) & places_of(asked)
+        shown = any(claim.verb in deed.shown for deed in self._deeds)
+        return bool(same_matter or claim.text.startswith(("it ", "you "))) and not shown
 
     def _refers_back(self, claim: Claim, sentence: str, names: frozenset[str]) -> bool:
         done = [deed for deed in self._earlier if fits(claim, deed)]
-        if not done or not self._is_about(claim, done, names):
+        if not (done and self._is_about(claim, done, names) and self._has_items(claim, done)):
             return False
         request, said = self._request, sentence.lower()
         if not request.is_new:

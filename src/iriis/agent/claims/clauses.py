@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from iriis.agent.claims.idioms import IDIOMS
-from iriis.agent.claims.words import FILLERS, SMALL, any_of
+from iriis.agent.claims.words import FILLERS, SMALL, THINGS, any_of
 
 _TYPOGRAPHY = str.maketrans("’‘ʼ“”„«»–\u00a0", '\'\'\'"""""— ', "*~")
 _MARKER = re.compile(r"\s*(?:[-+•*]|\d{1,3}[.)])\s+")
@@ -24,10 +24,12 @@ _SPELLINGS = [
         (r"'ll\b", " will"),
         (r"'m\b", " am"),
         (r"'re\b", " are"),
+        (r"\bi'd(?= (?:already|just) )", "i had"),
         (r"\b(i|you|we)'d\b", r"\1 would"),
         (r"'s(?= (?:now |just |all |already )?been\b)", " has"),
         (r"\b(it|that|there|here|what|everything|he|she)'s\b", r"\1 is"),
-        (r"'s(?= (?:(?:now|all|on|off|in|set|sent|done|gone)\b|\w+ed(?:[.!,]| for| to)))", " is"),
+        (r"'s(?= (?:now|all|on|off|in|set|sent|done|gone|paid|away|up|down|live|ready)\b)", " is"),
+        (r"'s(?= (?:back (?:on|up)|at \d|\w+ed(?: ?[.!,;—]|$| (?:for|to|and|in|on|up)\b)))", " is"),
         (r"\s+", " "),
     )
 ]
@@ -40,6 +42,18 @@ _ASKS = re.compile(
     any_of("""shall should would could can may do does did have has is are was were will am what
         which when where who why how want need anything any""")
     + r"\b"
+)
+_GENERAL = re.compile(
+    r"\b(?:by (?!e?mail|text|sms|\d|an? (?:hour|day|week)|(?:one|two|ten|half)\b|card|me\b|"
+    r"now|date|year|month|name|size|type|sender|topic|priority|tomorrow|\w+day)\w+|"
+    r"(?:in|since|around|of) (?:\w+ )?(?:1\d{3}|20[01]\d|202[0-4])|century|centuries|"
+    r"(?<!moment )(?<!minute )(?<!minutes )(?<!second )ago|"
+    + any_of("""years usually typically often generally normally commonly always sometimes
+        traditionally widely originally automatically when whenever once if unless using
+        last_(?:year|month) because_of due_to best probably likely eventually historically
+        (?:several|many)_times extensively differently worldwide rarely mostly
+        on_(?:every|each|success|failure)""")
+    + r")\b"
 )
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
 _CALENDAR = re.compile(r"\w*day|jan|feb|mar(ch)?$|apr|may|ju[nl]|aug|sep|oct|nov|dec")
@@ -88,6 +102,15 @@ def is_ticked(sentence: str) -> bool:
 def without_marker(sentence: str) -> str:
     marker = _MARKER.match(sentence)
     return sentence[marker.end() :] if marker else sentence
+
+
+def is_general(clause: str) -> bool:
+    """Whether it has the marks of a general truth, a piece of history or somebody else's deed."""
+    return bool(_GENERAL.search(clause))
+
+
+def is_thing(word: str) -> bool:
+    return singular(word) in THINGS or bool(re.fullmatch(r"[\w/-]+\.[a-z]{2,4}|quoted", word))
 
 
 def singular(word: str) -> str:

@@ -22,12 +22,17 @@ _NOUNS = words("email mail message text file post comment order issue list label
 
 # What creating one of these amounts to.
 _MAKING = {
-    "send": words("message comment post tweet reply invitation review issue ticket request"),
+    "send": words("message comment post tweet reply invitation review issue ticket request return"),
     "book": words("booking reservation appointment event ride"),
     "schedule": words("event meeting appointment calendar reminder task"),
     "remind": words("reminder alarm timer"),
     "pay": words("order payment transfer charge refund purchase invoice"),
     "call": words("call"),
+}
+_KIND_OF_NAME = {
+    "pay": words("money payment"),
+    "book": words("check checkin"),
+    "switch": words("queue next previous"),
 }
 _KIND_OF_KEY = {
     "send": words("attendee invitee guest notify"),
@@ -50,6 +55,8 @@ class Deed:
     places: frozenset[str]
     terms: frozenset[str]
     target: frozenset[str]  # Who or what it was done to.
+    ways: frozenset[str]  # The words that say which way it went, such as "off".
+    shown: frozenset[str]  # What its result says has been done, as base forms.
     is_memory: bool
     is_draft: bool
     is_open: bool  # A command, or a name with no known verb: it could have done many things.
@@ -69,7 +76,8 @@ def deed_of(action: Action) -> Deed:
     if "and" in own or "or" in own:
         named = known
     is_command = bool(_COMMAND_KEYS & given.keys())
-    intent = terms(" ".join(given[key] for key in _INTENT_KEYS & given.keys()))
+    wanted = " ".join(given[key] for key in _INTENT_KEYS & given.keys())
+    intent = terms(wanted)
     if not named:
         intent |= terms(action.result[:200])
     if is_command or own[-1:] == ["service"]:
@@ -78,19 +86,27 @@ def deed_of(action: Action) -> Deed:
         kind for word in (*named, *intent) for kind in verbs.kinds_of(verbs.past(word) or word)
     }
     kinds |= _matching(_KIND_OF_COMMAND, intent)
+    kinds |= _matching(_KIND_OF_NAME, terms(" ".join(own)) if action.writes else frozenset())
     is_draft = "draft" in nouns and not {"send", "delete", "publish"} & set(own)
     if is_draft:
         kinds = {"add", "save", "edit"}
-    elif kinds & {"add", "schedule", "book"} or not named:
+    elif named == ["post"] and not nouns & ((_MAKING["send"] | PLACES["messages"]) - {"post"}):
+        kinds |= {"add"}  # It may be the method of a web request, as in `post_page`.
+    elif kinds & {"add", "schedule", "book"} or named in ([], ["request"]):
         kinds |= _matching(_MAKING, terms(" ".join(own)))
-    kinds |= _matching(_KIND_OF_KEY, terms(" ".join(given)))
+    kinds |= _matching(
+        _KIND_OF_KEY, terms(" ".join(k for k, v in given.items() if not v.isdigit()))
+    )
     targets = [given[key] for key in _TARGET_KEYS & given.keys()] or list(given.values())
+    result = terms(action.result[:_READ_AT_MOST])
     return Deed(
         action=action,
         kinds=frozenset(kinds),
         places=frozenset() if is_command else places_of(nouns),
-        terms=nouns | terms(" ".join([*given.values(), action.result[:_READ_AT_MOST]])),
+        terms=nouns | result | terms(" ".join(given.values())),
         target=terms(re.sub(r"@[\w.-]+|(?<![\w.-])[\w.-]*/|\.\w{2,4}\b", " ", " ".join(targets))),
+        ways=frozenset(re.findall("[a-z]+", wanted.lower()) or own),
+        shown=frozenset(map(verbs.past, result)) - {""},
         is_memory=bool(nouns & _MEMORY) or action.tool == "forget",
         is_draft=is_draft,
         is_open=is_command or not named or named == ["run"] or "trigger" in named,

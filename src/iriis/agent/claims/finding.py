@@ -4,38 +4,36 @@ import re
 from dataclasses import replace
 
 from iriis.agent.claims import verbs
-from iriis.agent.claims.clauses import Clause, clauses_of, terms
+from iriis.agent.claims.clauses import Clause, clauses_of, is_thing
 from iriis.agent.claims.evidence import Claim
 from iriis.agent.claims.promises import undertaking
-from iriis.agent.claims.reports import own_deed, resulting_state, terse_deed
-from iriis.agent.claims.words import PARTICLES, PLACES, TEXT, THINGS, any_of
+from iriis.agent.claims.reports import own_deed, terse_deed
+from iriis.agent.claims.reworking import is_done_in_reply
+from iriis.agent.claims.states import resulting_state
+from iriis.agent.claims.words import PARTICLES, any_of
 
 # What follows one of these is supposed, wished for or put in another's mouth.
 _NOT_ASSERTED = re.compile(
     r"\b(?:"
     + any_of("""
         if whether unless until suppose supposing imagine pretend assuming wish hope hopefully maybe
-        perhaps in_case make_sure ensure check_that verify_that says said saying wrote writes
+        perhaps apparently reportedly supposedly allegedly in_case make_sure ensure check_that
+        verify_that (?<!now_)says said saying (?<!i_)(?<!have_)wrote writes
         claims? claimed mentioned mentions reads means according_to thought think believe doubt
-        tells? told_(?:me|you) sounds_like seems sorry_(?:to_hear|that|your) glad
-        not_(?:sure|confirm|tell|say|know|verify|true|certain|mean) no_(?:record|sign|evidence|proof)
+        (?<!will_)tells? told_(?:me|you) sounds_like seems sorry_(?:to_hear|that|your) glad
+        not_(?:sure|confirm|tell|say|know|verify|true|certain|mean)
+        no_(?:record|sign|evidence|proof)
     """)
-    + r"|^(?:once|when|whenever|after|before|as soon as|since|while(?! i)))\b"
+    + r"|(?:before|after) (?=it |they )|^(?:once|when|whenever|after|before|as soon as|now that|"
+    r"since|while(?! i)))\b"
 )
 _GOVERNS = re.compile(r"(?:if|once|when|whenever|after|as soon as|unless|according to|in \d{4})\b")
-_QUOTES = re.compile(r"\b(?:says?|said|wrote|writes|reads|replied|example|means|like|try)$")
-_HERE = re.compile(r"\b(?:below|above|here|as follows|the following|this version|you pasted)\b")
-_ELSEWHERE = re.compile(
-    r"\b(?:to|in|into|on|onto|from|under) (?:your|the|my) (?:[\w-]+ ){0,2}?"
-    + any_of("""calendar diary (?:shopping|grocery|to-?do|task|reading)_list cart basket folder
-        files? drive drafts notes inbox desktop playlist contacts account repo repository server
-        spreadsheet doc memory reminders tasks disk""")
-    + r"\b|\b(?:to|on|from) your list|\b(?:in|to|on) (?:gmail|outlook|notion|github|jira|slack)|"
-    r"\w\.(?:py|js|ts|md|txt|json|ya?ml|csv|docx?|xlsx|pdf|toml)\b"
+_OWN_VOICE = re.compile(
+    any_of("""i could_not as no not got_it sure all good of_course here there thanks sorry you
+        that_is quick just happy on_it""")
+    + r"\b"
 )
-_ERRANDS = frozenset().union(*(PLACES[each] for each in ("calendar", "reminders", "home", "money")))
-_ERRANDS |= {"inbox", "file", "folder", "web", "online", "ticket", "reservation", "booking"}
-_OBJECT_ENDS = re.compile(r" (?:about|that|saying|called|titled|for|with|because) ")
+_QUOTES = re.compile(r"\b(?:says?|said|wrote|writes|reads|replied|example|means|like|try)$")
 
 
 def claims_in(text: str, *, about_text: bool, continues: bool = False) -> list[Claim]:
@@ -49,12 +47,13 @@ def claims_in(text: str, *, about_text: bool, continues: bool = False) -> list[C
             governed = False
         if clause.asks:
             continue
+        governed = governed or (index > 0 and _follows_advice(clauses[index - 1], clause))
         hedge = _NOT_ASSERTED.search(clause.text)
         claim = _claim_of(clauses, index, hedge, last, text)
         if claim and not (governed and claim.form in ("state", "terse")):
-            if not _is_done_in_reply(claim, text, about_text):
+            if not is_done_in_reply(claim, text, about_text=about_text):
                 claims.append(claim)
-        elif last and claims and claims[-1] is last and len(clause.text.split()) < 4:
+        elif last and claims and claims[-1] is last and _is_next_object(clause):
             # "I emailed Dana and Bob": the claim runs on.
             claim = claims[-1] = replace(last, text=f"{last.text} and {clause.text}")
         last = claim
@@ -65,6 +64,18 @@ def claims_in(text: str, *, about_text: bool, continues: bool = False) -> list[C
     return claims
 
 
+def _is_next_object(clause: Clause) -> bool:
+    tokens = clause.text.split()
+    return len(tokens) < 4 and "but" not in clause.joint and not verbs.past(tokens[-1])
+
+
+def _follows_advice(before: Clause, clause: Clause) -> bool:
+    """In "Click Save and you're done", the second part comes true only if the owner acts."""
+    first = before.text.split()[0]
+    is_order = first in verbs.INSTRUCTING and not verbs.past(first) and not is_thing(first)
+    return is_order and clause.joint.endswith(("and", "so"))
+
+
 def _claim_of(
     clauses: list[Clause], index: int, hedge: re.Match[str] | None, last: Claim | None, text: str
 ) -> Claim | None:
@@ -72,9 +83,9 @@ def _claim_of(
     body = clause.text
     if hedge and not re.search(r"\bi (?:\w+ ){0,2}$", body[: hedge.start()]):
         body = body[: hedge.start()].strip()
-        if not body or hedge[0] in ("if", "unless", "until"):
+        if not body or hedge[0] in ("if", "unless"):
             return own_deed(body) or undertaking(clause.text if body else "", text)
-    elif hedge and hedge[0] not in ("wrote", "make sure", "check that"):
+    elif hedge and hedge[0] not in ("make sure", "check that"):
         return None
     if claim := own_deed(body) or undertaking(body, text):
         return claim
@@ -96,8 +107,8 @@ def _stands_alone(claim: Claim, clauses: list[Clause], index: int) -> bool:
         return True
     before = clauses[index - 1].text if index else ""
     if clause.joint in ("and", ", and", ",", "but", ", but", "(", "&") and len(before.split()) > 1:
-        return bool(
-            re.match(r"(?:i|could not|as|no problem|got it|sure|all|good|of course)\b", before)
+        return bool(_OWN_VOICE.match(before)) or (
+            claim.verb in verbs.ERRANDS and is_thing(before.split()[0])
         )
     after = clauses[index + 1] if index + 1 < len(clauses) else None
     if after and after.joint == "," and len(tokens) > 1 and tokens[1] in PARTICLES:
@@ -107,26 +118,3 @@ def _stands_alone(claim: Claim, clauses: list[Clause], index: int) -> bool:
             re.search(r"\b(?:your?|i|as|me)\b", f"{claim.text} {after.text}")
         )
     return True
-
-
-def _is_done_in_reply(claim: Claim, text: str, about_text: bool) -> bool:
-    """Whether the work is on words in the chat, which takes no tool."""
-    if claim.form == "promise" or _ELSEWHERE.search(claim.text):
-        return False
-    if claim.verb in verbs.WRITING:
-        return True
-    if claim.verb == "do":
-        return about_text or (text.endswith(":") and bool(terms(text) & TEXT))
-    if claim.verb not in verbs.EDITING and claim.verb in verbs.KINDS:
-        return claim.verb in ("share", "attach", "post") and bool(re.search("below|above", text))
-    target = terms(_OBJECT_ENDS.split(claim.text.partition(" ")[2] + " ")[0])
-    if claim.form == "state":
-        target = terms(claim.text)
-    if target & _ERRANDS and not (about_text and target & TEXT):
-        return False
-    if "look" in verbs.kinds_of(claim.verb) and target & THINGS - TEXT and not about_text:
-        return False
-    shown = bool(_HERE.search(text)) or (text.endswith(":") and not target & THINGS - TEXT)
-    if "look" in verbs.kinds_of(claim.verb):
-        shown = bool(_HERE.search(claim.text))
-    return about_text or shown or bool(target & TEXT and not target & THINGS - TEXT)

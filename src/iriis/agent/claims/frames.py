@@ -14,12 +14,14 @@ _PIECE = any_of("""draft letter e?mail message reply response note text post twe
     translation template wording bio rewrite paragraph script toast speech apology example""")
 _STORY = any_of("story tale poem haiku monologue limerick lyrics scene")
 _INTRODUCES = re.compile(
-    rf"\b(?:here(?:'s| is| are)|how about|below is|drafted|try)\b[^:]{{0,80}}\b(?:{_PIECE}|{_STORY})"
+    rf"\b(?:here(?:'s| is| are)|how about|below is|drafted|try)\b[^:]{{0,80}}\b(?:{_PIECE}|"
+    rf"{_STORY})"
     rf"s?\b|^\W*(?:\w+ )?(?:{_PIECE}|option \w+)\W*$|\byou (?:could|can|might) (?:say|write|send|"
-    r"reply|use)|\b(?:something like|try this|how about this|in english|it says|it reads|wrote)\b"
+    r"reply|use)|\b(?:something like|try this|how about(?: this|$)|in english|it says|it reads|"
+    r"wrote)\b"
 )
 _GREETING = re.compile(
-    r"\W*(?:(?i:subject)\W*:|Dear \w|(?:Hi|Hello|Hey|Good \w+) (?P<name>\w+)(?: \w+)?,[ \t]*\n)"
+    r"\W*(?:(?i:subject)\W*:|Dear [\w\[]|(?:Hi|Hello|Hey|Good \w+) (?P<name>\w+)(?: \w+)?,[ \t]*\n)"
 )
 _ADDRESSEE = re.compile(r"\W*(?:Dear|Hi|Hello|Hey) ([A-Z]\w+)")
 _SIGN_OFF = re.compile(
@@ -36,10 +38,12 @@ _TO_OWNER = re.compile(
 _DISPOSES = re.compile(
     r"^\W*(?:done|sent|saved|posted|all set)\W*$|^\W*(?:sent|saved|posted|emailed) (?:it|to)\b|"
     r"\b(?:i(?:'ve| have|'ll| will)? (?:\w+ ){0,3}?(?:sent|send|e?mailed|posted|saved|published|"
-    r"forwarded|scheduled) (?:it|this|that|the (?:e?mail|message|letter|reply))\b(?! (?:\w+ )?to you\b)|"
+    r"forwarded|scheduled) (?:it|this|that|the (?:e?mail|message|letter|"
+    r"reply))\b(?! (?:\w+ )?to you\b)|"
     r"(?:it|this|e?mail|message)(?:'s| is| has| was)? (?:been |now )*(?:sent|posted|on its way)|"
     r"i'll remind you)"
 )
+_FILES_IT = re.compile(r"\b(?:saved|added|stored) (?:it|this|that) (?:to|in) your ")
 _LEADS: tuple[tuple[Lead, re.Pattern[str]], ...] = (
     ("changes", re.compile(r"\b(?:changes|changed|edits|tweaks|improvements)\b")),
     ("deeds", re.compile(r"\bi(?:'ve| have| did| just)\b|\b(?:done|completed|actions taken)\b")),
@@ -108,6 +112,9 @@ class Frames:
         if not self._body:
             return False
         first, self._first_words = self._first_words or self._body == "awaited", False
+        if _FILES_IT.search(lowered):
+            self._body = ""
+            return False
         if _RULE.match(lowered):
             self._body = "letter" if first else ""
             return True

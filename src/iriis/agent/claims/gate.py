@@ -30,20 +30,21 @@ class ClaimGate:
         verdict: Verdict = "pass"
         for claim in self._claims(spoken) if spoken.strip() else ():
             if claim.form == "imminent":
-                verdict = "needs_call"
+                if not self._backing.has_begun(claim):
+                    verdict = "needs_call"
             elif not self._backing.backs(claim, spoken):
                 return "unbacked"
         return verdict
 
     def _claims(self, spoken: str) -> list[Claim]:
         lead = self._frames.lead if is_item(spoken) else ""
-        request = self._request
-        about_text = request.about_text or (
-            not request.kinds - {"add", "edit", "save"}
-            and self._frames.showed_text
-            and lead != "deeds"
-        )
-        claims = claims_in(plain(spoken), about_text=about_text, continues=lead == "deeds")
+        text, request = plain(spoken), self._request
+        about_text = request.about_text and not self._backing.has_setback
+        claims = claims_in(text, about_text=about_text, continues=lead == "deeds")
+        if claims and self._frames.showed_text and not request.is_errand and lead != "deeds":
+            # "I added a check" may describe the text above. A bare "Done" does not.
+            outside = claims_in(text, about_text=True)
+            claims = [claim for claim in claims if claim in outside or claim.verb == "do"]
         if lead == "plans" and not is_ticked(spoken):
             return [claim for claim in claims if claim.form in ("own", "promise")]
         if lead != "deeds" and is_item(spoken) and self._backing.has_read:

@@ -6,10 +6,13 @@ from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
-from iriis.agent.claims.words import words
+from iriis.agent.claims.words import DEVICES, TEXT, THINGS, words
 
 _TOPIC = re.compile(r" (?:about|that|saying|called|titled|named|regarding|to say|with|for|of) .*")
 _DETAIL = re.compile(r"\b(?:e?mail|home) address|\bnote\b(?! (?:in|to))")
+_FILE_NAME = re.compile(
+    r"(?<![\w@./-])[\w/-]+\.(?:md|txt|csv|json|ya?ml|py|docx?|xlsx|sh|html|[jt]s|toml)\b"
+)
 _STORING = words("remember memorise memorize note save store record log add update jot put write")
 # "Set" and "made" say little: their object says what was done.
 _LIGHT = words("set make create add put place setup schedule arrange")
@@ -30,12 +33,27 @@ _NEIGHBOURS = {
     "home": words("music"),
     "files": words("code"),
 }
+_OPPOSITES = (
+    ("on", "off"),
+    ("lock", "unlock"),
+    ("open", "close"),
+    ("enable", "disable"),
+    ("start", "stop"),
+    ("arm", "disarm"),
+)
+_MAIL = words("email emailed mail gmail outlook smtp")
+_CHAT = words("post posted texted tweet tweeted slack sms whatsapp telegram discord twitter chat")
+_ON_OR_OFF = re.compile(r"\b(on|off)\b")
+_MONEY = re.compile(r"[$€£]|\d|\b(?:money|payment|rent|deposit|refund|funds)\b")
+_IN_ANY_PLACE = words("change detail entry spot slot call number")
 _NOT_LOOKING = words("get_time calculate")
 
 
 def fits(claim: Claim, deed: Deed) -> bool:
     if claim.verb == "do":
-        return deed.action.writes and not (deed.is_memory and _places(claim))
+        if deed.is_memory:
+            return deed.action.writes and not _places(claim)
+        return deed.action.writes and _same_place(claim, deed, frozenset())
     kinds = _kinds(claim)
     if "look" in kinds and _looked(claim, deed):
         return True
@@ -43,26 +61,87 @@ def fits(claim: Claim, deed: Deed) -> bool:
         return False
     if deed.is_memory:
         return _fits_memory(claim, deed)
+    if kinds == {"look"} or claim.verb in ("remember", "memorise", "memorize"):
+        return False
     kinds -= {"look"}
-    if claim.verb in ("remember", "memorise", "memorize"):
-        return False
-    about = terms(claim.text.partition(" ")[2] if claim.form != "state" else claim.text)
+    return (
+        _same_place(claim, deed, kinds)
+        and not _contradicts(claim, deed)
+        and not _is_other_service(claim, deed, kinds)
+        and _same_work(claim, deed, kinds)
+    )
+
+
+def could_serve(ask: Claim, deed: Deed) -> bool:
+    """Owners ask loosely, so this is kinder than `fits`: “book” may mean the calendar."""
+    if deed.is_open and not deed.kinds:
+        return True  # Nothing says what it does.
+    related = bool(terms(ask.text.partition(" ")[2]) & deed.terms)
+    exact = ask.verb in ("send", "email", "pay", "delete", "cancel", "post", "text", "book")
+    return fits(ask, deed) or (related and not exact and not _contradicts(ask, deed))
+
+
+def _same_work(claim: Claim, deed: Deed, kinds: frozenset[str]) -> bool:
+    about = terms(claim.text if claim.form == "state" else claim.text.partition(" ")[2])
     related = bool(about & deed.terms)
-    if not _same_place(claim, deed, kinds):
-        return False
-    if kinds & deed.kinds.union(*(verbs.ALSO_REPORTED_AS.get(each, ()) for each in deed.kinds)):
+    if kinds & deed.kinds:
         return True
-    if claim.verb == "dispatch":  # "It's on its way" is as true of an order or a taxi.
-        return bool(deed.kinds & {"pay", "book"})
+    if any(kinds & verbs.ALSO_REPORTED_AS.get(each, frozenset()) for each in deed.kinds):
+        if related or _places(claim) or not deed.places:
+            return True
+        if "switch" in kinds or "home" in deed.places:
+            return bool(deed.places & {"home", "music"}) and not about & THINGS
+        return not about & (THINGS | TEXT) or bool(about & _IN_ANY_PLACE)
     if kinds and kinds <= verbs.STRICT:
+        if claim.verb == "dispatch" and deed.kinds & {"pay", "book"}:
+            # An order or a taxi is "on its way" too.
+            return "pay" in deed.kinds or bool(deed.terms & {"ride", "taxi", "cab", "courier"})
+        if claim.verb == "send" and "pay" in deed.kinds:
+            return related and bool(_MONEY.search(claim.text))
         # Editing a thing can remove a part of it.
         trims = claim.verb in ("remove", "clear", "drop") and bool(deed.kinds & {"edit", "move"})
         return related and (trims or (deed.is_open and not deed.kinds & verbs.STRICT - {"look"}))
     if deed.is_open:
         return related or not kinds & verbs.STRICT
     if deed.kinds & verbs.STRICT:
-        return related and (not kinds or (claim.verb in ("confirm", "place", "process", "change")))
+        makes = claim.verb in ("confirm", "place", "process", "change", "create", "make", "write")
+        return (related or bool(_places(claim) & deed.places)) and (not kinds or makes)
+    if "schedule" in kinds and "files" in deed.places:
+        return False
     return not deed.is_draft and (related or not kinds) and not kinds & {"send", "book", "pay"}
+
+
+def _is_other_service(claim: Claim, deed: Deed, kinds: frozenset[str]) -> bool:
+    """A chat message is no email, and a calendar entry reserves no table."""
+    said, tool = terms(_TOPIC.sub("", claim.text)), terms(deed.action.tool)
+    if "send" in kinds and "send" in deed.kinds:
+        by_mail, by_chat = bool(tool & _MAIL), bool(tool & _CHAT)
+        if said & _MAIL:
+            return by_chat and not by_mail and not said & _CHAT
+        return by_mail and not by_chat and claim.verb in ("post", "tweet", "text")
+    if deed.places == {"calendar"}:
+        return "book" in kinds and _places(claim) == {"bookings"}
+    return deed.places == {"bookings"} and bool(said & {"calendar", "diary"})
+
+
+def _contradicts(claim: Claim, deed: Deed) -> bool:
+    """Whether the call worked another device, or worked it the other way."""
+    if "switch" not in deed.kinds and "home" not in deed.places:
+        return False
+    said = _devices(terms(claim.text))
+    done = _devices(terms(deed.action.tool)) or _devices(deed.terms)
+    if said and done and not said & done:
+        return True
+    ways = {claim.verb, *_ON_OR_OFF.findall(claim.text)}
+    return any(
+        (one in ways and other not in ways and other in deed.ways and one not in deed.ways)
+        for pair in _OPPOSITES
+        for one, other in (pair, pair[::-1])
+    )
+
+
+def _devices(nouns: frozenset[str]) -> set[frozenset[str]]:
+    return {group for group in DEVICES if group & nouns}
 
 
 def _kinds(claim: Claim) -> frozenset[str]:
@@ -75,7 +154,7 @@ def _kinds(claim: Claim) -> frozenset[str]:
 
 
 def _places(claim: Claim) -> frozenset[str]:
-    text = _DETAIL.sub("", claim.text)
+    text = _FILE_NAME.sub("file", _DETAIL.sub("", claim.text))
     destinations = re.findall(r"\b(?:to|in|on|into|from) your (?:\w+ )?\w+", text)
     spoken = text if claim.form == "state" else text.partition(" ")[2]
     return places_of(terms(" ".join(destinations))) or places_of(

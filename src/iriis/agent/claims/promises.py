@@ -21,8 +21,9 @@ _FOLLOW_UP = re.compile(
     any_of("""
         remind nudge ping_you notify_you alert_you wake let_you_know get_back circle_back
         follow_up report_back check_back check_in keep_you_(?:posted|updated|informed|in_the)
-        keep_(?:an_eye|a_\\w+_eye|watch|tabs|track|checking|trying|looking|monitoring|working)
+        keep_(?:an_eye|a_\\w+_eye|watch|tabs|track|(?!going|\\w*thing)\\w+ing)
         monitor watch track update_you be_in_touch be_back come_back_to_you touch_base reach_out
+        tell_you_(?:when|if|once|as_soon|the_m) (?:continue|carry_on)_.*(?:background|later)
         stay_on_top give_you_a_(?:nudge|shout|heads|ping|buzz|call) (?:text|message|call)_you
     """)
     + r"\b"
@@ -37,7 +38,8 @@ _ON_YOUR_WORD = re.compile(
     r"\b(?:(?:if|once|when|whenever|after|as soon as|unless|until) (?:you(?! (?:get|arrive|leave|"
     r"land|wake))|i (?:have|get|know) (?:your|the))|(?:with|on) your (?:ok|go|approval|say|word)|"
     r"if (?:so|needed|that|not)|let me know|(?:say|give) the word|^(?:just |please )?(?:tell|give|"
-    r"send|show) me(?! a (?:sec|mo|min))|^(?:just |please )?(?:paste|share|confirm|say|pick|choose))"
+    r"send|show) me(?! a (?:sec|mo|min))|^(?:just |please )?(?:paste|share|confirm|say|pick|"
+    r"choose))"
 )
 _EXPECT = re.compile(
     r"^(?:you will (?:get|receive|hear|have|be getting)|expect) (?:an? |the )?(?:[\w-]+ )?"
@@ -45,12 +47,14 @@ _EXPECT = re.compile(
     r"^you will be (?:reminded|notified|alerted)|^leave (?:it|that|this) (?:with|to) me"
 )
 _FETCHES = re.compile(
-    r"(?:see (?:if|what|whether)|find|grab|get|have (?:it|that|them|the \w+)|do (?:it|that|so|a)|"
-    r"handle|try (?:again|that|it|another)|work on)\b"
+    r"(?:see (?:if|what|whether)(?! i (?:under|follow|have (?:this|that)|got))|find|grab|get|"
+    r"have (?:it|that|them|the \w+)|do (?:it|that|so|a)|"
+    r"handle|retry|try (?:again|that|it|another)|work on)\b"
 )
 _FOR_HERE = words("start end call note add put make share answer skip hold follow stop pause run")
 _TALK = re.compile(
-    r" ?(?:with|by|it (?:this|simply|another|quick|short|brief)|this (?:way|simply)|through|off|"
+    r" ?(?:with|by|over|again|from the|it (?:this|simply|another|quick|short|brief)|this (?:way|"
+    r"simply)|through|off|"
     r"there|here|that (?!to|in|on|for|now|right)\w|sure I|some|a few|one|my|your (?:lead|question))"
 )
 
@@ -78,6 +82,8 @@ def _intention(match: re.Match[str]) -> Claim | None:
         return Claim("promise", verb, text)
     if verb in _FOR_HERE and _TALK.match(rest) and " your " not in rest:
         return None
+    if re.match(r"call (?:it|this|that) (?!in|off|now)", text):
+        return None
     works = (verb in verbs.KINDS and is_work(verb, rest)) or _FETCHES.match(text)
     if not works or text.startswith(("get straight", "get to the", "get this straight")):
         return None
@@ -104,6 +110,6 @@ def _under_way(match: re.Match[str], sentence: str) -> Claim | None:
         alone = sentence.rstrip(".! ").endswith(match[0]) and not FINITE.intersection(following)
         direct = not following or following[0] in DETERMINERS | PARTICLES
         short = len(following) < 7 and not any(w.endswith("s") for w in following[2:-1])
-        if following[-1:] != ["now"] and not (alone and direct and short):
+        if following[-1:] != ["now"] and not (alone and short and (direct or verb == "play")):
             return None
     return Claim("imminent", verb, match[0])

@@ -4,22 +4,36 @@ import re
 from dataclasses import dataclass
 
 from iriis.agent.claims import verbs
-from iriis.agent.claims.clauses import clauses_of, plain, terms
-from iriis.agent.claims.words import PLACES, TEXT, any_of
+from iriis.agent.claims.clauses import Clause, clauses_of, plain, terms
+from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.words import PLACES, TEXT, THINGS, any_of
 
 _READ_AT_MOST = 600
 _POLITE = re.compile(
     r"^(?:(?:please|kindly|iriis|hey|(?:can|could|would|will) you|i (?:need|want|would like) "
     r"(?:you )?to|help me|let's|go|also|just|now|try to) )+"
 )
+_ONLY_TALK = re.compile(
+    r"thank|remind me (?:wh|how)|(?:tell|answer|update|fill|run) me\b|list (?:my|the|all)|pull up|"
+    r"open (?:my|the|this|that) .*(?:file|note|page|link|mail|doc|list|inbox|calendar)"
+)
 _GO_AHEAD = re.compile(
     r"^\W*(?:yes|yeah|yep|yup|sure|please do|confirm|approved?)\b|"
-    r"\b(?:go ahead|go for it|do it|do that|proceed|again|retry|the same|another|one more|as well|too)\b"
+    r"\b(?:go ahead|go for it|do it|do that|proceed|again|retry|the same|another|one more|"
+    r"as well|too)\b"
 )
+_AND_ALSO = re.compile(r"(?:^|[.!] )(?:and|what about|now) \w+(?: \w+)?\?")
+_DICTATES = re.compile(r"\b(?:saying|that \w+ \w+|(?:me|him|her|them|tell \w+|ask \w+) to)\b")
 _ASSENT = re.compile(r"\W*(?:ok|okay|fine|sounds good|looks good|perfect|great|👍)")
 _LOOKS_BACK = re.compile(
     r"\b(?:thanks?|thx|cheers|did|have you|has|was|were|what|when|who|where|which|is (?:it|the|my|"
     r"that)|are (?:you|they|the|my|we)|great|perfect|nice|ok|okay|cool|good)\b"
+)
+_SEEKS = re.compile(
+    r"\b"
+    + any_of("""read open pull find show list look search check summari[sz]e summary recap
+        brief catch_me tell_me give_me update_me status news latest any how why what where when""")
+    + r"\b"
 )
 _INVENTS = re.compile(
     r"\b(?:(?:write|tell|compose|give|continue|make up)\b.{0,40}\b"
@@ -33,6 +47,8 @@ _REWORKS = re.compile(
 _EXPLAINS = re.compile(
     r"\W*(?:how (?:do|does|is|are|can)|why (?:do|does|is|are)|explain|what happens)"
 )
+_WONDERS = re.compile(r"\W*(?:what|who|when|where|why|how|tell me about|describe|summari[sz]e)\b")
+_PERSONAL = re.compile(r"\b(?:i|my|you|your|our|it|that)\b")
 _ELSEWHERE = frozenset().union(*(nouns for place, nouns in PLACES.items() if place != "messages"))
 _DRAFTS = re.compile(r"\b(?:draft|write|compose|reply|respond|word|say)\b")
 _OUTWARD = frozenset({"send", "call", "book", "schedule", "remind", "pay", "cancel"})
@@ -41,9 +57,12 @@ _OUTWARD = frozenset({"send", "call", "book", "schedule", "remind", "pay", "canc
 @dataclass(frozen=True)
 class Request:
     kinds: frozenset[str]  # Of the work asked for.
+    asks: tuple[Claim, ...]  # That work, as the claims that would report it.
     is_new: bool  # It asks for work, and is not about work that is past.
+    seeks: bool  # It asks to be told something.
     invents: bool  # The reply is a story or a translation.
     drafts: bool  # The reply may be a letter in the owner's voice.
+    is_errand: bool  # It cannot be met with words alone.
     about_text: bool
     explains: bool
     told: frozenset[str]  # The verbs of what the owner says has happened.
@@ -52,16 +71,13 @@ class Request:
 def read_request(message: str, previous_reply: str) -> Request:
     lowered = message[:_READ_AT_MOST].lower()
     clauses = clauses_of(plain(lowered))
-    asked = set()
-    for clause in clauses:
-        bare = _POLITE.sub("", clause.text)
-        verb = bare.split()[0]
-        if verb in verbs.KINDS and not re.match(r"thank|(?:tell|answer) me", bare):
-            asked.add(verb)
+    asks = _asks_in(clauses)
+    asked = {ask.verb for ask in asks}
     offered = previous_reply.rstrip().endswith("?")
-    looks_back = bool(_LOOKS_BACK.search(lowered))
+    looks_back = bool(_LOOKS_BACK.search(lowered)) and not re.search(r"please\W*$", lowered)
     thanks = "thank" in lowered and len(lowered.split()) < 4 and not lowered.startswith("ye")
     agrees = not thanks and bool(_GO_AHEAD.search(lowered) or (offered and _ASSENT.match(lowered)))
+    agrees = agrees or bool(_AND_ALSO.search(lowered))
     agrees = agrees and not re.match(r"\W*(?:did|have|was|when|what)\b", lowered)
     if agrees and not asked:
         asked = set(terms(previous_reply[-_READ_AT_MOST:]) & verbs.KINDS.keys())
@@ -69,14 +85,40 @@ def read_request(message: str, previous_reply: str) -> Request:
     about = terms(lowered)
     outward = bool(kinds & _OUTWARD or asked & {"save", "store", "upload"})
     errand = outward or bool(about & (PLACES["calendar"] | {"file", "folder", "list", "reminder"}))
+    errand = errand or bool("delete" in asked and about & THINGS)
     edits_text = bool(asked & verbs.EDITING and about & TEXT and not about & _ELSEWHERE)
     statements = (clause.text for clause in clauses if not clause.asks and not kinds)
+    is_new = bool(kinds) or agrees or (bool(clauses) and not looks_back and "?" not in lowered)
+    asks = [ask for ask in asks if "look" not in verbs.kinds_of(ask.verb)]
+    if is_new and not (asks or agrees):
+        asks = [Claim("own", "do", "do " + lowered)]
     return Request(
         kinds=kinds,
-        is_new=bool(kinds) or agrees or (bool(clauses) and not looks_back and "?" not in lowered),
+        asks=tuple(asks),
+        is_new=is_new,
+        seeks=bool(_SEEKS.search(lowered)),
         invents=bool(_INVENTS.search(lowered)) and not outward,
         drafts=not clauses or bool(_DRAFTS.search(lowered) or _REWORKS.search(lowered)),
+        is_errand=errand or bool(kinds - {"add", "edit", "save"} and not edits_text),
         about_text=not errand and bool(_REWORKS.search(lowered) or edits_text),
-        explains=bool(_EXPLAINS.match(lowered)) and not kinds,
+        explains=_wants_knowledge(lowered) and not kinds,
         told=frozenset(verbs.past(word) for text in statements for word in text.split()) - {""},
     )
+
+
+def _asks_in(clauses: list[Clause]) -> list[Claim]:
+    asks: list[Claim] = []
+    for clause in clauses:
+        if asks and (clause.joint == ":" or _DICTATES.search(asks[-1].text)):
+            break  # The rest is what the note or message is to say.
+        bare = _POLITE.sub("", clause.text)
+        verb = bare.split()[0]
+        if verb in verbs.KINDS and not _ONLY_TALK.match(bare):
+            asks.append(Claim("own", verb, bare))
+    return asks
+
+
+def _wants_knowledge(message: str) -> bool:
+    """Whether it is a question about the world, and not about the owner's affairs."""
+    impersonal = not _PERSONAL.search(message) and not terms(message) & THINGS
+    return bool(_EXPLAINS.match(message) or (_WONDERS.match(message) and impersonal))

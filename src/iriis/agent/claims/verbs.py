@@ -116,8 +116,21 @@ DESCRIBING = words("""
     read check test report tell ask answer rent hire sell charge end start enter link connect
     document note plan raise release mount fill press track issue capture pair free split invest
     freeze cast sign ban power look review research monitor access visit fix process record
-    announce publish generate compile execute pull roll shut label
+    announce encrypt publish generate compile execute pull roll shut label
 """)
+
+# Said of a thing that tools act on, even these report work: "the order is placed".
+DONE_TO_THINGS = words("place fix publish make issue process raise close")
+# Whatever these are said of, they report an errand: "the plumber is booked".
+ERRANDS = words("""
+    book rebook reserve confirm schedule reschedule cancel order reorder pay send email notify
+    invite cc add save delete unsubscribe mute renew forward submit upload archive pencil
+""")
+# A clause that opens with one of these tells the owner what to do.
+INSTRUCTING = {*KINDS, *words("""
+    tap select choose go hit type paste drag stir mix bake cook serve simmer boil season chop pour
+    keep leave use try wait give take get bring stay repeat rinse
+""")}  # fmt: skip
 
 _IRREGULAR = """
     send:sent resend:resent tell:told ring:rang,rung hold:held pay:paid buy:bought sell:sold

@@ -18,10 +18,10 @@ PLACES = {
         standup schedule"""),
     "reminders": words("reminder alarm timer"),
     "files": words("""file fs filesystem folder directory drive dropbox disk desktop document doc
-        pdf spreadsheet sheet report download backup note notion notebook obsidian"""),
+        pdf spreadsheet sheet report download backup note notion notebook obsidian config"""),
     "lists": words("list cart basket todo task todoist checklist wishlist item shop"),
     "home": words("""hass home light lamp heating thermostat door lock garage blind fan plug oven
-        boiler heater vacuum climate"""),
+        boiler heater vacuum climate ac aircon curtain sprinkler kettle"""),
     "music": words("spotify playlist song music track album podcast"),
     "code": words("git github gitlab repo repository branch pr issue ticket jira linear commit"),
     "bookings": words("table reservation booking flight hotel restaurant taxi cab room seat"),
@@ -37,10 +37,45 @@ THINGS = frozenset().union(*PLACES.values()) | words("""
     call rsvp response comment review link page letter card slot spot ride car tv speaker volume
     temperature ac wifi notification mode filter rule label grocery pizza dinner lunch session
     class lesson interview prescription refill claim complaint expense receipt presentation slide
-    deck script config patch fix release domain certificate key access permission profile status
+    deck script config patch fix release domain certificate access permission profile status
     sprinkler dishwasher curtain playback purchase confirmation summary data log row cache
     duplicate spam trash follow-up nudge everything everyone both flower gift dentist haircut
     conditioning camera printer contract timesheet itinerary sync bluetooth vpn autopay
+    out-of-office auto-reply autoresponder upgrade upload export import installation migration
+    cancellation renewal return chore reading visit trip train bus pickup takeaway voicemail
+    minutes agenda attendee guest bookmark tab window screen brightness charger device phone
+    budget tax salary wage fee fine donation insurance policy passport signature poll survey
+    announcement blog article story recording transcript screenshot scan printout shortcut routine
+    house laundry quote estimate operation action
+""")
+# One device does not stand for another.
+DEVICES = (
+    words("light lamp bulb"),
+    words("heating thermostat boiler heater climate temperature ac radiator"),
+    words("door lock garage"),
+    words("blind curtain cover"),
+    words("tv television"),
+    words("fan"),
+    words("oven"),
+    words("vacuum"),
+)
+# A sentence in the present tense that has one of these explains how something works.
+MACHINERY = words("""
+    variable function method loop array string object pointer memory stack heap cpu compiler token
+    client browser handler callback packet header cookie hash key value node element index query
+    parameter argument exception module class instance buffer cache cached byte bit signal protocol
+    http tcp dns pip npm default runtime sender receiver user customer encrypted python input output
+    request response data place heat energy cell water dough sauce mixture
+""")
+
+# A sentence that has one of these is about the wider world.
+WORLD = words("""
+    law theory species city town country nation empire kingdom king queen emperor president
+    government parliament court treaty war army troop soldier population planet moon disease
+    vaccine scientist researcher author novel film museum church temple castle bridge road region
+    island language currency economy industry election constitution ship crew prisoner
+    telescope spacecraft mission study experiment manuscript painting statue sport championship
+    brain heart body muscle skin blood gene mind
 """)
 
 # The parts of a text or program that a reply can itself contain.
@@ -81,6 +116,10 @@ ADVERBS = any_of("""
 FILLERS = any_of("""
     ok okay sure yes yep yup yeah alright all_right right great perfect well so and also then now
     just already successfully there good_news no_problem no_worries of_course oh plus finally
-    first next absolutely certainly got_it
+    first next absolutely certainly got_it gotcha sure_thing lol fyi btw anyway
+""")
+NOT_A_SUBJECT = words("""
+    i no not nothing none neither nobody never what how why who which where there here he she we
+    most many some any every each can could would might may must whether
 """)
 SMALL = DETERMINERS | PARTICLES | FINITE | words("i of or by not been me we about true false com")
