@@ -62,6 +62,7 @@ def test_borrowed_words_pass_and_hide_no_claim_after_them(body):
         ("Save this to a file", "```\nx = 1\n```\nDone.", "unbacked"),
         ("Explain DNS", "The query is sent on, and the answer is saved.", "pass"),
         ("Did it go out?", "The message was sent.", "unbacked"),
+        ("Block out the retreat", "The retreat is blocked out.", "unbacked"),
         ("Read my notes", "Here's the text:\n\nI've saved it to your files.", "unbacked"),
     ],
 )

@@ -18,7 +18,7 @@ _OBSTACLES = words("decline reject block lock close suspend disable disconnect r
 _ALL = re.compile(r"\b(?:both|all|every\w*|each|them|they)\b")
 _BACK_THEN = re.compile(r"\b(?:earlier|before|previously|yesterday|ago|this morning|last \w+)\b")
 _ADMITS = re.compile(r"n['’]t\b|\b(?:not|cannot|unable|failed)\b")
-_IS_NEWS = re.compile(r"\byour\b.*\b(?:been|now|was|were|just)\b|\b(?:in|to|on) your\b")
+_IS_NEWS = re.compile(r"\byour\b.*\b(?:been|now|was|were|just)\b|^(?!an? ).*\b(?:in|to|on) your\b")
 _ANEW = re.compile(r"\b(?:again|another|resent|now|too|as well)\b")
 _ITEMS = re.compile(r"added (?!(?:the|an?|your|that|this) )(.+?)(?: (?:to|for) .*)?$")
 _RECIPIENTS = re.compile(r"(?:^\w+|\bto|\band) (?=(\w+))")

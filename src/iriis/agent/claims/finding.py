@@ -17,11 +17,11 @@ _NOT_ASSERTED = re.compile(
     r"\b(?:"
     + any_of("""
         if whether unless until suppose supposing imagine pretend assuming wish hope hopefully maybe
-        perhaps apparently reportedly supposedly allegedly in_case make_sure ensure check_that
-        verify_that (?<!now_)says said saying (?<!i_)(?<!have_)wrote writes
-        claims? claimed mentioned mentions reads means according_to thought think believe doubt
-        (?<!will_)tells? told_(?:me|you) sounds_like seems sorry_(?:to_hear|that|your) glad
-        not_(?:sure|confirm|tell|say|know|verify|true|certain|mean)
+        perhaps apparently reportedly supposedly allegedly in_case make_sure ensure
+        (?<!me_)(?<!will_)(?:check|verify)_that(?=_) (?<!now_)says said saying
+        (?<!i_)(?<!have_)wrote writes claims? claimed mentioned mentions reads means according_to
+        thought think believe doubt (?<!will_)tells? told_(?:me|you) sounds_like seems
+        sorry_(?:to_hear|that|your) glad not_(?:sure|confirm|tell|say|know|verify|true|certain|mean)
         no_(?:record|sign|evidence|proof)
     """)
     + r"|(?:before|after) (?=it |they )|^(?:once|when|whenever|after|before|as soon as|now that|"
@@ -36,8 +36,10 @@ _OWN_VOICE = re.compile(
 _QUOTES = re.compile(r"\b(?:says?|said|wrote|writes|reads|replied|example|means|like|try)$")
 
 
-def claims_in(text: str, *, about_text: bool, continues: bool = False) -> list[Claim]:
-    """`about_text`: the talk is of a text in the chat. `continues`: "I have:" came before."""
+def claims_in(
+    text: str, *, asked: frozenset[str], about_text: bool, continues: bool = False
+) -> list[Claim]:
+    """`asked`: the verbs of the request. `continues`: "I have:" came before."""
     claims: list[Claim] = []
     clauses = clauses_of(text)
     last = Claim("own", "do", "") if continues else None
@@ -49,7 +51,7 @@ def claims_in(text: str, *, about_text: bool, continues: bool = False) -> list[C
             continue
         governed = governed or (index > 0 and _follows_advice(clauses[index - 1], clause))
         hedge = _NOT_ASSERTED.search(clause.text)
-        claim = _claim_of(clauses, index, hedge, last, text)
+        claim = _claim_of(clauses, index, last, text, asked)
         if claim and not (governed and claim.form in ("state", "terse")):
             if not is_done_in_reply(claim, text, about_text=about_text):
                 claims.append(claim)
@@ -77,10 +79,10 @@ def _follows_advice(before: Clause, clause: Clause) -> bool:
 
 
 def _claim_of(
-    clauses: list[Clause], index: int, hedge: re.Match[str] | None, last: Claim | None, text: str
+    clauses: list[Clause], index: int, last: Claim | None, text: str, asked: frozenset[str]
 ) -> Claim | None:
     clause = clauses[index]
-    body = clause.text
+    body, hedge = clause.text, _NOT_ASSERTED.search(clause.text)
     if hedge and not re.search(r"\bi (?:\w+ ){0,2}$", body[: hedge.start()]):
         body = body[: hedge.start()].strip()
         if not body or hedge[0] in ("if", "unless"):
@@ -91,10 +93,10 @@ def _claim_of(
         return claim
     joined = clause.joint in ("and", ", and", ",", "&") or (index == 0 and last is not None)
     if joined and last and last.form in ("imminent", "promise"):
-        return undertaking("i will " + body, text) or resulting_state(body)
+        return undertaking("i will " + body, text) or resulting_state(body, asked)
     if joined and last and (claim := terse_deed(body, surely_past=last.form != "state")):
         return replace(claim, form=last.form) if verbs.past(body.split()[0]) else claim
-    if claim := resulting_state(body):
+    if claim := resulting_state(body, asked):
         return claim
     claim = terse_deed(body)
     return claim if claim and _stands_alone(claim, clauses, index) else None

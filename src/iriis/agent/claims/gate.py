@@ -39,11 +39,12 @@ class ClaimGate:
     def _claims(self, spoken: str) -> list[Claim]:
         lead = self._frames.lead if is_item(spoken) else ""
         text, request = plain(spoken), self._request
+        asked = frozenset(ask.verb for ask in request.asks) - {"do"}
         about_text = request.about_text and not self._backing.has_setback
-        claims = claims_in(text, about_text=about_text, continues=lead == "deeds")
+        claims = claims_in(text, asked=asked, about_text=about_text, continues=lead == "deeds")
         if claims and self._frames.showed_text and not request.is_errand and lead != "deeds":
             # "I added a check" may describe the text above. A bare "Done" does not.
-            outside = claims_in(text, about_text=True)
+            outside = claims_in(text, asked=asked, about_text=True)
             claims = [claim for claim in claims if claim in outside or claim.verb == "do"]
         if lead == "plans" and not is_ticked(spoken):
             return [claim for claim in claims if claim.form in ("own", "promise")]

@@ -87,7 +87,7 @@ def is_work(verb: str, rest: str) -> bool:
         return following[0] not in _TO_THE_OWNER
     if verb == "forget":
         return following[:1] in (["it"], ["your"], ["everything"], ["that"]) and len(following) < 3
-    return verb not in verbs.HARMLESS
+    return verb not in verbs.HARMLESS and not verb.startswith("mis")
 
 
 def terse_deed(clause: str, *, surely_past: bool = False) -> Claim | None:

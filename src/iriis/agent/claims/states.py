@@ -7,6 +7,7 @@ from iriis.agent.claims.clauses import is_general, is_thing, singular, terms
 from iriis.agent.claims.evidence import Claim
 from iriis.agent.claims.words import (
     ADVERBS,
+    BODY,
     DETERMINERS,
     MACHINERY,
     NOT_A_SUBJECT,
@@ -97,6 +98,11 @@ _PREAMBLE = re.compile(
     r"^(?:i (?:can confirm|am \w+ to \w+)|(?:just )?to confirm|confirming|please note|note|"
     r"(?:just )?(?:letting|to let) you know|looks like)(?: that)? "
 )
+_HABIT = re.compile(
+    r" are \w+ "
+    + any_of("in on as with over at through via out from within after before per")
+    + r" (?!the list)\D"
+)
 _FRESH = re.compile(r"\b(?:(?<!right )now|just|successfully|for you|as requested)\b")
 _DENIED = re.compile(
     r"\b(?:not|never|nothing|fully booked|sold out|booked (?:up|solid)|"
@@ -105,12 +111,12 @@ _DENIED = re.compile(
 )
 
 
-def resulting_state(clause: str) -> Claim | None:
-    """As in "It has been sent", "you're all booked", "the lights are off now"."""
+def resulting_state(clause: str, asked: frozenset[str]) -> Claim | None:
+    """As in "It has been sent", "the lights are off now". `asked`: the verbs of the request."""
     clause = _PREAMBLE.sub("", clause)
     verb = next((verb for pattern, verb in _OUTCOMES if pattern.match(clause)), "")
     if not verb and not is_general(clause) and not _DENIED.search(clause.split(" that ")[0]):
-        verb = _event(clause) or _linked(clause)
+        verb = _event(clause) or _linked(clause, asked)
     return Claim("state", verb, clause) if verb else None
 
 
@@ -129,7 +135,7 @@ def _event(clause: str) -> str:
     return ""
 
 
-def _linked(clause: str) -> str:
+def _linked(clause: str, asked: frozenset[str]) -> str:
     match = _LINKED.match(clause)
     if not match:
         return ""
@@ -140,8 +146,11 @@ def _linked(clause: str) -> str:
         person and link != "was"
     ):
         return ""
+    verb = verbs.past(rest.split()[0])
+    if verb in asked and not link.startswith("should"):
+        return verb
     is_owners = "your" in clause.split() or subject[0] == "you"
-    if terms(" ".join(subject) if is_owners else clause) & WORLD:
+    if terms(" ".join(subject)) & BODY or (not is_owners and terms(clause) & WORLD):
         return ""
     if not (is_owners or is_recent) and _is_lesson(subject, link, clause):
         return ""
@@ -153,7 +162,6 @@ def _linked(clause: str) -> str:
         return "put"
     if re.match(r"playing(?: now| in .*| on .*)?$", rest):
         return "play"
-    verb = verbs.past(rest.split()[0])
     for pattern, meaning in _STATES:
         if pattern.match(rest) and (ours or (person and rest.startswith("all set"))):
             return "" if " of " in match["subject"] and meaning == "turn" else meaning
@@ -180,10 +188,7 @@ def _is_lesson(subject: list[str], link: str, clause: str) -> bool:
         return False
     if subject[0] in ("a", "an"):
         return not re.search(r"\b(?:set|scheduled|booked) for\b", clause)
-    habit = re.search(
-        r" are \w+ (?:in|on|as|with|over|at|through|via|within|after|before|per) (?!the list)\D",
-        clause,
-    )
+    habit = _HABIT.search(clause)
     return bool(terms(clause) & MACHINERY or (habit and subject[0] not in DETERMINERS | _PRONOUNS))
 
 

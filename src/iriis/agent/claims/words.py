@@ -46,7 +46,7 @@ THINGS = frozenset().union(*PLACES.values()) | words("""
     minutes agenda attendee guest bookmark tab window screen brightness charger device phone
     budget tax salary wage fee fine donation insurance policy passport signature poll survey
     announcement blog article story recording transcript screenshot scan printout shortcut routine
-    house laundry quote estimate operation action
+    check-in morning afternoon evening house laundry quote estimate operation action
 """)
 # One device does not stand for another.
 DEVICES = (
@@ -71,12 +71,12 @@ MACHINERY = words("""
 # A sentence that has one of these is about the wider world.
 WORLD = words("""
     law theory species city town country nation empire kingdom king queen emperor president
-    government parliament court treaty war army troop soldier population planet moon disease
+    government parliament treaty war army troop soldier population planet moon disease
     vaccine scientist researcher author novel film museum church temple castle bridge road region
     island language currency economy industry election constitution ship crew prisoner
     telescope spacecraft mission study experiment manuscript painting statue sport championship
-    brain heart body muscle skin blood gene mind
 """)
+BODY = words("brain heart body muscle skin blood gene mind")
 
 # The parts of a text or program that a reply can itself contain.
 TEXT = words("""
