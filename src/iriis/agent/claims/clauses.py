@@ -17,6 +17,7 @@ _SPELLINGS = [
         (r"\]\([^)\s]*\)|\[x\]|</?\w+>|(?<!\w)_+|_+(?!\w)", ""),
         (r"[✅✔✓☑|→]|\.\.\.|…", " ; "),
         (r"[^\w\s.,;:!?'()@/&%$€£°—-]", " "),
+        (r"\b(it|that)s(?= (?:been|all|now|done|sent|set|\w+ed(?:[.!]|$)))", r"\1's"),
         (r"\bcan't", "can not"),
         (r"\bwon't", "will not"),
         (r"n't\b", " not"),

@@ -13,6 +13,8 @@ IDIOMS = (
     (r"(?<=\bi have) ?[,—] ?\w+(?: \w+)? ?[,—] ?", " "),
     (r"(?:went|gone) ahead with|proceeded with", "handled"),
     (r"am (?:pleased|happy|glad|delighted) to confirm(?= your \w+(?: for|[.!]|$))", "confirmed"),
+    (r"up and running", "back up"),
+    (r"^put on(?= some| my)", "play"),
     (r"air con(?:ditioning|ditioner)?", "aircon"),
     (r"(?:went|gone) ahead (?:and|&)", ""),
     (r"go ahead and|(?<=will )go and|(?<=me )go and|(?:went|gone) (?:in )?and", ""),

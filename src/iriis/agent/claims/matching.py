@@ -87,7 +87,8 @@ def _same_work(claim: Claim, deed: Deed, kinds: frozenset[str]) -> bool:
     if kinds & deed.kinds:
         return True
     if any(kinds & verbs.ALSO_REPORTED_AS.get(each, frozenset()) for each in deed.kinds):
-        if related or _places(claim) or not deed.places:
+        is_rescheduled = "move" in kinds and bool(deed.places & {"calendar", "bookings"})
+        if related or is_rescheduled or _places(claim) or not deed.places:
             return True
         if "switch" in kinds or "home" in deed.places:
             return bool(deed.places & {"home", "music"}) and not about & THINGS

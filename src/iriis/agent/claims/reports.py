@@ -80,7 +80,7 @@ def is_work(verb: str, rest: str) -> bool:
     if verb in verbs.SPOKEN:
         if following[:1] == ["your"]:
             return not re.search(r"question|point|\bown\b", rest)
-        if verb in ("reply", "respond") and not re.search(r"above|\byou\b", rest):
+        if verb in ("reply", "respond") and not re.search(r"above|to you\b", rest):
             return True
         if not following:
             return verb == "confirm"
@@ -162,6 +162,8 @@ def _terse_state(clause: str) -> Claim | None:
         return None
     subject = match["subject"].split()
     is_order = subject[0] in verbs.INSTRUCTING and len(subject) > 1
+    if DETERMINERS.intersection(subject[1:]):
+        return None  # "It passes the request on."
     if is_order or not is_thing(subject[-1]) or (FINITE | NOT_A_SUBJECT).intersection(subject):
         return None
     return Claim("state", "turn" if match["state"] in ("on", "off", "out") else "do", clause)

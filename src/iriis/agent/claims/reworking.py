@@ -64,6 +64,8 @@ def _is_on_the_world(claim: Claim, target: frozenset[str], sentence: str) -> boo
         return bool(terms(sentence) & _ONLY_THINGS)
     if claim.verb in ("apply", "grab", "get", "find"):
         return not _HERE.search(claim.text)
+    if re.match(r"look\w* (?:up|for|into)|open\w* an? ", claim.text):
+        return True
     if claim.verb == "delete":
         return bool(target & THINGS)
     if "look" in verbs.kinds_of(claim.verb):

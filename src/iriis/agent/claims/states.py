@@ -76,7 +76,7 @@ _STATES = _table(
     (r"empty(?: now)?$", "clear"),
     (r"live\b|up$|published", "publish"),
     (
-        r"(?:in place|up and running|active$|under your name|back up|back online|"
+        r"(?:in place|active$|under your name|back up|back online|"
         r"ready (?:and waiting|(?:in|on) \D))",
         "do",
     ),

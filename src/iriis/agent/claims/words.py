@@ -92,6 +92,7 @@ TEXT = words("""
     question quiz workout routine plan itinerary comparison overview breakdown argument reference
     shorter longer simpler clearer friendlier warmer formal casual concise punchier polite brief
     readable readability brevity celsius metric alphabetically chronologically context tweak
+    verb noun adverb pronoun italic bold plainly simply differently bluntly metaphor apostrophe
 """)
 
 DETERMINERS = words("""
