@@ -100,9 +100,10 @@ async def test_a_client_can_be_registered_by_hand(authority, remote, open_tools,
     redirect = f"http://127.0.0.1:{free_port()}/callback"
     authority.clients["mine"] = {"redirect_uris": [redirect], "client_secret": "fake-client-1234"}
     oauth = {"client_id": "mine", "client_secret": "fake-client-1234", "redirect_uri": redirect}
+    authority.only_for_calls = True  # So the connection is older than the sign-in.
     tools = await open_tools({"r": {"url": remote.url, "oauth": oauth}})
-    await log_in(tmp_path)
     await state_of(tools, "r", "ready")
+    await log_in(tmp_path)
     authority.access.clear()
     assert (await use(tools, "r__send_note")).status == "succeeded"
 

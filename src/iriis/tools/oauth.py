@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from mcp.client.oauth import (
+    AuthContext,
     FileOAuthStore,
     OAuthApp,
     RegisteredClient,
@@ -44,32 +45,40 @@ async def auth_for(
 ) -> UserAuth:
     """Tokens are kept by name as well as address, so one service can be added for two accounts."""
     store = _Store(home / FOLDER, encryption_key=None)
-
-    def build(client: RegisteredClient | None) -> UserAuth:
-        redirect = config.redirect_uri or (FIXED_REDIRECT if client else None)
-        try:
-            settings = ServerSettings(
-                client=client,
-                issuer=config.issuer,
-                scopes=config.scopes,
-                redirect_uri=redirect,
-                allow_fixed_redirect_uri=redirect is not None,
-            )
-        except ValueError as error:
-            raise SettingsError(f"Its `oauth` settings are wrong: {error}.") from None
-        app = OAuthApp("Iriis", store=store, server_settings={url: settings})
-        return app.auth(url, user_id="owner", account=name)
-
-    auth = build(None)
-    if not config.client_id:
-        return auth
-    # The client's secret goes only to the issuer that the owner signed in with.
+    plain = _settings(config, None)
+    lookup = OAuthApp("Iriis", store=store, server_settings={url: plain})
+    unregistered = lookup.auth(url, user_id="owner", account=name)
+    if not (client_id := config.client_id):
+        return unregistered
     issuer = config.issuer
-    if not issuer and (tokens := await auth.get_tokens()):
-        issuer = tokens.authorization_server.issuer
-    if not issuer and discover:
-        issuer = (await auth.discover()).authorization_server.issuer
-    if not issuer:
-        return auth
-    secret = config.client_secret or None
-    return build(RegisteredClient(issuer=issuer, client_id=config.client_id, client_secret=secret))
+    if discover and not issuer and not await unregistered.get_tokens():
+        issuer = (await unregistered.discover()).authorization_server.issuer
+
+    async def current(_: AuthContext) -> ServerSettings:
+        """Asked at each request, as the owner may sign in while a connection is open."""
+        nonlocal issuer
+        # The client's secret goes only to the issuer that the owner signed in with.
+        if not issuer and (tokens := await unregistered.get_tokens()):
+            issuer = tokens.authorization_server.issuer
+        if not issuer:
+            return plain
+        secret = config.client_secret or None
+        client = RegisteredClient(issuer=issuer, client_id=client_id, client_secret=secret)
+        return _settings(config, client)
+
+    app = OAuthApp("Iriis", store=store, server_settings=current)
+    return app.auth(url, user_id="owner", account=name)
+
+
+def _settings(config: OAuthConfig, client: RegisteredClient | None) -> ServerSettings:
+    redirect = config.redirect_uri or (FIXED_REDIRECT if client else None)
+    try:
+        return ServerSettings(
+            client=client,
+            issuer=config.issuer,
+            scopes=config.scopes,
+            redirect_uri=redirect,
+            allow_fixed_redirect_uri=redirect is not None,
+        )
+    except ValueError as error:
+        raise SettingsError(f"Its `oauth` settings are wrong: {error}.") from None
