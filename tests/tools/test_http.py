@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from iriis.tools import server
-from tests.harness import free_port
+from iriis.tools.config import ServerConfig
+from tests.harness import eventually, free_port
 from tests.standins.mcp_remote import remote_server
 from tests.tools.support import state_of, use
 
@@ -124,3 +125,16 @@ async def test_a_hung_server_is_sent_no_write(serve_remote, open_tools, monkeypa
     remote.hung = False
     assert (await use(tools, "r__send_note", text="later")).status == "succeeded"
     assert remote.notes == ["later"]
+
+
+async def test_a_server_can_be_stopped_at_any_moment(serve_remote, tmp_path):
+    config = ServerConfig(url=serve_remote().url)
+    for ticks in range(0, 200, 8):
+        stopped = server.Server("r", tmp_path, {})
+        stopped.configure(config, {})
+        running = asyncio.create_task(stopped.run())
+        await stopped.settled()
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        running.cancel()
+        await eventually(running.done)

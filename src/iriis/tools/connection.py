@@ -93,13 +93,15 @@ class Connection:
     async def subscribe(self) -> None:
         """A stateless server tells of changes to its tools only while it is asked to."""
         offered = self.client.server_capabilities.tools
-        while self._stateless and offered and offered.list_changed:
+        while self._stateless and offered and offered.list_changed and not self.loss:
             with suppress(Exception):
                 async with self.client.listen(tools_list_changed=True) as changes:
                     self.tools_changed.set()  # For any change while we were not listening.
                     async for _ in changes:
                         self.tools_changed.set()
-            await asyncio.sleep(30)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(30):
+                    await self.lost.wait()
 
     async def list_tools(self) -> list[types.Tool]:
         tools: list[types.Tool] = []

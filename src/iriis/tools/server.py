@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import parse_qsl
 
 from mcp import types
@@ -121,7 +122,8 @@ class Server:
         if not self.connection and not self._off:
             self._wanted.set()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._attempt.wait(), WAIT_SECONDS)
+                async with asyncio.timeout(WAIT_SECONDS):
+                    await self._attempt.wait()
         if self.connection:
             return self.connection
         if self.state.status in ("down", "off"):
@@ -152,10 +154,10 @@ class Server:
         failures, warned = 0, False
         while True:
             began, attempt = time.monotonic(), self._attempt
-            try:
-                await self._serve()
-            except Exception as error:
-                cause = root_cause(error)
+            # In a task of its own, as an error in closing can take a cancellation's place.
+            async with alongside(self._serve_until_lost()) as serving:
+                await asyncio.wait([serving])
+            cause = serving.result()
             was_ready = attempt.is_set()
             if was_ready and time.monotonic() - began > _STABLE_SECONDS:
                 failures, warned = 0, False
@@ -172,7 +174,13 @@ class Server:
                 self._end_attempt()
             await wait_at_most(self._wanted, min(0.25 * 2 ** min(failures, 10), _LONGEST_PAUSE))
 
-    async def _serve(self) -> None:
+    async def _serve_until_lost(self) -> BaseException:
+        try:
+            await self._serve()
+        except Exception as error:
+            return root_cause(error)
+
+    async def _serve(self) -> NoReturn:
         """Ends only by raising why the connection could not be made, or was lost."""
         seconds = self.config.start_timeout
         try:
@@ -187,11 +195,15 @@ class Server:
                 self._end_attempt()
                 if self.config.builtin:
                     await connection.lost.wait()
-                async with alongside(connection.subscribe()):
-                    await unless(connection.lost.wait(), self._watch(connection))
+                async with alongside(connection.subscribe()), alongside(self._watch(connection)):
+                    try:
+                        await connection.lost.wait()
+                    finally:  # This ends both loops, even if one swallows its cancellation.
+                        connection.drop(IriisError("The connection to it was closed."))
                 # Calls beside the one that met a forgotten session are about to be refused too.
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(connection.idle(), self._ping_seconds)
+                    async with asyncio.timeout(self._ping_seconds):
+                        await connection.idle()
                 assert connection.loss
                 raise connection.loss
         except TimeoutError:
@@ -203,12 +215,11 @@ class Server:
             self._connection = None
 
     async def _watch(self, connection: Connection) -> None:
-        while True:
+        while not connection.loss:
             if await wait_at_most(connection.tools_changed, PING_EVERY_SECONDS):
                 with suppress(Exception):  # The old list serves, and a ping decides the rest.
-                    self._listed = await asyncio.wait_for(
-                        connection.list_tools(), self.config.timeout
-                    )
+                    async with asyncio.timeout(self.config.timeout):
+                        self._listed = await connection.list_tools()
                     self._publish(self.state.status, self.state.detail)
                     await asyncio.sleep(0.2)  # Some servers announce a change at each listing.
                     continue
