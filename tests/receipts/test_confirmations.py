@@ -188,3 +188,18 @@ async def test_a_command_is_asked_about_by_its_purpose(iriis, model, mail):
     await answer(iriis, question)
     await turn
     assert mail.effects == [("run_command", "rm -r /tmp/x")]
+
+
+async def test_a_removed_server_takes_its_standing_permission_with_it(iriis, model, tmp_path):
+    model.script(Reply(calls=[send()]))
+    turn = iriis.chat("Mail Dana")
+    await answer(iriis, await turn.wait_for("confirm"), always=True)
+    await turn
+    assert len(await iriis.items("/api/allowed-tools")) == 1
+
+    (tmp_path / "mcp_servers.yaml").unlink()
+
+    async def revoked():
+        return not await iriis.items("/api/allowed-tools")
+
+    await eventually(revoked)

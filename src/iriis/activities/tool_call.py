@@ -114,15 +114,22 @@ class ToolCalls:
             await self._record(action, await calling)
 
     async def _record(self, action: Action, outcome: Outcome) -> None:
-        text = outcome.text[:_STORED_CHARACTERS]
         while True:
             try:
-                await ledger.enter(self._db, action, outcome.status, text)
+                await self._enter(action, outcome)
                 break
             except CONNECTION_ERRORS:  # Only this process knows the outcome, so it must not let go.
                 await asyncio.sleep(0.2)
-        for file in outcome.files:
-            event = ScreenEvent(action.id, file.name, file.media_type, f"/api/files/{file.id}")
-            await events.emit(self._db, action.turn, event)
         if outcome.status != "succeeded":
             log.warning("Tool call %s (%s): %s", action.id, action.tool, outcome.status)
+
+    async def _enter(self, action: Action, outcome: Outcome) -> None:
+        text = outcome.text[:_STORED_CHARACTERS]
+        if not outcome.files:  # The usual case needs no transaction, which costs two round trips.
+            await ledger.enter(self._db, action, outcome.status, text)
+            return
+        async with transaction(self._db) as db:
+            if await ledger.enter(db, action, outcome.status, text):
+                for file in outcome.files:
+                    shown = ScreenEvent(action.id, file.name, file.media_type, file.url)
+                    await events.emit(db, action.turn, shown)

@@ -59,3 +59,7 @@ class StoredFile:
     id: int
     name: str
     media_type: str
+
+    @property
+    def url(self) -> str:
+        return f"/api/files/{self.id}"

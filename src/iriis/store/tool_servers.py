@@ -19,7 +19,15 @@ async def save(db: Db, state: ServerState) -> None:
 
 
 async def keep_only(db: Db, names: Collection[str]) -> None:
-    await db.execute("DELETE FROM tool_servers WHERE NOT $1::jsonb ? name", list(names))
+    """A server's standing permissions go with it, or the next of that name would inherit them."""
+    await db.execute(
+        """
+        WITH gone AS (DELETE FROM tool_servers WHERE NOT $1::jsonb ? name RETURNING state)
+        DELETE FROM allowed_tools WHERE tool IN (
+            SELECT each->>'name' FROM gone, json_array_elements(state->'tools') each)
+        """,
+        list(names),
+    )
 
 
 async def states(db: Db) -> list[ServerState]:
