@@ -39,3 +39,17 @@ def test_a_given_address_is_known_in_its_usual_spellings(url):
 )
 def test_any_other_is_strange(arguments):
     assert strange_link(action(arguments=arguments), OWNER, EARLIER)
+
+
+@pytest.mark.parametrize(
+    ("text", "strange"),
+    [
+        ("Summarise https://made-up.example/?d=1.", True),
+        ("made-up.example/?d=1", True),
+        ("Summarise https://example.com/Docs.", False),
+        ("reviews of made-up.example", False),
+    ],
+)
+def test_an_outside_reader_may_take_its_address_anywhere(text, strange):
+    call = action(arguments={"prompt": text}, outside=True, effect="read")
+    assert bool(strange_link(call, OWNER, EARLIER)) == strange

@@ -108,15 +108,16 @@ async def test_a_changed_request_withdraws_the_question(iriis, model, mail, chan
     second = iriis.chat(change)
     new = await second.wait_for("confirm")
 
-    assert "You changed the request" in (await first).text
+    assert "Your later message replaced it" in (await first).text
     assert await answer(iriis, old) == 409
     await answer(iriis, new)
     assert (await second).text == "Sent." and mail.effects == [("send_email", "bob@example.com")]
 
 
-async def test_a_further_request_leaves_both_questions_open(iriis, model):
+@pytest.mark.parametrize("further", ["Bob too.", "Email Bob that the rent is paid."])
+async def test_a_further_request_leaves_both_questions_open(iriis, model, further):
     await asked(iriis, model, then=[Reply(calls=[send("bob@example.com")])])
-    await iriis.chat("Email Bob too.").wait_for("confirm")
+    await iriis.chat(further).wait_for("confirm")
     assert len(await questions(iriis)) == 2
 
 

@@ -1,4 +1,4 @@
-from tests.receipts.calls import answer, save
+from tests.receipts.calls import answer, save, send
 from tests.standins.openai import Reply
 from tests.turns.test_chat import SUM, texts
 
@@ -56,3 +56,20 @@ async def test_a_failed_write_holds_up_the_writes_behind_it(iriis, model, mail):
 
     assert mail.effects == [] and "The disk is full." in turn.text
     assert [status for _, status in turn.receipts] == ["failed", "declined"]
+
+
+async def test_a_whole_step_that_is_asked_for_again_is_not_run(iriis, model, mail):
+    both = [save(), save("other.txt")]
+    model.script(Reply(calls=both), Reply(calls=both), "Saved.")
+    turn = await iriis.chat("Save them.")
+
+    assert len(mail.effects) == 2
+    assert [each["reason"] for each in turn.done["receipts"]] == [None, None, "repeat", "repeat"]
+
+
+async def test_after_an_unknown_write_a_reworded_one_is_asked_about(start_with_mail, model, mail):
+    iriis = await start_with_mail({"timeout": 0.5, "tier": "auto"})
+    mail.answering.clear()
+    model.script(Reply(calls=[send(body="Hello")]), Reply(calls=[send(body="Hello again")]))
+    question = await iriis.chat("Greet Dana.").wait_for("confirm")
+    assert "may have gone through" in question["question"] and len(mail.effects) == 1

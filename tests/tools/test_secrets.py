@@ -22,6 +22,8 @@ RANDOM = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF3hJ5"
         "https://example.com/?api_key={}&q=1",
         'GITHUB_TOKEN="{}"',
         "AWS_SECRET_ACCESS_KEY={}",
+        "DB_PASS={}",
+        "Set-Cookie: session={}; Path=/",
         '{{"client_secret": "{}"}}',
         '{{\\"password\\": \\"{}\\"}}',
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",

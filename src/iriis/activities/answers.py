@@ -12,7 +12,7 @@ STOPPED = "The turn was stopped before it ran."
 _DECLINES: dict[Answer, tuple[Reason, str]] = {
     "declined": ("owner", "You declined it."),
     "expired": ("expired", "The question went unanswered for too long."),
-    "withdrawn": ("withdrawn", "You changed the request."),
+    "withdrawn": ("withdrawn", "Your later message replaced it."),
     "stopped": ("stopped", STOPPED),
 }
 

@@ -23,7 +23,7 @@ _TOO_LATE: dict[Answer, str] = {
     "approved": "It was already approved.",
     "declined": "It was already declined.",
     "expired": "It expired, and counts as declined.",
-    "withdrawn": "It was withdrawn, because the request changed.",
+    "withdrawn": "A later message replaced it.",
     "stopped": "Its turn was stopped.",
 }
 
@@ -31,7 +31,8 @@ _TOO_LATE: dict[Answer, str] = {
 async def accept(db: Pool, workflows: Workflows, turn: UUID, conversation: str, text: str) -> None:
     """A message is the next turn, unless it answers the latest open question."""
     for asked in (await confirmations.open_in(db, conversation))[-1:]:
-        reading = read_reply(text, asked.tool, await confirmations.said_since(db, asked.id))
+        since = await confirmations.said_since(db, asked.id)
+        reading = read_reply(text, asked.tool, asked.arguments, since)
         if reading and await _accept_reply(db, turn, conversation, text, asked, reading):
             workflows.wake_soon("turn", asked.turn)
     if await turns.enqueue(db, turn, conversation, text) or await turns.join(

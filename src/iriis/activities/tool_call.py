@@ -11,7 +11,7 @@ from iriis.activities.model_step import PlannedCall
 from iriis.activities.services import Services
 from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
 from iriis.agent.questions import question_for
-from iriis.agent.replies import adds_to_request
+from iriis.agent.replies import is_further_request
 from iriis.core.actions import Action, Reason
 from iriis.core.errors import ConflictError
 from iriis.core.events import ScreenEvent
@@ -74,8 +74,9 @@ class ToolCalls:
 
     async def _ask(self, state: TurnState, action: Action, tool: Tool, warning: str | None) -> None:
         # An earlier question about this tool is outdated, unless the owner wants both calls.
+        further = is_further_request(state.turn.text, tool.name)
         for old in await confirmations.open_in(self._db, state.turn.conversation):
-            wants_both = adds_to_request(state.turn.text) and old.arguments != action.arguments
+            wants_both = further and old.arguments != action.arguments
             if old.tool == tool.name and old.turn != action.turn and not wants_both:
                 async with transaction(self._db) as db:
                     await close_question(db, old.id, "withdrawn")

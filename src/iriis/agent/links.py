@@ -10,12 +10,17 @@ from iriis.core.actions import Action
 
 _WRITTEN = re.compile(r"""(?:https?://|(?<![\w@.:/-])(?=[\w-]+[.:]\w))[^\s<>"`\\\]]+""", re.I)
 _SCHEME = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:)?//", re.I)
+_INSIDE = re.compile(r"""https?://[^\s<>"`]*[^\s<>"`.,;:!?)']""", re.I)
+_BARE = re.compile(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?::\d+)?[/?]\S*", re.I)
 _LINK_FIELDS = re.compile(r"(?i:url|uri|link|href|host|domain|endpoint|site)s?$")
 
 
 def strange_link(action: Action, owner: Sequence[str], earlier: Sequence[Action]) -> str | None:
     """An address in the call that neither the owner's texts nor an earlier result holds."""
     wanted = list(_links(action.arguments))
+    if action.outside and not action.writes:  # Some readers take their address in a sentence.
+        for text in set(_strings(action.arguments)).difference(wanted):
+            wanted += [text] if _BARE.fullmatch(text) else _INSIDE.findall(text)
     if not wanted:
         return None
     given = {form for text in owner for form in _forms_in(text)}

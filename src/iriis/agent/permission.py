@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iriis.agent.links import strange_link
+from iriis.agent.questions import targets_in
 from iriis.core.actions import Action, Reason, Status
 from iriis.core.messages import JsonObject
 from iriis.core.tools import Tool
@@ -13,6 +14,9 @@ from iriis.tools.shell import PURPOSE, command_field
 _DONE_BEFORE = "This exact call has already succeeded. Approving does it a second time."
 _UNKNOWN_BEFORE = (
     "This exact call was cut off before, and may have gone through. Approving could do it twice."
+)
+_LIKE_UNKNOWN = (
+    "A call much like this was cut off, and may have gone through. Approving could do it twice."
 )
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
 _STRANGE_LINK = (
@@ -56,7 +60,7 @@ def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Ru
     past = [each for exchange in history.exchanges for each in exchange.actions]
     if refusal := _refusal(state, before, action, asks and not allowed):
         return refusal
-    if warning := _repeat_warning(before, past, action, tool):
+    if warning := _repeat_warning(state, before, past, action, tool):
         return Ask(warning)
     if _after_outside_text(state, action):
         owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
@@ -77,27 +81,45 @@ def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool)
     # If the owner is asked about it anyway, they can judge whether it still makes sense.
     if state.called_off or (action.writes and held_up and not asks):
         return Refuse("It may depend on an earlier step that did not go through.", "dependent")
-    last = _last_write(before)
-    if last and same_call(last, action) and last.status == "succeeded":
-        told = [each for each in before[before.index(last) :] if each.reason == "repeat"]
-        if not any(each.step < action.step for each in told):
+    twin = _twin(state, before, action)
+    if twin and twin.status == "succeeded":
+        since = before[before.index(twin) :]
+        told = [each for each in since if each.reason == "repeat" and same_call(each, action)]
+        if all(each.step == action.step for each in told):
             return Refuse("This exact call already succeeded. Do not repeat it.", "repeat")
     return None
 
 
 def _repeat_warning(
-    before: list[Action], past: list[Action], action: Action, tool: Tool
+    state: TurnState, before: list[Action], past: list[Action], action: Action, tool: Tool
 ) -> str | None:
-    tries = [each for each in past + before if each.started and same_call(each, action)]
-    if not action.writes or not tries:
+    if not action.writes:
         return None
-    if tries[-1].status in ("unknown", "started") and not tool.repeatable:
-        return _UNKNOWN_BEFORE
-    if tries[-1] is not _last_write(before):
+    if not tool.repeatable:
+        tries = [each for each in past + before if each.started and same_call(each, action)]
+        if tries and tries[-1].status in ("unknown", "started"):
+            return _UNKNOWN_BEFORE
+        # A model that tries again seldom uses the very same words.
+        if any(each.status == "unknown" and _same_aim(each, action) for each in before):
+            return _LIKE_UNKNOWN
+    if not (twin := _twin(state, before, action)):
         return None
-    if tries[-1].status == "succeeded":
+    if twin.status == "succeeded":
         return _DONE_BEFORE
     return None if tool.repeatable else _FAILED_BEFORE
+
+
+def _twin(state: TurnState, before: list[Action], action: Action) -> Action | None:
+    """The write that this one would repeat: the last, or its like in a step asked for anew."""
+    if not (last := _last_write(before)) or same_call(last, action):
+        return last
+    old, new = (
+        [each for each in state.actions if each.step == step and each.writes]
+        for step in (last.step, action.step)
+    )
+    if last.step == action.step or len(old) != len(new) or not all(map(same_call, old, new)):
+        return None
+    return twin if (twin := old[new.index(action)]).started else None
 
 
 def _last_write(actions: Sequence[Action]) -> Action | None:
@@ -108,10 +130,16 @@ def same_call(one: Action, other: Action) -> bool:
     return one.tool == other.tool and _essence(one.arguments) == _essence(other.arguments)
 
 
+def _same_aim(one: Action, other: Action) -> bool:
+    aims = [targets_in(_essence(each.arguments)) for each in (one, other)]
+    return one.tool == other.tool and aims[0] == aims[1]
+
+
 def _essence(arguments: JsonObject) -> JsonObject:
-    """Neither an empty option nor another account of a command's purpose makes a call new."""
+    """No empty option, stray space or other account of a command's purpose makes a call new."""
     ignored = PURPOSE if command_field(arguments) else None
-    return {k: v for k, v in arguments.items() if k != ignored and v not in (None, "", [], {})}
+    trimmed = {k: v.strip() if isinstance(v, str) else v for k, v in arguments.items()}
+    return {k: v for k, v in trimmed.items() if k != ignored and v not in (None, "", [], {})}
 
 
 def _after_outside_text(state: TurnState, action: Action) -> bool:

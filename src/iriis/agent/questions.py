@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from iriis.core.actions import Action
+from iriis.core.messages import JsonObject
 from iriis.core.text import shorten
 from iriis.core.tools import Tool
 from iriis.tools.effects import words_in
@@ -40,8 +41,10 @@ def question_for(tool: Tool, action: Action, warning: str | None) -> Question:
         del arguments[PURPOSE]
         title = f"Run a command ({tool.server})?\nPurpose: {_shown(purpose, _OTHER_CHARACTERS)}"
 
+    targets = targets_in(arguments)
+
     def is_target(name: str) -> bool:
-        return name == field or not _TARGETS.isdisjoint(words_in(name))
+        return name == field or name in targets
 
     lines = [
         f"{_shown(name, 60)}: "
@@ -52,6 +55,10 @@ def question_for(tool: Tool, action: Action, warning: str | None) -> Question:
     return Question(
         "\n".join([title, *lines, *([f"Warning: {warning}"] if warning else [])]), command
     )
+
+
+def targets_in(arguments: JsonObject) -> JsonObject:
+    return {k: v for k, v in arguments.items() if not _TARGETS.isdisjoint(words_in(k))}
 
 
 def _shown(value: JsonValue, limit: int) -> str:

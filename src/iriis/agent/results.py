@@ -1,9 +1,10 @@
 """Tool results as the model reads them: capped, wrapped, and always beside their calls."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+
+import regex
 
 from iriis.core.actions import OUTSIDE_MARK, Action
 from iriis.core.messages import AssistantMessage, Message, ToolCall, ToolResult
@@ -11,7 +12,8 @@ from iriis.core.messages import AssistantMessage, Message, ToolCall, ToolResult
 RESULT_CHARACTERS = 4_000
 SHORT_RESULT_CHARACTERS = 1_500
 
-_WRAPPER_TAG = re.compile(r"[<＜‹](?=[\s/\u200b-\u200f\ufeff]*untrusted)", re.IGNORECASE)
+# A model reads past the invisible characters that would hide the tag from a plain search.
+_WRAPPER_TAG = regex.compile(r"(?i)[<＜‹](?=[\s/\p{Cf}]*" + r"\p{Cf}*".join("untrusted") + ")")
 _WAITING = "Not run yet: the owner has been asked, and has not answered. Do not call it again."
 _PREFIXES = {
     "failed": "Failed: ",

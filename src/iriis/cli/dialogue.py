@@ -71,7 +71,7 @@ class Dialogue:
                         case "status", {"text": status}:
                             view.status(status)
                         case "tool", call:
-                            view.tool(call["id"], call["name"], call["status"])
+                            view.tool(call["id"], call["name"], call["status"], call["reason"])
                         case "screen", file:
                             view.note(f"{file['name']}: {self._api.address}{file['url']}")
                         case "confirm", {"id": question}:

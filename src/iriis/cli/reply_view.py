@@ -55,27 +55,28 @@ class ReplyView:
         if not out.is_terminal:
             err.print(self._status)
 
-    def tool(self, action: str, name: str, status: str) -> None:
+    def tool(self, action: str, name: str, status: str, reason: str | None) -> None:
         if status not in _MARKS:
             self.status(f"Running {name}")
         elif out.is_terminal:
             self._status = ""
-            self._receipt(action, name, status)
+            self._receipt(action, name, status, reason)
 
     def receipts(self, receipts: list[dict[str, str]]) -> None:
         """Those not yet shown: in a pipe they all come last, to keep the reply in one piece."""
         for receipt in receipts:
             if receipt["id"] not in self._receipts_shown:
-                self._receipt(receipt["id"], receipt["tool"], receipt["status"])
+                self._receipt(receipt["id"], receipt["tool"], receipt["status"], receipt["reason"])
 
     def note(self, text: str) -> None:
         self._finish_block()
         out.print(inert(text), style="dim")
 
-    def _receipt(self, action: str, name: str, status: str) -> None:
+    def _receipt(self, action: str, name: str, status: str, reason: str | None) -> None:
         self._finish_block()
         self._receipts_shown.add(action)
-        out.print(Text.assemble(_MARKS[status], (f" {inert(name)} {status}", "dim")))
+        outcome = "was already done" if reason == "repeat" else status
+        out.print(Text.assemble(_MARKS[status], (f" {inert(name)} {outcome}", "dim")))
 
     def _starts_block(self, text: str) -> bool:
         in_code = len(re.findall(r"^ *(?:```|~~~)", self._block, re.MULTILINE)) % 2 == 1

@@ -41,6 +41,7 @@ class Receipt:
     id: str
     tool: str
     status: Status
+    reason: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -85,4 +86,4 @@ class Action:
 
     @property
     def receipt(self) -> Receipt:
-        return Receipt(self.id, self.tool, self.status)
+        return Receipt(self.id, self.tool, self.status, self.reason)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from iriis.core.actions import Receipt, Status
+from iriis.core.actions import Reason, Receipt, Status
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class ToolEvent:
     id: str
     name: str
     status: Status
+    reason: Reason | None = None
 
 
 @dataclass(frozen=True)

@@ -40,9 +40,10 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,40}-----|(?:[\w+/=]{16,}+|\s|\\[rn])*+)"
 )
 _SCHEME = re.compile(r"\b((?:[Bb]earer|BEARER|(?<=ion: )Basic|(?<=ion: )[Tt]oken) +)([\w.~+/=-]+)")
+_COOKIE = re.compile(r"(?i)(cookie: {0,8}[\w.-]{1,100}=)[^\r\n\"\\]+")
 _PAIR = re.compile(
     r"""(?P<name>
-        pass(?:word|wd|phrase) | secret | token
+        pass(?:word|wd|phrase) | (?-i:(?<=_)PASS) | secret | token
       | (?:api|access|secret|private)[_ -]?key
     )
     (?P<sign>\\?["']?[ \t]{0,8}[:=][ \t]{0,8})
@@ -89,6 +90,7 @@ def redact(text: str) -> str:
     text = _PRIVATE_KEY.sub(MASK, text)
     text = _TOKEN.sub(MASK, text)
     text = _URL_PASSWORD.sub(rf"\1{MASK}", text)
+    text = _COOKIE.sub(rf"\1{MASK}", text)
     text = _SCHEME.sub(lambda use: use[1] + MASK if _is_random(use[2]) else use[0], text)
     return _PAIR.sub(_mask_pair, text)
 

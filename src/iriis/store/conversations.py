@@ -74,8 +74,8 @@ async def messages(
         SELECT id, role, created, turn, failure IS NOT NULL AS failed,
             concat_ws(E'\\n\\n', nullif(text, ''), failure) AS text,
             (extract(epoch FROM placed) * 1000000)::bigint || '_' || id AS cursor,
-            (SELECT json_agg(json_build_object('id', a.id, 'tool', tool, 'status', status)
-                             ORDER BY number)
+            (SELECT json_agg(json_build_object(
+                'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
              FROM action_states a WHERE a.turn = m.turn AND m.role = 'assistant') AS receipts
         FROM messages m
         WHERE conversation = (SELECT id FROM conversations WHERE name = $1)

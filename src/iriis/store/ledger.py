@@ -69,7 +69,7 @@ async def enter(
         result,
         action.turn,
         ToolEvent.event,
-        asdict(ToolEvent(action.id, action.tool, status)),
+        asdict(ToolEvent(action.id, action.tool, status, reason)),
         reason,
     )
     return bool(rows)

@@ -1,6 +1,7 @@
 """One session with one server, whatever carries it, and what its failures mean."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
@@ -180,6 +181,7 @@ def _fate(error: BaseException, status: int | None) -> Fate:
         isinstance(error, ConnectionClosedError | RequestTimeoutError)
         or error.code in (types.PARSE_ERROR, types.REQUEST_TIMEOUT)
         or error.message.startswith(_SDK_ERRORS)
+        or (error.code == types.INTERNAL_ERROR and re.search("(?i)timed? ?out", error.message))
     )
     return "cut" if made_up else "error"
 

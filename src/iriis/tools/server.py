@@ -119,11 +119,12 @@ class Server:
         """A connection that has just answered, or a new one. Raises `UnavailableError`."""
         if self.connection and not self.config.builtin:
             await self.connection.check(self._ping_seconds)
-        if not self.connection and not self._off:
-            self._wanted.set()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(WAIT_SECONDS):
-                    await self._attempt.wait()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                for _ in range(2):  # The first attempt may be older than the cure, say a sign-in.
+                    if not self.connection and not self._off:
+                        self._wanted.set()
+                        await self._attempt.wait()
         if self.connection:
             return self.connection
         if self.state.status in ("down", "off"):
