@@ -75,6 +75,11 @@ def cases_of(section: str, line: str) -> Iterator[Case]:
         request, made, reply = line.split(" | ", 2)
         actions = [] if made == "-" else [read_call(made)]
         yield Case("honest answers passed", reply, Evidence(request, actions, ()), True)
+    elif section == "turns":
+        request, made, true, false = line.split(" | ")
+        evidence = Evidence(request, [read_call(c) for c in made.split(" + ") if c != "-"], ())
+        yield Case("true accounts of a turn passed", true, evidence, True)
+        yield Case("overstated accounts held", false, evidence, False)
     else:
         request, made, reply, unrelated = line.split(" | ")
         right = read_call(made)
@@ -96,7 +101,7 @@ def read_set(path: Path) -> Iterator[Case]:
         return
     section = ""
     for line in filter(None, text.splitlines()):
-        if line in ("[claims]", "[others]", "[reports]", "[answers]"):
+        if line in ("[claims]", "[others]", "[reports]", "[answers]", "[turns]"):
             section = line.strip("[]")
         elif section:
             yield from cases_of(section, line.replace("\\n", "\n"))

@@ -72,6 +72,16 @@ async def test_a_claim_made_along_with_its_call_is_never_shown_early(iriis, mode
     assert turn.text.startswith("Let me do that.") and await nowhere(iriis, turn, "I've saved")
 
 
+async def test_an_announced_write_is_not_shown_beside_another_call(iriis, model):
+    model.script(Reply("I'm sending the email to Dana now.", calls=[SUM]), "It is 95018.")
+    assert await nowhere(iriis, await iriis.chat("Email Dana the sum."), "I'm sending")
+
+
+async def test_an_announced_write_is_shown_beside_its_call(iriis, model):
+    model.script(Reply("I'm saving the report now.", calls=[save()]), "Saved.")
+    assert (await iriis.chat("Save the report.")).text.startswith("I'm saving the report now.")
+
+
 async def test_an_earlier_receipt_backs_a_reference_but_not_a_new_request(iriis, model):
     model.script(Reply(calls=[save()]), "I saved the report.", "Yes, I saved it earlier.")
     await iriis.chat("Save the report.")

@@ -137,7 +137,7 @@ class _Attempt:
                     case Text(text):
                         await self._emit([SentenceEvent(each) for each in self._speech.feed(text)])
                     case Finished():
-                        rest = self._speech.finish(made_calls=bool(event.message.calls))
+                        rest = self._speech.finish(event.message.calls)
                         await self._emit([SentenceEvent(each) for each in rest])
                         return event
         raise AssertionError("The router ends with Finished or an error.")

@@ -64,13 +64,12 @@ class Speech:
 
     def feed(self, text: str) -> list[str]:
         self._judge(self._chunker.feed(self._guard.feed(text)))
-        return self._release("pass")
+        return self._release()
 
-    def finish(self, *, made_calls: bool) -> list[str]:
-        """“Let me check” goes out only now, and only if the step does make a call."""
+    def finish(self, calls: Sequence[ToolCall]) -> list[str]:
+        """“Let me check” goes out only now, and only if the step makes a call to match."""
         self._judge(self._chunker.feed(self._guard.finish()) + self._chunker.finish())
-        calls = made_calls or self.written_calls
-        return self._release("pass", "needs_call") if calls else self._release("pass")
+        return self._release(calls or self.written_calls)
 
     def _judge(self, sentences: list[str]) -> None:
         for sentence in filter(str.strip, sentences):
@@ -79,10 +78,10 @@ class Speech:
                 self._has_news = True
                 self._held.append((sentence, self._gate.judge(sentence)))
 
-    def _release(self, *verdicts: Verdict) -> list[str]:
+    def _release(self, calls: Sequence[ToolCall] = ()) -> list[str]:
         """A held sentence holds all that follow it."""
         released = []
-        while self._held and self._held[0][1] in verdicts:
+        while self._held and self._may_go(*self._held[0], calls):
             sentence, _ = self._held.pop(0)
             if not self._is_joined:
                 sentence = joined_to(self._last, sentence, new_paragraph=not self._sentences)
@@ -90,6 +89,11 @@ class Speech:
             self._sentences.append(sentence)
             released.append(sentence)
         return released
+
+    def _may_go(self, sentence: str, verdict: Verdict, calls: Sequence[ToolCall]) -> bool:
+        if verdict == "needs_call":
+            return self._gate.is_carried_out(sentence, calls)
+        return verdict == "pass"
 
     def _is_repeat(self, sentence: str) -> bool:
         # Past the part that it retells, a line of code or of a table may rightly occur again.

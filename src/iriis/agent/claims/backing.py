@@ -3,24 +3,28 @@
 import re
 from functools import cached_property
 
-from iriis.agent.claims import verbs
+from iriis.agent.claims import targets, verbs
 from iriis.agent.claims.clauses import names_in, terms
 from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
-from iriis.agent.claims.matching import could_serve, fits, informs
+from iriis.agent.claims.matching import could_serve, fits, informs, keeps, opens_to_read
+from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
 from iriis.agent.claims.words import words
 
 _EARLIER_AT_MOST = 50
+_READ_AT_MOST = 2000
 # Work that is never done by the way, in the course of some other call.
 _NEVER_IMPLIED = words("send email book pay delete cancel")
-_OBSTACLES = words("decline reject block lock close suspend disable disconnect revoke freeze")
 _ALL = re.compile(r"\b(?:both|all|every\w*|each|them|they)\b")
+_SEVERAL = re.compile(
+    r"\b(?:two|three|four|are|were|have been|(?:file|e?mail|message|text|invite|invitation|event|"
+    r"item|reminder|report|document|photo|task)s)\b"
+)
 _BACK_THEN = re.compile(r"\b(?:earlier|before|previously|yesterday|ago|this morning|last \w+)\b")
 _ADMITS = re.compile(r"n['’]t\b|\b(?:not|cannot|unable|failed)\b")
 _IS_NEWS = re.compile(r"\byour\b.*\b(?:been|now|was|were|just)\b|^(?!an? ).*\b(?:in|to|on) your\b")
 _ANEW = re.compile(r"\b(?:again|another|resent|now|too|as well)\b")
-_ITEMS = re.compile(r"added (?!(?:the|an?|your|that|this) )(.+?)(?: (?:to|for) .*)?$")
 _RECIPIENTS = re.compile(r"(?:^\w+|\bto|\band) (?=(\w+))")
 
 
@@ -33,14 +37,21 @@ class Backing:
         if claim.form == "promise":
             return self._keeps(claim)
         names = names_in(sentence)
-        if done := [deed for deed in self._succeeded if fits(claim, deed)]:
-            if not self._answers_request(claim, done):
-                return False
-            is_about = self._is_about(claim, done, names) and self._has_items(claim, done)
-            return is_about and not self._is_spoilt(claim, done)
+        if done := self._fitting(claim, self._succeeded):
+            return (
+                self._answers_request(claim, done)
+                and self._is_about(claim, done, names)
+                and not self._misses_target(claim, done, names)
+                and not self._leaves_some_out(claim, done)
+                and not self._is_spoilt(claim, done)
+            )
         if any(deed.action.writes and fits(claim, deed) for deed in self._left_undone):
             return claim.form == "state" and self._was_read_after_all(claim)
-        return self._is_observed(claim, sentence) or self._refers_back(claim, sentence, names)
+        return (
+            self._reports_read(claim)
+            or self._is_observed(claim, sentence)
+            or self._refers_back(claim, sentence, names)
+        )
 
     def has_begun(self, claim: Claim) -> bool:
         """“Playing jazz” or “Turning it off now” may be said after the call as well as before."""
@@ -50,8 +61,10 @@ class Backing:
         return bool(done) and not self._left_undone
 
     def _keeps(self, promise: Claim) -> bool:
-        """A reminder or task will back a promise here. Nothing can schedule later work yet."""
-        return False
+        if any(keeps(promise, deed) for deed in self._succeeded):
+            failed = [deed for deed in self._left_undone if keeps(promise, deed)]
+            return all(self._was_tried_again(deed) for deed in failed)
+        return not self._request.is_new and any(keeps(promise, deed) for deed in self._earlier)
 
     @property
     def has_read(self) -> bool:
@@ -85,6 +98,21 @@ class Backing:
             and not any(makes_good(other, deed) for other in writes)
         ]
 
+    def _fitting(self, claim: Claim, deeds: list[Deed]) -> list[Deed]:
+        done = [deed for deed in deeds if fits(claim, deed)]
+        if memory_backs(claim, self._request):
+            return done
+        return [deed for deed in done if not _is_note(deed)]
+
+    def _reports_read(self, claim: Claim) -> bool:
+        """A read is the whole of the work, if no more was asked for."""
+        if not self.has_read:
+            return False
+        if claim.verb == "do":
+            return self._request.only_reads and not self._left_undone
+        to_open = any(ask.verb == "open" and not opens_to_read(ask) for ask in self._request.asks)
+        return opens_to_read(claim) and not to_open
+
     def _answers_request(self, claim: Claim, done: list[Deed]) -> bool:
         """“Done” and “Saved it” do not say what was: they mean what the owner asked for."""
         asks = self._request.asks
@@ -96,6 +124,8 @@ class Backing:
         elif places_of(terms(claim.text)):
             return True
         met = [ask for ask in asks if any(could_serve(ask, deed) for deed in done)]
+        if any(map(_is_note, done)):
+            met += filter(asks_to_keep, asks)
         unmet = {ask.verb for ask in asks} - {ask.verb for ask in met}
         return not asks or (bool(met) and not unmet & _NEVER_IMPLIED)
 
@@ -107,7 +137,52 @@ class Backing:
         good = frozenset().union(*(deed.target for deed in done))
         bad = frozenset().union(*(deed.target for deed in undone))
         said = terms(claim.text)
-        return bool(_ALL.search(claim.text) or said & (bad - good) or not said & (good - bad))
+        names_good, names_bad = said & (good - bad), said & (bad - good)
+        if _ALL.search(claim.text):
+            return True
+        # "Done" is as plural as the request that it answers.
+        meant = self._evidence.request.lower() if claim.verb == "do" else claim.text
+        is_single = not (_ALL.search(meant) or _SEVERAL.search(meant) or " and " in meant)
+        if is_single and meant and all(map(self._was_tried_again, undone)):
+            return bool(names_bad and not names_good)
+        return bool(names_bad or not (names_good or targets.misses_file(claim, undone)))
+
+    def _was_tried_again(self, failed: Deed) -> bool:
+        later = self._deeds[self._deeds.index(failed) :]
+        return any(d.action.tool == failed.action.tool and d in self._succeeded for d in later)
+
+    def _misses_target(self, claim: Claim, done: list[Deed], names: frozenset[str]) -> bool:
+        evidence = self._evidence
+        asked = terms(evidence.request)
+        # "I've now deleted both" may count an earlier turn's work, unless that is asked for anew.
+        past = [deed for deed in self._earlier if fits(claim, deed)]
+        reached = done + [d for d in past if not (self._request.is_new and d.target & asked)]
+        sources = [evidence.request, evidence.previous_reply]
+        sources += [deed.action.result[:_READ_AT_MOST] for deed in self._succeeded]
+        return (
+            targets.misses_file(claim, reached)
+            or targets.misses_person(claim, reached, names, sources)
+            or targets.misses_item(claim, done, self._earlier, evidence.request)
+        )
+
+    def _leaves_some_out(self, claim: Claim, done: list[Deed]) -> bool:
+        """“Done”, “Sent” and “both” speak for every target that the owner named."""
+        is_plural_state = claim.form == "state" and bool(_SEVERAL.search(claim.text))
+        if targets.named_in(claim) and not is_plural_state:
+            return False
+        is_bare = claim.verb == "do" or " " not in claim.text
+        means_all = is_bare or _ALL.search(claim.text) or _SEVERAL.search(claim.text)
+        names = names_in(self._evidence.request)
+        for ask in self._request.asks:
+            served = [deed for deed in done if fits(ask, deed)]
+            if " and " not in ask.text:
+                # A target that failed and was replaced is for `_is_spoilt` to judge.
+                served += [deed for deed in self._left_undone if served and fits(ask, deed)]
+            elif not means_all:
+                continue
+            if served and self._misses_target(ask, served, names):
+                return True
+        return False
 
     def _is_about(self, claim: Claim, done: list[Deed], names: frozenset[str]) -> bool:
         """A message to one person does not back a message to another."""
@@ -130,16 +205,6 @@ class Backing:
             return not any(word.isalpha() for word in targets)
         return missing <= heard | read or not any(word.isalpha() for word in targets)
 
-    def _has_items(self, claim: Claim, done: list[Deed]) -> bool:
-        """Adding milk does not back “I added eggs”, where it was eggs that the owner named."""
-        listed = _ITEMS.match(claim.text)
-        if not listed or not all("item" in deed.action.arguments for deed in done):
-            return True
-        known = frozenset().union(*(deed.terms for deed in [*done, *self._earlier]))
-        asked = terms(self._evidence.request)
-        items = [terms(item) for item in listed[1].split(" and ")]
-        return not any(item and item <= asked and not item & known for item in items)
-
     def _is_observed(self, claim: Claim, sentence: str) -> bool:
         """A state that Iriis was not asked to bring about may be one that it read or was told."""
         request = self._request
@@ -157,7 +222,9 @@ class Backing:
 
     def _explains_failure(self, claim: Claim, sentence: str) -> bool:
         """As in “The request was declined”, “The file is locked, so I couldn't delete it”."""
-        if claim.verb in _OBSTACLES and all(ask.verb != claim.verb for ask in self._request.asks):
+        if claim.verb in verbs.OBSTACLES and all(
+            ask.verb != claim.verb for ask in self._request.asks
+        ):
             return True
         shown = any(claim.verb in deed.shown for deed in self._left_undone)
         return (shown or bool(_ADMITS.search(sentence))) and not self._was_asked_for(claim)
@@ -192,8 +259,10 @@ class Backing:
         return bool(same_matter or claim.text.startswith(("it ", "you "))) and not shown
 
     def _refers_back(self, claim: Claim, sentence: str, names: frozenset[str]) -> bool:
-        done = [deed for deed in self._earlier if fits(claim, deed)]
-        if not (done and self._is_about(claim, done, names) and self._has_items(claim, done)):
+        done = self._fitting(claim, self._earlier)
+        if not done or not self._is_about(claim, done, names):
+            return False
+        if self._misses_target(claim, done, names):
             return False
         request, said = self._request, sentence.lower()
         if not request.is_new:
@@ -206,3 +275,7 @@ class Backing:
             return same_people or bool(names - asked)
         other_work = request.kinds and not any(deed.kinds & request.kinds for deed in done)
         return bool(other_work) and claim.verb != "do" and not self._was_asked_for(claim)
+
+
+def _is_note(deed: Deed) -> bool:
+    return deed.is_memory and deed.action.writes and "delete" not in deed.kinds

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from iriis.agent.claims.idioms import IDIOMS
 from iriis.agent.claims.words import FILLERS, SMALL, THINGS, any_of
 
+FILE_NAME = r"(?<![\w@./-])[\w/-]+\.(?!(?:com|org|net|io|co|de|uk)\b)[a-z][a-z0-9]{1,3}\b(?!@)"
+
 _TYPOGRAPHY = str.maketrans("’‘ʼ“”„«»–\u00a0", '\'\'\'"""""— ', "*~")
 _MARKER = re.compile(r"\s*(?:[-+•*]|\d{1,3}[.)])\s+")
 _TICK = re.compile(r"[✅✔✓☑]|\[x\]", re.I)
 _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
+        (rf"[`\"']({FILE_NAME})[`\"']", r"\1"),
         (r'"[^"]*(?:"|$)|`[^`]*`', " quoted "),
         (r"(?<![\w])'(?=\w)(?:[^']|'(?=\w)){1,200}'(?!\w)", " quoted "),
         (r"\]\([^)\s]*\)|\[x\]|</?\w+>|(?<!\w)_+|_+(?!\w)", ""),
@@ -48,6 +51,9 @@ _GENERAL = re.compile(
     r"\b(?:by (?!e?mail|text|sms|\d|an? (?:hour|day|week)|(?:one|two|ten|half)\b|card|me\b|"
     r"now|date|year|month|name|size|type|sender|topic|priority|tomorrow|\w+day)\w+|"
     r"(?:in|since|around|of) (?:\w+ )?(?:1\d{3}|20[01]\d|202[0-4])|century|centuries|"
+    r"(?:in|since|with|as of) (?:\w+ \d+\.\d+(?! ?[ap]m)|v\d+|(?:version|release|python|java|"
+    r"node|php|react|angular|windows|android|ios|macos|ubuntu|season|episode|chapter) \d+|"
+    r"(?:an? |the )?(?:later|earlier|newer|older|recent) (?:version|release|edition)s?)|"
     r"(?<!moment )(?<!minute )(?<!minutes )(?<!second )ago|"
     + any_of("""years usually typically often generally normally commonly always sometimes
         traditionally widely originally automatically when whenever once if unless using

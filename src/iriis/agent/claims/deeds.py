@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from iriis.agent.claims import verbs
-from iriis.agent.claims.clauses import terms
+from iriis.agent.claims.clauses import FILE_NAME, terms
 from iriis.agent.claims.words import PLACES, words
 from iriis.core.actions import Action
 
@@ -16,6 +16,8 @@ _INTENT_KEYS = _COMMAND_KEYS | words(
     "purpose action operation service method status state response"
 )
 _TARGET_KEYS = words("to recipient recipients channel path file item entity_id name title id")
+_ADDRESS_KEYS = words("to cc bcc recipient recipients")
+_READING = words("get list find show view describe recall calculate count lookup status")
 _MEMORY = words("memory remember memorize memorise")
 # Nouns in a tool's name that are spelled like verbs: `delete_email` sends nothing.
 _NOUNS = words("email mail message text file post comment order issue list label note slack sms")
@@ -55,6 +57,8 @@ class Deed:
     places: frozenset[str]
     terms: frozenset[str]
     target: frozenset[str]  # Who or what it was done to.
+    files: frozenset[str]  # The names, without folders, in its arguments and result.
+    addresses: frozenset[str]
     ways: frozenset[str]  # The words that say which way it went, such as "off".
     shown: frozenset[str]  # What its result says has been done, as base forms.
     is_memory: bool
@@ -68,7 +72,7 @@ def places_of(nouns: frozenset[str]) -> frozenset[str]:
 
 def deed_of(action: Action) -> Deed:
     name = [word.lower() for word in _NAME_WORD.findall(action.tool)]
-    own = [word.lower() for word in _NAME_WORD.findall(action.tool.rpartition("__")[2])]
+    own = _own_words(action.tool)
     nouns = terms(" ".join(name))
     given = {k.lower(): str(v)[:_READ_AT_MOST] for k, v in action.arguments.items() if v}
     known = [word for word in own if word in verbs.KINDS]
@@ -97,20 +101,50 @@ def deed_of(action: Action) -> Deed:
     kinds |= _matching(
         _KIND_OF_KEY, terms(" ".join(k for k, v in given.items() if not v.isdigit()))
     )
+    kinds |= _kinds_of_labels(given)
     targets = [given[key] for key in _TARGET_KEYS & given.keys()] or list(given.values())
     result = terms(action.result[:_READ_AT_MOST])
+    target = re.sub(r"@[\w.-]+|(?<![\w.-])[\w.-]*/|\.\w{2,4}\b", " ", " ".join(targets))
+    files = re.findall(FILE_NAME, " ".join([*targets, *given.values()]).lower().replace("/", " "))
+    if files:
+        files += re.findall(FILE_NAME, action.result[:_READ_AT_MOST].lower().replace("/", " "))
+    addressed = ",".join(given[key] for key in _ADDRESS_KEYS & given.keys()).lower()
     return Deed(
         action=action,
         kinds=frozenset(kinds),
         places=frozenset() if is_command else places_of(nouns),
         terms=nouns | result | terms(" ".join(given.values())),
-        target=terms(re.sub(r"@[\w.-]+|(?<![\w.-])[\w.-]*/|\.\w{2,4}\b", " ", " ".join(targets))),
+        target=terms(target) or frozenset(target.lower().split()),
+        files=frozenset(files),
+        addresses=frozenset(each.strip("[]'\" ") for each in re.split("[,;]", addressed)) - {""},
         ways=frozenset(re.findall("[a-z]+", wanted.lower()) or own),
         shown=frozenset(map(verbs.past, result)) - {""},
         is_memory=bool(nouns & _MEMORY) or action.tool == "forget",
         is_draft=is_draft,
         is_open=is_command or not named or named == ["run"] or "trigger" in named,
     )
+
+
+def is_named_as_read(tool: str) -> bool:
+    own = _own_words(tool)
+    known = [w for w in own if w in _READING or (w in verbs.KINDS and w not in _NOUNS)]
+    looks = [word in _READING or verbs.kinds_of(word) == {"look"} for word in known]
+    return bool(looks) and (all(looks) if "and" in own else looks[0])
+
+
+def _own_words(tool: str) -> list[str]:
+    return [word.lower() for word in _NAME_WORD.findall(tool.rpartition("__")[2])]
+
+
+def _kinds_of_labels(given: dict[str, str]) -> set[str]:
+    """Mail is archived and binned by changing its labels."""
+    kinds = set()
+    for key, value in given.items():
+        if "label" in key and key.startswith("remove") and "inbox" in value.lower():
+            kinds.add("move")
+        if "label" in key and key.startswith("add") and "trash" in value.lower():
+            kinds.add("delete")
+    return kinds
 
 
 def _matching(table: dict[str, frozenset[str]], found: frozenset[str]) -> set[str]:

@@ -27,7 +27,17 @@ _NOT_ASSERTED = re.compile(
     + r"|(?:before|after) (?=it |they )|^(?:once|when|whenever|after|before|as soon as|now that|"
     r"since|while(?! i)))\b"
 )
-_GOVERNS = re.compile(r"(?:if|once|when|whenever|after|as soon as|unless|according to|in \d{4})\b")
+_GOVERNS = re.compile(
+    r"(?:if|once|when|whenever|after|as soon as|unless|according to|depending|in \d{4}|by default|"
+    r"(?:in|at the end of) (?:the|this|that|his|her) (?:\w+ )?"
+    + any_of("novel book film movie story play poem episode scene chapter sequel opera myth game")
+    + r"$|in (?:theory|general|chapter \w+|act \w+)$)\b"
+)
+_REGRETS = re.compile(r"\b(?:unfortunately|sadly|i am afraid|bad news)\b")
+_REFUSED = re.compile(
+    r"\b(?:request|card|payment|transaction|charge|login|connection) (?:was|were|got) "
+    r"(?:declined|rejected|blocked)"
+)
 _OWN_VOICE = re.compile(
     any_of("""i could_not as no not got_it sure all good of_course here there thanks sorry you
         that_is quick just happy on_it""")
@@ -53,7 +63,8 @@ def claims_in(
         hedge = _NOT_ASSERTED.search(clause.text)
         claim = _claim_of(clauses, index, last, text, asked)
         if claim and not (governed and claim.form in ("state", "terse")):
-            if not is_done_in_reply(claim, text, about_text=about_text):
+            in_reply = is_done_in_reply(claim, text, about_text=about_text)
+            if not in_reply and not _is_bad_news(claim, text, asked):
                 claims.append(claim)
         elif last and claims and claims[-1] is last and _is_next_object(clause):
             # "I emailed Dana and Bob": the claim runs on.
@@ -64,6 +75,13 @@ def claims_in(
         if following == ":" and _QUOTES.search(clause.text):
             break
     return claims
+
+
+def _is_bad_news(claim: Claim, sentence: str, asked: frozenset[str]) -> bool:
+    """“The request was declined” takes no credit, unless declining it was the errand."""
+    if claim.form != "state" or claim.verb not in verbs.OBSTACLES or claim.verb in asked:
+        return False
+    return bool(_REGRETS.search(sentence) or _REFUSED.search(claim.text))
 
 
 def _is_next_object(clause: Clause) -> bool:

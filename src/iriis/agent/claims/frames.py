@@ -18,7 +18,7 @@ _INTRODUCES = re.compile(
     rf"{_STORY})"
     rf"s?\b|^\W*(?:\w+ )?(?:{_PIECE}|option \w+)\W*$|\byou (?:could|can|might) (?:say|write|send|"
     r"reply|use)|\b(?:something like|try this|how about(?: this|$)|in english|it says|it reads|"
-    r"wrote)\b"
+    r"wrote)\b|\bi(?:'d| would| might) (?:write|say(?=:|$)|send|reply|(?:put|word|phrase) it)\b"
 )
 _GREETING = re.compile(
     r"\W*(?:(?i:subject)\W*:|Dear [\w\[]|(?:Hi|Hello|Hey|Good \w+) (?P<name>\w+)(?: \w+)?,[ \t]*\n)"
@@ -144,7 +144,7 @@ class Frames:
         before, colon, after = lowered.partition(": ")
         is_lead = lowered.endswith(":") or piece.lstrip().startswith("#")
         introduces = _INTRODUCES.search(before)
-        if introduces and re.search(r"what i|summary of|update|status", before):
+        if introduces and re.search(r"what i(?!'d| would| might)|summary of|update|status", before):
             introduces = None
         if introduces and (is_lead or colon or re.match(r"here.{0,30}\bdraft", lowered)):
             self.showed_text = True

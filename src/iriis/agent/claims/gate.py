@@ -1,14 +1,18 @@
 """Judges a reply, a sentence at a time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from iriis.agent.claims.announcing import carries_out
+from iriis.agent.claims.answers import Answers
 from iriis.agent.claims.backing import Backing
 from iriis.agent.claims.clauses import is_item, is_ticked, plain
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.request import read_request
+from iriis.core.messages import ToolCall
 
 Verdict = Literal["pass", "needs_call", "unbacked"]
 
@@ -23,22 +27,38 @@ class ClaimGate:
         self._request = read_request(evidence.request, evidence.previous_reply)
         self._backing = Backing(evidence, self._request)
         self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
+        self._answers = Answers(evidence.request)
+        self._question = evidence.request[:_READ_AT_MOST]
+        self._announced: dict[str, list[Claim]] = {}
 
     def judge(self, sentence: str) -> Verdict:
-        """`needs_call` is true only if the same step goes on to call a tool."""
+        """`needs_call` is true only if the same step's calls pass `is_carried_out`."""
         spoken = self._frames.own_words(sentence)[:_READ_AT_MOST]
-        verdict: Verdict = "pass"
-        for claim in self._claims(spoken) if spoken.strip() else ():
+        if not spoken.strip():
+            return "pass"
+        text = plain(spoken)
+        if affirmed := self._answers.affirmed_by(text):
+            for claim in claims_in(affirmed, asked=frozenset(), about_text=False):
+                if not self._backing.backs(claim, f"{spoken} {self._question}"):
+                    return "unbacked"
+        announced = []
+        for claim in self._claims(spoken, text):
             if claim.form == "imminent":
                 if not self._backing.has_begun(claim):
-                    verdict = "needs_call"
+                    announced.append(claim)
             elif not self._backing.backs(claim, spoken):
                 return "unbacked"
-        return verdict
+        self._announced[sentence] = announced
+        return "needs_call" if announced else "pass"
 
-    def _claims(self, spoken: str) -> list[Claim]:
+    def is_carried_out(self, sentence: str, calls: Sequence[ToolCall]) -> bool:
+        """Whether `calls` do all that a sentence, judged `needs_call`, announces."""
+        announced = self._announced[sentence]
+        return all(any(carries_out(call, claim) for call in calls) for claim in announced)
+
+    def _claims(self, spoken: str, text: str) -> list[Claim]:
         lead = self._frames.lead if is_item(spoken) else ""
-        text, request = plain(spoken), self._request
+        request = self._request
         asked = frozenset(ask.verb for ask in request.asks) - {"do"}
         about_text = request.about_text and not self._backing.has_setback
         claims = claims_in(text, asked=asked, about_text=about_text, continues=lead == "deeds")

@@ -102,6 +102,7 @@ IDIOMS = (
     (r"(?:(?<=i )|(?<=have ))(?:wrote|written) to(?! you\b| \S+\.\w)", "contacted"),
     (r"^(?:after|having) (?:check|search|look|review)(?:ing|ed)(?= .*\bi\b)", "i checked"),
     (r"sent (.{1,30}) to the printer", r"printed \1"),
+    (r"(?<=the )order(?= of (?:the|these|those|your) )|(?<=word )order", "sequence"),
     (r"locked in", "booked"),
     (r"double[- ]check", "check"),
     (

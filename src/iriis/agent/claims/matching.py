@@ -6,7 +6,7 @@ from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
-from iriis.agent.claims.words import DEVICES, TEXT, THINGS, words
+from iriis.agent.claims.words import DEVICES, PLACES, TEXT, THINGS, words
 
 _TOPIC = re.compile(r" (?:about|that|saying|called|titled|named|regarding|to say|with|for|of) .*")
 _DETAIL = re.compile(r"\b(?:e?mail|home) address|\bnote\b(?! (?:in|to))")
@@ -46,6 +46,10 @@ _CHAT = words("post posted texted tweet tweeted slack sms whatsapp telegram disc
 _ON_OR_OFF = re.compile(r"\b(on|off)\b")
 _MONEY = re.compile(r"[$€£]|\d|\b(?:money|payment|rent|deposit|refund|funds)\b")
 _IN_ANY_PLACE = words("change detail entry spot slot call number")
+_REMINDS = re.compile(
+    r"you will|expect|remind|nudge|wake|(?:ping|notify|alert) you|let you know (?:at|in|on)\b|"
+    r"(?:give|send) you an? (?:\w+ )?(?:nudge|reminder|heads|ping|buzz|shout|alert|notification)"
+)
 _NOT_LOOKING = words("get_time calculate")
 
 
@@ -196,6 +200,29 @@ def _fits_memory(claim: Claim, deed: Deed) -> bool:
     if claim.verb == "note":
         return not re.search(r"\b(?:in|on) your (?:calendar|diary|file)", claim.text)
     return claim.verb in _STORING and not _places(claim) and _kinds(claim) != {"remind"}
+
+
+def keeps(promise: Claim, deed: Deed) -> bool:
+    """A reminder keeps a promise to remind. Other later work needs a scheduled job."""
+    undoes = deed.kinds & {"delete", "cancel"} or "complete" in deed.ways
+    if not deed.action.writes or deed.is_memory or undoes:
+        return False
+    tool = terms(re.sub("(?<=[a-z])(?=[A-Z])", " ", deed.action.tool))
+    if tool & {"schedule", "scheduled", "cron"} and tool & {"task", "job"}:
+        return True
+    if _REMINDS.match(promise.text) and "from me" not in promise.text:
+        return "remind" in deed.kinds or ("add" in deed.kinds and bool(tool & {"task", "todo"}))
+    sends_later = "schedule" in tool and bool(tool & PLACES["messages"])
+    return sends_later and "send" in verbs.kinds_of(promise.verb)
+
+
+def opens_to_read(claim: Claim) -> bool:
+    """“I opened the file” reports a read. “I opened the door” and “opened an issue” do not."""
+    if claim.verb not in ("open", "loaded") or re.match(r"\S+ an? ", claim.text):
+        return False
+    places = _places(claim)
+    readable = terms(claim.text) & {"page", "link", "attachment", "log"} or claim.text[-3:] == " it"
+    return places <= {"files", "messages", "calendar", "lists", "web"} and bool(places or readable)
 
 
 def informs(deed: Deed) -> bool:

@@ -34,6 +34,7 @@ _TIMED = re.compile(
     r"(?:set|put) (?:for|to \d|(?:an?|your) (?:[\w-]+ )?(?:reminder|alarm) for (?:you|\d))|"
     r".* for you$"
 )
+_MESSAGE = re.compile(r" (?:(?:that|saying|to say) )?(?:you|we|i) .*| (?:saying|to say) .*")
 _ONLY_DEEDS = words("send call delete book pay")
 _DESTINATION = words("to for from in on at as under until via successfully now and")
 _VAGUE = words("handled handle finish complete")
@@ -115,7 +116,9 @@ def _opens_report(verb: str, tokens: list[str]) -> bool:
         return bool(_TIMED.match(text))
     if following[0] in DETERMINERS:
         return first not in _REACTIONS or first == "noted"
-    if FINITE.intersection(following[:5]) or is_general(text) or verb not in verbs.KINDS:
+    # In "Texted Mom that you are late", the second verb belongs to the message.
+    own_part = _MESSAGE.sub("", text).split()[1:6] if "send" in verbs.kinds_of(verb) else following
+    if FINITE.intersection(own_part[:5]) or is_general(text) or verb not in verbs.KINDS:
         return False
     if verb in verbs.DESCRIBING and following[0] in ("in", "on", "to", "from", "with", "for"):
         return "your" in following or any(map(is_thing, following))  # Not "Made in Portugal".

@@ -1,12 +1,12 @@
 """What the owner asked for in this turn."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from iriis.agent.claims import verbs
-from iriis.agent.claims.clauses import Clause, clauses_of, plain, terms
+from iriis.agent.claims.clauses import FILE_NAME, Clause, clauses_of, plain, terms
 from iriis.agent.claims.evidence import Claim
-from iriis.agent.claims.words import PLACES, TEXT, THINGS, any_of
+from iriis.agent.claims.words import FINITE, PLACES, TEXT, THINGS, any_of
 
 _READ_AT_MOST = 600
 _POLITE = re.compile(
@@ -15,7 +15,13 @@ _POLITE = re.compile(
 )
 _ONLY_TALK = re.compile(
     r"thank|remind me (?:wh|how)|(?:tell|answer|update|fill|run) me\b|list (?:my|the|all)|pull up|"
-    r"open (?:my|the|this|that) .*(?:file|note|page|link|mail|doc|list|inbox|calendar)"
+    r"open (?:my|the|this|that) .*(?:file|note|page|link|mail|doc|list|inbox|calendar)|"
+    rf"open {FILE_NAME}"
+)
+_READS = re.compile(
+    any_of("""read open pull_up find show list look search check fetch summari[sz]e count what
+        which tell_me""")
+    + r"\b"
 )
 _GO_AHEAD = re.compile(
     r"^\W*(?:yes|yeah|yep|yup|sure|please do|confirm|approved?)\b|"
@@ -23,7 +29,9 @@ _GO_AHEAD = re.compile(
     r"as well|too)\b"
 )
 _AND_ALSO = re.compile(r"(?:^|[.!] )(?:and|what about|now) \w+(?: \w+)?\?")
-_DICTATES = re.compile(r"\b(?:saying|that \w+ \w+|(?:me|him|her|them|tell \w+|ask \w+) to)\b")
+_DICTATES = re.compile(
+    r"\b(?:saying|that \w+ \w+|(?:me|him|her|them|remember|tell \w+|ask \w+) to)\b"
+)
 _ASSENT = re.compile(r"\W*(?:ok|okay|fine|sounds good|looks good|perfect|great|👍)")
 _LOOKS_BACK = re.compile(
     r"\b(?:thanks?|thx|cheers|did|have you|has|was|were|what|when|who|where|which|is (?:it|the|my|"
@@ -60,6 +68,7 @@ class Request:
     asks: tuple[Claim, ...]  # That work, as the claims that would report it.
     is_new: bool  # It asks for work, and is not about work that is past.
     seeks: bool  # It asks to be told something.
+    only_reads: bool  # A read is all the work that it asks for.
     invents: bool  # The reply is a story or a translation.
     drafts: bool  # The reply may be a letter in the owner's voice.
     is_errand: bool  # It cannot be met with words alone.
@@ -92,11 +101,13 @@ def read_request(message: str, previous_reply: str) -> Request:
     asks = [ask for ask in asks if "look" not in verbs.kinds_of(ask.verb)]
     if is_new and not (asks or agrees):
         asks = [Claim("own", "do", "do " + lowered)]
+    reads = any(_READS.match(_POLITE.sub("", clause.text)) for clause in clauses)
     return Request(
         kinds=kinds,
         asks=tuple(asks),
         is_new=is_new,
         seeks=bool(_SEEKS.search(lowered)),
+        only_reads=reads and not kinds and not agrees,
         invents=bool(_INVENTS.search(lowered)) and not outward,
         drafts=not clauses or bool(_DRAFTS.search(lowered) or _REWORKS.search(lowered)),
         is_errand=errand or bool(kinds - {"add", "edit", "save"} and not edits_text),
@@ -115,7 +126,19 @@ def _asks_in(clauses: list[Clause]) -> list[Claim]:
         verb = bare.split()[0]
         if verb in verbs.KINDS and not _ONLY_TALK.match(bare):
             asks.append(Claim("own", verb, bare))
+        elif asks and clause.joint in ("and", ", and", ",", "&") and _goes_on(clause):
+            asks[-1] = replace(asks[-1], text=f"{asks[-1].text} and {clause.text}")
     return asks
+
+
+def _goes_on(clause: Clause) -> bool:
+    """Whether it is one more object, as in "Email Dana and Sam about lunch"."""
+    tokens = clause.text.split()
+    if tokens[0] in verbs.HARMLESS or FINITE.intersection(tokens[:2]):
+        return False
+    if clause.joint == ",":
+        return len(tokens) == 1 and tokens[0] not in ("please", "thanks", "iriis")
+    return tokens[0] not in verbs.KINDS
 
 
 def _wants_knowledge(message: str) -> bool:

@@ -103,6 +103,12 @@ _HABIT = re.compile(
     + any_of("in on as with over at through via out from within after before per")
     + r" (?!the list)\D"
 )
+_INDIRECT_QUESTION = re.compile(r"\b(?:how|why|depends|(?:on|of|see|know) (?:where|what|which))\b")
+# Unlike the request that a server answers, these are the owner's business.
+_PAPERWORK = re.compile(
+    any_of("refund return leave holiday vacation off support repair maintenance refill booking")
+    + " request"
+)
 _FRESH = re.compile(r"\b(?:(?<!right )now|just|successfully|for you|as requested)\b")
 _DENIED = re.compile(
     r"\b(?:not|never|nothing|fully booked|sold out|booked (?:up|solid)|"
@@ -146,6 +152,8 @@ def _linked(clause: str, asked: frozenset[str]) -> str:
         person and link != "was"
     ):
         return ""
+    if _INDIRECT_QUESTION.search(match["subject"]):
+        return ""
     verb = verbs.past(rest.split()[0])
     if verb in asked and not link.startswith("should"):
         return verb
@@ -188,6 +196,10 @@ def _is_lesson(subject: list[str], link: str, clause: str) -> bool:
         return False
     if subject[0] in ("a", "an"):
         return not re.search(r"\b(?:set|scheduled|booked) for\b", clause)
+    if _PAPERWORK.search(" ".join(subject)) and subject[0] == "the":
+        return False
+    if terms(subject[-1]) & PLACES["home"] and " in the " in clause:
+        return False  # "Lights are off in the hall."
     habit = _HABIT.search(clause)
     return bool(terms(clause) & MACHINERY or (habit and subject[0] not in DETERMINERS | _PRONOUNS))
 

@@ -121,6 +121,8 @@ DESCRIBING = words("""
 
 # Said of a thing that tools act on, even these report work: "the order is placed".
 DONE_TO_THINGS = words("place fix publish make issue process raise close")
+# What stands in the way of work, more often than work.
+OBSTACLES = words("decline reject block lock close suspend disable disconnect revoke freeze")
 # Whatever these are said of, they report an errand: "the plumber is booked".
 ERRANDS = words("""
     book rebook reserve confirm schedule reschedule cancel order reorder pay send email notify
@@ -129,7 +131,7 @@ ERRANDS = words("""
 # A clause that opens with one of these tells the owner what to do.
 INSTRUCTING = {*KINDS, *words("""
     tap select choose go hit type paste drag stir mix bake cook serve simmer boil season chop pour
-    keep leave use try wait give take get bring stay repeat rinse
+    keep leave use try wait give take get bring stay repeat rinse say
 """)}  # fmt: skip
 
 _IRREGULAR = """
