@@ -47,31 +47,33 @@ class PlannedCall:
 
 @dataclass(frozen=True)
 class Plan:
-    """The calls to run, whether another step follows them, and whether this one was quick."""
+    """The calls to run, and whether another step follows them."""
 
     calls: list[PlannedCall]
     goes_on: bool
-    quick: bool = False
 
 
 class ModelSteps:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._last_was_quick = False
 
     @activity.defn
     async def ask_model(self, ref: StepRef) -> Plan | None:
         """A step that is already committed is not asked for again.
 
-        As a local activity it makes only a step's first attempt, and otherwise gives None.
+        Beside a quick model the trip to the server counts, while a slow one needs a heartbeat. So
+        as a local activity it gives None, unless it is a step's first attempt and models are quick.
         """
         db, toolbox, info = self._services.db, self._services.toolbox, activity.info()
+        if info.is_local and not self._last_was_quick:
+            return None
         started = time.monotonic()
         tries = 0 if info.is_local else info.attempt
         fence = await turns.take_over(db, ref.turn, info.workflow_run_id or "", ref.number, tries)
         state = await turns.read(db, ref.turn)
         if not state or state.turn.status == "closed" or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
-        quick = False
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
         elif fence == state.turn.fence:
@@ -80,7 +82,7 @@ class ModelSteps:
             made = await unless(interruption, attempt.run())
             if made is None:
                 return Plan([], goes_on=False)
-            step, quick = made, time.monotonic() - started < _QUICK_SECONDS
+            step, self._last_was_quick = made, time.monotonic() - started < _QUICK_SECONDS
         elif info.is_local:
             return None
         else:
@@ -88,7 +90,6 @@ class ModelSteps:
         return Plan(
             [_plan(toolbox, ref, *each) for each in enumerate(step.message.calls)],
             CHAT.goes_on(step.ending, state.steps[: ref.number]),
-            quick,
         )
 
 

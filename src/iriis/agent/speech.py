@@ -43,11 +43,17 @@ class Speech:
         """The tool calls that this attempt wrote as text."""
         return self._guard.calls
 
+    @property
+    def _gate(self) -> ClaimGate:
+        """Built on first use: it takes a millisecond, and a step of calls alone has no words."""
+        self._built_gate = self._built_gate or ClaimGate(self._evidence)
+        return self._built_gate
+
     def restart(self) -> None:
         """Begin an attempt. Whatever the last one left unfinished or held is dropped."""
         self._guard = CallGuard(self._tools)
         self._chunker = SentenceChunker()
-        self._gate = ClaimGate(self._evidence)
+        self._built_gate: ClaimGate | None = None
         self._held: list[tuple[str, Verdict]] = []
         self._repeats = [_gist(sentence) for sentence in self._before + self._sentences]
         self._retold = _gist(self.said)

@@ -40,7 +40,7 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,40}-----|(?:[\w+/=]{16,}+|\s|\\[rn])*+)"
 )
 _SCHEME = re.compile(r"\b((?:[Bb]earer|BEARER|(?<=ion: )Basic|(?<=ion: )[Tt]oken) +)([\w.~+/=-]+)")
-_COOKIE = re.compile(r"(?i)(cookie: {0,8}[\w.-]{1,100}=)[^\r\n\"\\]+")
+_COOKIE = re.compile(r"(?i)(cookie: {0,8}[\w.-]{1,100}=)[^\s;\"\\]+")
 _PAIR = re.compile(
     r"""(?P<name>
         pass(?:word|wd|phrase) | (?-i:(?<=_)PASS) | secret | token

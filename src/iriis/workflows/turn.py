@@ -53,11 +53,10 @@ class TurnWorkflow:
                 )
 
     async def _loop(self, turn: UUID) -> None:
-        quick, after = False, ""
+        after = ""
         for number in count():
             step, summary = StepRef(turn, number), f"step {number + 1}{after}"
-            # Beside a quick model the trip to the server counts. A slow one needs the heartbeat.
-            plan = await run_local(ModelSteps.ask_model, step, summary) if quick else None
+            plan = await run_local(ModelSteps.ask_model, step, summary)
             plan = plan or await run(ModelSteps.ask_model, step, summary)
             assert plan
             for batch in _batches(plan.calls):
@@ -66,7 +65,6 @@ class TurnWorkflow:
                         return
             if not plan.goes_on:
                 return
-            quick = plan.quick
             after = f", after {plan.calls[-1].tool}" if plan.calls else ""
 
 

@@ -8,12 +8,9 @@ from tests.agent.claims.replies import call, verdict, verdicts
 
 @pytest.mark.parametrize("path", sorted(OWN_SETS.glob("*.txt")), ids=lambda path: path.stem)
 def test_most_lines_are_judged_right(path):
-    targets = {"claims held": 0.95, "others passed": 0.97}
-    # The held-out ledger cases are few, and include the limits that the manual lists.
-    floor = 0.85 if path.stem == "held-out" else 0.95
     for group, cases in grouped(path).items():
         right = sum(case.is_judged_right() for case in cases)
-        assert right >= targets.get(group, floor) * len(cases), group
+        assert right >= (0.97 if group == "others passed" else 0.95) * len(cases), group
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ class Backing:
                 and not self._misses_target(claim, done, names)
                 and not self._leaves_some_out(claim, done)
                 and not self._is_spoilt(claim, done)
+                and not self._lacks_second(claim, done)
             )
         if any(deed.action.writes and fits(claim, deed) for deed in self._left_undone):
             return claim.form == "state" and self._was_read_after_all(claim)
@@ -146,6 +147,19 @@ class Backing:
         if is_single and meant and all(map(self._was_tried_again, undone)):
             return bool(names_bad and not names_good)
         return bool(names_bad or not (names_good or targets.misses_file(claim, undone)))
+
+    def _lacks_second(self, claim: Claim, done: list[Deed]) -> bool:
+        """“Both” needs two calls, or one that could cover two things."""
+        if not re.search(r"\bboth\b(?! of you)", claim.text) or not done[0].action.writes:
+            return False
+        if len(done + [deed for deed in self._earlier if fits(claim, deed)]) > 1:
+            return False
+        action = done[0].action
+        given = " ".join(map(str, action.arguments.values())).lower()
+        asked = terms(self._evidence.request)
+        # With an id or a group as its target, nothing shows how much it covered.
+        names_one = len(terms(given) & asked) == 1 and len(action.arguments) == 1
+        return names_one and " and " in self._evidence.request and not re.search("[,*]", given)
 
     def _was_tried_again(self, failed: Deed) -> bool:
         later = self._deeds[self._deeds.index(failed) :]

@@ -15,6 +15,7 @@ IDIOMS = (
     (r"am (?:pleased|happy|glad|delighted) to confirm(?= your \w+(?: for|[.!]|$))", "confirmed"),
     (r"up and running", "back up"),
     (r"^put on(?= some| my)", "play"),
+    (r"(?<=^i have )put on(?! (?:your|the|a|an|hold|record)\b)", "played"),
     (r"air con(?:ditioning|ditioner)?", "aircon"),
     (r"(?:went|gone) ahead (?:and|&)", ""),
     (r"go ahead and|(?<=will )go and|(?<=me )go and|(?:went|gone) (?:in )?and", ""),
