@@ -7,8 +7,8 @@ EVERYDAY = {
     "get_share_price": "The latest stock market quote of a company.",
     "find_synonyms": "Words that mean the same as another.",
 }
-RECORDS = """invoice ticket contract warehouse supplier shipment cluster certificate webhook campaign
-    sprint branch dashboard payroll licence subnet firewall backup tenant coupon"""
+RECORDS = """invoice ticket contract warehouse supplier shipment cluster certificate webhook
+    campaign sprint branch dashboard payroll licence subnet firewall backup tenant coupon"""
 FACETS = "owner history status labels comments size attachments permissions links age"
 TOOLS = EVERYDAY | {
     f"get_{record}_{facet}": f"Show the {facet} of one {record}."

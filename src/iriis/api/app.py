@@ -16,6 +16,7 @@ from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
 from iriis.api.limits import BodyLimit
 from iriis.api.problems import Problems, invalid_request, refused_request
+from iriis.api.web import WebApp
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -28,7 +29,8 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_exception_handler(HTTPException, refused_request)
     app.add_middleware(BodyLimit)
     app.add_middleware(RequireKey, backend)
-    app.add_middleware(Problems)  # The last is the outermost.
+    app.add_middleware(Problems)
+    app.add_middleware(WebApp)  # The last is the outermost.
     return app
 
 

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from fastapi.responses import PlainTextResponse
 
 from iriis.api.backend import BackendDep
 from iriis.api.fields import Limit, NumberCursor, number_of
@@ -21,11 +20,6 @@ async def healthz(backend: BackendDep) -> dict[str, str]:
         raise UnavailableError(obstacle)
     await backend.workflows.check()
     return {"status": "ready"}
-
-
-@router.get("/", include_in_schema=False)
-async def front_page() -> PlainTextResponse:
-    return PlainTextResponse("You are signed in to Iriis. Talk to it with `iriis chat`.\n")
 
 
 @router.get("/api/errors")
