@@ -25,11 +25,13 @@ class Backend:
     workflows: Workflows
     embedder: Embedder
     tool_search: ToolSearch
+    # The address of Temporal's web UI, if it is known.
+    temporal_ui: str | None
 
 
 @asynccontextmanager
 async def open_backend(
-    settings: Settings, database_url: str, temporal_address: str
+    settings: Settings, database_url: str, temporal_address: str, temporal_ui: str | None = None
 ) -> AsyncIterator[Backend]:
     async with (
         open_database(database_url) as db,
@@ -41,7 +43,15 @@ async def open_backend(
         client = await connect(temporal_address, settings.temporal_namespace)
         workflows = Workflows(client, await workers.installation(db))
         await workflows.check()
-        yield Backend(settings, db, listener, workflows, embedder, ToolSearch(db, index))
+        yield Backend(
+            settings,
+            db,
+            listener,
+            workflows,
+            embedder,
+            ToolSearch(db, index),
+            temporal_ui or settings.temporal_ui_url,
+        )
 
 
 async def _backend_of(request: Request) -> Backend:

@@ -56,7 +56,9 @@ async def _start(
     from iriis.api.backend import open_backend
     from iriis.api.keys import new_sign_in_link
 
-    backend = await enter(open_backend(settings, running.database_url, running.temporal_address))
+    backend = await enter(
+        open_backend(settings, running.database_url, running.temporal_address, running.temporal_ui)
+    )
     if worker:
         from iriis.worker import run_worker
 
@@ -87,7 +89,7 @@ async def start_servers(stack: AsyncExitStack, settings: Settings, report: Repor
 
     async def workflows() -> tuple[str, str | None]:
         if settings.temporal_address:
-            return settings.temporal_address, None
+            return settings.temporal_address, settings.temporal_ui_url
         server = await stack.enter_async_context(temporal(settings, report))
         return server.address, server.ui
 
@@ -111,8 +113,12 @@ def _find_servers(settings: Settings) -> Running:
             "This command starts no Postgres or Temporal. Set DATABASE_URL and TEMPORAL_ADDRESS, "
             "or use `iriis up`."
         )
+    its_ui = beside.temporal_ui if beside and beside.temporal_address == temporal_address else None
     return Running(
-        address=address_of(settings), database_url=database_url, temporal_address=temporal_address
+        address=address_of(settings),
+        database_url=database_url,
+        temporal_address=temporal_address,
+        temporal_ui=its_ui or settings.temporal_ui_url,
     )
 
 

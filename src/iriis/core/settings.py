@@ -124,6 +124,7 @@ class Settings(BaseModel):
     )
     temporal_address: str | None = Field(None, alias="TEMPORAL_ADDRESS")
     temporal_namespace: str = Field("default", alias="TEMPORAL_NAMESPACE")
+    temporal_ui_url: HttpUrl | None = Field(None, alias="TEMPORAL_UI_URL")
     confirm_seconds: Seconds = Field(24 * 3600, alias="IRIIS_CONFIRM_SECONDS", le=365 * 24 * 3600)
     sweep_seconds: Seconds = Field(60, alias="IRIIS_SWEEP_SECONDS")
 
