@@ -151,7 +151,7 @@ async def in_process(environment, database_url, temporal_address):
         client = Client(port.getsockname()[1])
         async with (
             open_backend(settings, database_url, temporal_address) as client.backend,
-            run_worker(client.backend, None),
+            run_worker(client.backend),
             serve_api(client.backend, port),
             client.http,
         ):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime, timedelta
@@ -19,12 +20,15 @@ from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
 from iriis.agent.context import greeting
 from iriis.api.backend import Backend
+from iriis.core.errors import SettingsError
+from iriis.core.progress import Report, ignore
 from iriis.core.tasks import alongside
-from iriis.embedded.ollama import Ollama
+from iriis.core.watching import FileWatch, LiveSettings
 from iriis.models.events import NoModelError
-from iriis.models.router import Router
+from iriis.models.providers import lineup
+from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
-from iriis.store import conversations, turns, workers
+from iriis.store import conversations, owner, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
@@ -37,13 +41,15 @@ log = logging.getLogger(__name__)
 
 WORKFLOWS = (TurnWorkflow, SummaryWorkflow)
 
+_LOOK_EVERY_SECONDS = 0.1
+
 
 @asynccontextmanager
-async def run_worker(backend: Backend, local: Ollama | None) -> AsyncIterator[None]:
+async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator[None]:
     settings, db = backend.settings, backend.db
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        router = await enter(Router(settings, db, local))
+        router = await enter(ModelSwitch(settings, db, report))
         routing = ToolRouter(await enter(ToolIndex(backend.embedder)))
         builtins = builtin_servers(settings, db, routing, lambda: toolbox.servers)
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
@@ -54,8 +60,7 @@ async def run_worker(backend: Backend, local: Ollama | None) -> AsyncIterator[No
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
         await enter(_present(services))
-        if local and settings.model_choices == (settings.local_choice,):
-            await enter(alongside(_warm_up(services)))
+        await enter(alongside(_every(1, lambda: _follow_settings(services, backend.live_settings))))
         yield
 
 
@@ -93,10 +98,36 @@ async def _sweep(services: Services) -> None:
         await services.workflows.start("summary", conversation)
 
 
+async def _follow_settings(services: Services, live: LiveSettings) -> None:
+    """Keep the models in step with `.env`, whether the app or the owner changed it."""
+    router, watch = services.router, FileWatch([services.settings.env_file])
+
+    def read() -> None:
+        try:
+            live.read()
+        except SettingsError as error:
+            log.warning("The models stay as they were. %s", error)
+
+    read()  # It may have changed while we started.
+    wanted = live.last_good
+    while True:
+        async with alongside(_warm_up(services)):
+            while lineup(wanted) == router.lineup:
+                await asyncio.sleep(_LOOK_EVERY_SECONDS)
+                await router.tidy()
+                if watch.changed():
+                    read()
+                    wanted = live.last_good
+        await router.use(wanted)
+
+
 async def _warm_up(services: Services) -> None:
     """On a CPU, reading the instructions and tools is most of a first turn. Do it beforehand."""
-    now = datetime.now(services.settings.timezone)
-    with suppress(NoModelError):
+    settings = services.router.settings
+    if settings.model_choices != (settings.local_choice,):
+        return
+    with suppress(NoModelError, *CONNECTION_ERRORS):
+        now = datetime.now(await owner.timezone(services.db, services.settings))
         tools = await services.routing.choose(services.toolbox.servers, "")
         build = partial(greeting, tools, now)
         await services.router.complete(build, purpose="warm-up")
@@ -104,26 +135,23 @@ async def _warm_up(services: Services) -> None:
 
 @asynccontextmanager
 async def _present(services: Services) -> AsyncIterator[None]:
-    """Keep this worker's row fresh, which is how /healthz knows that a turn could run."""
+    """Keep this worker's row fresh, which is how the API knows that a turn could run."""
     worker, router = uuid4(), services.router
-
-    def obstacle() -> str | None:
-        starting = "The tool servers are starting." if services.toolbox.starting else None
-        return router.not_ready_reason or starting
+    written: workers.WorkerState | None = None
+    due = 0.0
 
     async def beat() -> None:
-        await workers.beat(services.db, worker, obstacle())
-
-    async def keep_beating() -> None:
-        while obstacle():
-            with suppress(*CONNECTION_ERRORS):
-                await beat()
-            await asyncio.sleep(0.1)
-        await _every(workers.BEAT_SECONDS, beat)
+        nonlocal written, due
+        starting = "The tool servers are starting." if services.toolbox.starting else None
+        obstacle = router.not_ready_reason or starting
+        state = workers.WorkerState(obstacle, router.lineup, router.local_state)
+        if state != written or time.monotonic() >= due:
+            await workers.beat(services.db, worker, state)
+            written, due = state, time.monotonic() + workers.BEAT_SECONDS
 
     await beat()
     try:
-        async with alongside(keep_beating()):
+        async with alongside(_every(_LOOK_EVERY_SECONDS, beat)):
             yield
     finally:
         with suppress(*CONNECTION_ERRORS):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from iriis.core.settings import Settings
 from iriis.core.workflows import Workflows
-from iriis.models.router import Router
+from iriis.models.switch import ModelSwitch
 from iriis.store.database import Pool
 from iriis.store.listener import Listener
 from iriis.tools.routing import ToolRouter
@@ -17,6 +17,6 @@ class Services:
     db: Pool
     listener: Listener
     workflows: Workflows
-    router: Router
+    router: ModelSwitch
     toolbox: Toolbox
     routing: ToolRouter

@@ -11,7 +11,20 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from iriis.api import confirmations, conversations, files, health, keys, tool_servers, tools, turns
+from iriis.api import (
+    confirmations,
+    conversations,
+    files,
+    health,
+    keys,
+    providers,
+    setup,
+    sign_in,
+    tool_servers,
+    tools,
+    turns,
+)
+from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
 from iriis.api.limits import BodyLimit
@@ -23,7 +36,20 @@ def create_app(backend: Backend) -> FastAPI:
     # The bundled documentation pages would load their scripts from another site.
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
     app.state.backend = backend
-    for routes in (turns, conversations, confirmations, tools, tool_servers, files, keys, health):
+    app.state.sign_in_attempts = Attempts()
+    for routes in (
+        turns,
+        conversations,
+        confirmations,
+        tools,
+        tool_servers,
+        files,
+        keys,
+        sign_in,
+        setup,
+        providers,
+        health,
+    ):
         app.include_router(routes.router)
     app.add_exception_handler(RequestValidationError, invalid_request)
     app.add_exception_handler(HTTPException, refused_request)

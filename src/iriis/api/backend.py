@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated
+from uuid import UUID
 
 from fastapi import Depends, Request
 
 from iriis.core.settings import Settings
+from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
 from iriis.models.embeddings import Embedder
 from iriis.store import errors, workers
@@ -27,6 +29,8 @@ class Backend:
     tool_search: ToolSearch
     # The address of Temporal's web UI, if it is known.
     temporal_ui: str | None
+    installation: UUID
+    live_settings: LiveSettings
 
 
 @asynccontextmanager
@@ -41,7 +45,8 @@ async def open_backend(
         ToolIndex(embedder) as index,
     ):
         client = await connect(temporal_address, settings.temporal_namespace)
-        workflows = Workflows(client, await workers.installation(db))
+        installation = await workers.installation(db)
+        workflows = Workflows(client, installation)
         await workflows.check()
         yield Backend(
             settings,
@@ -51,6 +56,8 @@ async def open_backend(
             embedder,
             ToolSearch(db, index),
             temporal_ui or settings.temporal_ui_url,
+            installation,
+            LiveSettings(settings),
         )
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from iriis.api.backend import BackendDep
 from iriis.api.fields import Limit, NumberCursor, number_of
 from iriis.core.errors import UnavailableError
-from iriis.store import errors, models, workers
+from iriis.store import errors, models, owner, workers
 from iriis.store.pages import Page
 
 router = APIRouter(tags=["health"])
@@ -40,4 +40,5 @@ async def usage(
     backend: BackendDep, days: Annotated[int, Query(ge=1, le=366)] = 30
 ) -> Page[models.DayUsage]:
     """Tokens used, by day and model."""
-    return Page(await models.usage_by_day(backend.db, backend.settings.timezone, days))
+    zone = await owner.timezone(backend.db, backend.settings)
+    return Page(await models.usage_by_day(backend.db, zone, days))

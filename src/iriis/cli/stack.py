@@ -17,7 +17,6 @@ from iriis.core.progress import Report
 from iriis.core.running import Running, address_of, announce, find_running
 from iriis.core.settings import Settings
 from iriis.embedded.home import hold_home
-from iriis.embedded.ollama import Ollama
 from iriis.embedded.postgres import postgres
 from iriis.embedded.temporal import temporal
 from iriis.tools.config import load_servers
@@ -49,12 +48,11 @@ async def _start(
     # Importing takes as long as starting the servers does, so the two go side by side.
     importing = asyncio.create_task(asyncio.to_thread(_import_the_rest, worker))
     running = await start_servers(stack, settings, report) if embedded else _find_servers(settings)
-    local = await enter(Ollama(settings, report)) if worker and settings.local_choice else None
     await importing
 
     from iriis.api.app import serve_api
     from iriis.api.backend import open_backend
-    from iriis.api.keys import new_sign_in_link
+    from iriis.api.sign_in import new_sign_in_link
 
     backend = await enter(
         open_backend(settings, running.database_url, running.temporal_address, running.temporal_ui)
@@ -62,12 +60,13 @@ async def _start(
     if worker:
         from iriis.worker import run_worker
 
-        await enter(run_worker(backend, local))
+        await enter(run_worker(backend, report))
     if port:
         if embedded:
             stack.enter_context(announce(settings, running))
         await enter(serve_api(backend, port))
-        _welcome(running, (await new_sign_in_link(backend)).path)
+        link = await new_sign_in_link(backend)
+        _welcome(running, link.url or running.address + link.path)
     else:
         out.print("The worker is running.")
     gc.freeze()  # What exists by now lives for good; scanning it would only pause turns.
@@ -149,10 +148,10 @@ def _cancel_on_signals() -> None:
         loop.add_signal_handler(number, stop)
 
 
-def _welcome(running: Running, sign_in_path: str) -> None:
+def _welcome(running: Running, sign_in_link: str) -> None:
     command = "iriis" if shutil.which("iriis") else shutil.which(sys.argv[0]) or "iriis"
     out.print("Iriis is running.", style="bold")
     out.print(f"  Address      {running.address}")
-    out.print(f"  Sign in      {running.address}{sign_in_path}")
+    out.print(f"  Sign in      {sign_in_link}")
     out.print(f"  Temporal UI  {running.temporal_ui or f'that of {running.temporal_address}'}")
     out.print(f"  Chat         {command} chat")

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import ipaddress
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +19,18 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from iriis.core.errors import SettingsError
 from iriis.core.files import read_text
 
-Provider = Literal["gemini", "groq", "openrouter", "openai", "local"]
+HostedProvider = Literal["gemini", "groq", "openrouter", "openai"]
+Provider = Literal[HostedProvider, "local"]
+
+# The variables of which any one sets a provider up: its key, then its address.
+PROVIDER_VARIABLES: dict[HostedProvider, tuple[str, ...]] = {
+    "gemini": ("GEMINI_API_KEY",),
+    "groq": ("GROQ_API_KEY",),
+    "openrouter": ("OPENROUTER_API_KEY",),
+    "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL"),
+}
+# The last is how IPv4's loopback looks to a socket that listens on "::".
+_LOOPBACK = ("127.0.0.0/8", "::1/128", "::ffff:127.0.0.0/104")
 
 
 @dataclass(frozen=True)
@@ -61,11 +73,27 @@ def _machine_zone() -> ZoneInfo:
         return ZoneInfo("UTC")
 
 
-def _http_url(value: str) -> str:
+def check_http_url(value: str) -> str:
     parts = urlsplit(value)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("it is not a web address. Write it like https://example.com/v1")
     return value.rstrip("/")
+
+
+def _origin(value: str) -> str:
+    """Spelled as a browser spells it in an Origin header."""
+    parts = urlsplit(value)
+    if parts.path or parts.query or parts.fragment or "@" in parts.netloc:
+        raise ValueError("Iriis needs a host of its own. Write it like https://iriis.example.com")
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+
+
+def _network(value: str) -> str:
+    try:
+        return str(ipaddress.ip_network(value, strict=False))
+    except ValueError:
+        raise ValueError(f"“{value}” is not an IP address, or a range like 10.0.0.0/8") from None
 
 
 def _postgres_url(value: str) -> str:
@@ -81,7 +109,8 @@ def _key(value: str) -> str:
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-HttpUrl = Annotated[str, AfterValidator(_http_url)]
+File = Annotated[Path, AfterValidator(Path.expanduser)]
+HttpUrl = Annotated[str, AfterValidator(check_http_url)]
 Key = Annotated[str, AfterValidator(_key)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -96,6 +125,15 @@ class Settings(BaseModel):
     host: str = Field("127.0.0.1", alias="IRIIS_HOST")
     port: int = Field(8420, alias="IRIIS_PORT", ge=1, le=65535)
     keys: Annotated[tuple[Key, ...], BeforeValidator(_split)] = Field((), alias="IRIIS_KEYS")
+    public_url: Annotated[HttpUrl, AfterValidator(_origin)] | None = Field(
+        None, alias="IRIIS_PUBLIC_URL"
+    )
+    trusted_proxies: Annotated[
+        tuple[Annotated[str, AfterValidator(_network)], ...], BeforeValidator(_split)
+    ] = Field(_LOOPBACK, alias="IRIIS_TRUSTED_PROXIES")
+    tls_cert: File | None = Field(None, alias="IRIIS_TLS_CERT")
+    tls_key: File | None = Field(None, alias="IRIIS_TLS_KEY")
+    # The owner may have chosen another in the app, so ask `store.owner.timezone`.
     timezone: Annotated[ZoneInfo, BeforeValidator(_zone)] = Field(
         default_factory=_machine_zone, alias="IRIIS_TIMEZONE"
     )
@@ -130,11 +168,28 @@ class Settings(BaseModel):
 
     # Every variable, for `${NAME}` in mcp_servers.yaml.
     variables: Mapping[str, str] = Field(default_factory=dict)
+    # Those that the process was given, which no change to `.env` can override.
+    environment: Mapping[str, str] = Field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home})"  # The rest holds keys.
 
     __str__ = __repr__
+
+    @property
+    def env_file(self) -> Path:
+        return self.home / ".env"
+
+    @property
+    def certificate(self) -> Path | None:
+        return self.home / self.tls_cert if self.tls_cert else None
+
+    @property
+    def timezone_locked(self) -> bool:
+        return "timezone" in self.model_fields_set
+
+    def locked_variables(self, provider: HostedProvider) -> list[str]:
+        return [name for name in PROVIDER_VARIABLES[provider] if name in self.environment]
 
     @property
     def configured_providers(self) -> tuple[Provider, ...]:
@@ -159,22 +214,29 @@ class Settings(BaseModel):
 _NAMES = [field.alias for field in Settings.model_fields.values() if field.alias]
 
 
-def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
-    """Raises `SettingsError`, which names each wrong variable and where it was set."""
+def load_settings(
+    environment: Mapping[str, str] = os.environ, changes: Mapping[str, str | None] | None = None
+) -> Settings:
+    """Raises `SettingsError`, which names each wrong variable and where it was set.
+
+    `changes` are read as if they had been made to `.env`.
+    """
     given = {name: value.strip() for name, value in environment.items() if value.strip()}
     home = Path(given.get("IRIIS_HOME", "~/.iriis")).expanduser()
     if home.exists() and not home.is_dir():
         raise SettingsError(f"IRIIS_HOME is {home}, which is a file. Point it at a folder.")
     values, places = read_env_file(home / ".env")
-    values |= given | {"IRIIS_HOME": str(home)}
+    given["IRIIS_HOME"] = str(home)
+    changed = {**values, **(changes or {}), **given}
+    values = {name: value for name, value in changed.items() if value}
 
     def fault(name: str, problem: str) -> str:
-        place = "The environment" if name in given else places[name]
+        place = "The environment" if name in given else places.get(name, home / ".env")
         return f"{place}: {name} is wrong: {problem}."
 
     try:
         known = {name: values[name] for name in _NAMES if name in values}
-        settings = Settings.model_validate(known | {"variables": values})
+        settings = Settings.model_validate(known | {"variables": values, "environment": given})
     except ValidationError as error:
         faults = (
             fault(str(each["loc"][0]), each["msg"].removeprefix("Value error, "))

@@ -68,6 +68,15 @@ class Ollama:
     def ready(self) -> bool:
         return isinstance(self._outcome, LocalModel)
 
+    @property
+    def problem(self) -> str | None:
+        """Why the last try failed, until the next begins."""
+        return self._outcome if isinstance(self._outcome, str) and not self.progress else None
+
+    def serves(self, settings: Settings) -> bool:
+        own = self._settings
+        return (own.local_choice, own.ollama_url) == (settings.local_choice, settings.ollama_url)
+
     async def model(self) -> LocalModel:
         """Waits for the model. After a failure, the next call tries again."""
         if self._task and self._task.done():

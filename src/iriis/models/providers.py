@@ -130,5 +130,24 @@ def hosted_endpoint(provider: Provider, settings: Settings) -> Endpoint:
     return Endpoint(provider, url, key, Quirks() if unknown else _QUIRKS[provider])
 
 
+def custom_url(settings: Settings) -> str | None:
+    """The address of an OpenAI-compatible server, without the parts that may be secret."""
+    endpoint = hosted_endpoint("openai", settings)
+    parts = urlsplit(endpoint.url)
+    return None if endpoint.url == _OPENAI_URL else f"{parts.scheme}://{endpoint.host}{parts.path}"
+
+
+def lineup(settings: Settings) -> str:
+    """A digest of all that chooses the models, by which a change is noticed."""
+    sources = [
+        settings.ollama_url
+        if choice.provider == "local"
+        else hosted_endpoint(choice.provider, settings).source
+        for choice in settings.model_choices
+    ]
+    facts = repr((settings.model_choices, sources, settings.first_token_seconds))
+    return hashlib.sha256(facts.encode()).hexdigest()[:16]
+
+
 def local_endpoint(url: str) -> Endpoint:
     return Endpoint("local", url, None, _QUIRKS["local"])

@@ -9,7 +9,7 @@ from typing import Self
 from uuid import UUID
 
 from iriis.core.errors import IriisError
-from iriis.core.messages import Budget, Prompt, UserMessage
+from iriis.core.messages import Budget, Prompt
 from iriis.core.settings import Settings
 from iriis.models.adapter import Model
 from iriis.models.connections import Connections
@@ -17,12 +17,13 @@ from iriis.models.events import Finished, ModelEvent, NoModelError, Waiting
 from iriis.models.health import HealthBook
 from iriis.models.hosted import HostedModels
 from iriis.models.local import Local, LocalServer
+from iriis.models.proof import ONE_WORD
 from iriis.models.routing import NO_MODELS, Job, Routing
 from iriis.store.database import Pool
 
 _SECONDS_BETWEEN_NOTES = 3.0
 _LOCAL_START_SECONDS = 15.0
-_CHECK = Job(lambda budget: Prompt("", (UserMessage("Reply with the one word OK."),)), "check")
+_CHECK = Job(lambda budget: ONE_WORD, "check")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,9 @@ class Router:
             reasons.append(self._local.status)
         return " ".join(reasons) or ("Looking for models" if self._hosted.sources else NO_MODELS)
 
+    async def loaded(self) -> None:
+        await asyncio.shield(self._loading)
+
     async def stream(
         self,
         build: Callable[[Budget], Prompt],
@@ -79,7 +83,7 @@ class Router:
         background: bool = False,
     ) -> AsyncGenerator[ModelEvent, None]:
         """Ends with `Finished`, or raises `NoModelError`. `build` runs after each `Started`."""
-        await asyncio.shield(self._loading)
+        await self.loaded()
         note, next_note = None, 0.0
         async with aclosing(self._routing(Job(build, purpose, turn, background)).run()) as events:
             async for event in events:
@@ -98,7 +102,7 @@ class Router:
 
     async def check(self) -> list[ModelCheck]:
         """Ask every model for one word, whether it is resting, retired or well."""
-        await asyncio.shield(self._loading)
+        await self.loaded()
         await self._hosted.discover()
         checks = [self._check(model) for model in self._hosted.models]
         if self._local:
@@ -135,7 +139,7 @@ class Router:
 
     async def _keep_up(self) -> None:
         await self._book.forget_other_sources()
-        await asyncio.shield(self._loading)
+        await self.loaded()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._hosted.keep_discovering())
             if self._local:

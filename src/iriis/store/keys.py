@@ -4,19 +4,27 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 from uuid import UUID
 
 from iriis.core.errors import NotFoundError
 from iriis.store.database import Db
 
 CODE_LIFETIME = timedelta(hours=1)
+_USE_PRECISION = timedelta(minutes=10)
+
+Kind = Literal["key", "device"]
 
 
 @dataclass(frozen=True)
 class KeyInfo:
     id: UUID
     name: str
+    kind: Kind
     created: datetime
+    last_used: datetime | None
+    # Whether it is the key that asks.
+    current: bool
 
 
 def new_key() -> str:
@@ -28,17 +36,18 @@ def digest(secret: str) -> bytes:
     return hashlib.sha256(secret.encode("utf-8", "replace")).digest()
 
 
-async def add(db: Db, name: str, key: str) -> KeyInfo | None:
+async def add(db: Db, name: str, kind: Kind, key: str) -> UUID | None:
     """None if the key is known already. A revoked key stays revoked."""
-    row = await db.fetchrow(
+    added: UUID | None = await db.fetchval(
         """
-        INSERT INTO keys (name, digest) VALUES ($1, $2) ON CONFLICT DO NOTHING
-        RETURNING id, name, created
+        INSERT INTO keys (name, kind, digest) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+        RETURNING id
         """,
         name,
+        kind,
         digest(key),
     )
-    return KeyInfo(*row) if row else None
+    return added
 
 
 async def is_valid(db: Db, key: str) -> bool:
@@ -46,9 +55,31 @@ async def is_valid(db: Db, key: str) -> bool:
     return bool(await db.fetchval(query, digest(key)))
 
 
-async def active(db: Db) -> list[KeyInfo]:
-    query = "SELECT id, name, created FROM keys WHERE revoked IS NULL ORDER BY created"
-    return [KeyInfo(*row) for row in await db.fetch(query)]
+async def use(db: Db, key: str) -> UUID | None:
+    """The id of a valid key. Its use is noted only now and then, to spare requests a write."""
+    row = await db.fetchrow(
+        "SELECT id, last_used > now() - $2::interval AS noted FROM keys "
+        "WHERE digest = $1 AND revoked IS NULL",
+        digest(key),
+        _USE_PRECISION,
+    )
+    if row and not row["noted"]:
+        await db.execute("UPDATE keys SET last_used = now() WHERE id = $1", row["id"])
+    return row["id"] if row else None
+
+
+async def active(db: Db, current: UUID | None) -> list[KeyInfo]:
+    query = """
+        SELECT id, name, kind, created, last_used, id IS NOT DISTINCT FROM $1
+        FROM keys WHERE revoked IS NULL ORDER BY created
+    """
+    return [KeyInfo(*row) for row in await db.fetch(query, current)]
+
+
+async def revoke_device(db: Db, key: UUID | None) -> None:
+    """Does nothing to any other kind of key."""
+    query = "UPDATE keys SET revoked = coalesce(revoked, now()) WHERE id = $1 AND kind = 'device'"
+    await db.execute(query, key)
 
 
 async def revoke(db: Db, key: UUID) -> None:
@@ -57,17 +88,18 @@ async def revoke(db: Db, key: UUID) -> None:
         raise NotFoundError("There is no key with that id. `iriis keys` lists them.")
 
 
-async def new_code(db: Db) -> str:
+async def new_code(db: Db) -> tuple[str, datetime]:
+    """The code, and when it expires."""
     code = secrets.token_urlsafe(24)
-    await db.execute(
+    expires: datetime = await db.fetchval(
         """
         WITH expired AS (DELETE FROM sign_in_codes WHERE expires < now())
-        INSERT INTO sign_in_codes VALUES ($1, now() + $2)
+        INSERT INTO sign_in_codes VALUES ($1, now() + $2) RETURNING expires
         """,
         digest(code),
         CODE_LIFETIME,
     )
-    return code
+    return code, expires
 
 
 async def spend_code(db: Db, code: str) -> bool:

@@ -1,8 +1,18 @@
+-- What the owner chose in the app. One row.
+CREATE TABLE owner (
+    one boolean PRIMARY KEY DEFAULT true CHECK (one),
+    set_up boolean NOT NULL DEFAULT false,
+    timezone text
+);
+INSERT INTO owner DEFAULT VALUES;
+
 CREATE TABLE keys (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     name text NOT NULL,
+    kind text NOT NULL CHECK (kind IN ('key', 'device')),
     digest bytea NOT NULL UNIQUE,
     created timestamptz NOT NULL DEFAULT now(),
+    last_used timestamptz,
     revoked timestamptz
 );
 
@@ -24,8 +34,7 @@ CREATE TABLE errors (
 CREATE UNLOGGED TABLE workers (
     id uuid PRIMARY KEY,
     seen timestamptz NOT NULL,
-    -- Why it cannot run a turn yet, if it cannot.
-    obstacle text
+    state json NOT NULL
 );
 
 -- What the workers last saw of each MCP server.
