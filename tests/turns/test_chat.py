@@ -193,7 +193,7 @@ async def test_what_was_said_before_a_failure_stays_in_history(iriis, model):
 
 async def test_a_turn_that_cannot_even_be_finished_does_not_block_the_next(iriis, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("iriis.activities.turn_order.closing_words", None)
+        patch.setattr("iriis.activities.ending.closing_words", None)
         turn = await iriis.chat("hi")
     assert "iriis errors" in turn.events[-1].data["detail"]
     assert (await iriis.chat("again")).text == "Okay."

@@ -22,8 +22,10 @@ async def close_question(
 ) -> tuple[Answer, bool]:
     """The answer that stands, and whether it is new. The first answer is the only one."""
     state = await turns.lock(db, await confirmations.turn_of(db, confirmation))
-    assert state, "the confirmation would have gone with its turn"
-    asked = next(each for each in state.confirmations if each.id == confirmation)
+    questions = state.confirmations if state else ()
+    asked = next((each for each in questions if each.id == confirmation), None)
+    if not (state and asked):  # It was deleted, with its message, while we waited for the lock.
+        return "stopped", False
     if asked.status != "open":
         return asked.status, False
     answer = await confirmations.record(db, confirmation, answer)

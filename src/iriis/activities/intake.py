@@ -6,10 +6,10 @@ from uuid import UUID
 from iriis.activities.answers import close_question, stop_questions
 from iriis.agent.closing import saved_reply
 from iriis.agent.replies import Reading, read_reply
-from iriis.core.errors import ConflictError
+from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import confirmations, conversations, turns
+from iriis.store import confirmations, messages, retries, turns
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Pool, transaction
 
@@ -46,12 +46,36 @@ async def _accept_reply(
 ) -> bool:
     """The message and its effect are committed together, so a resent yes approves nothing more."""
     async with transaction(pool) as db:
+        asking = await turns.lock(db, asked.turn)
+        if not (asking and asking.confirmations):  # Deleted just now.
+            return False
         if not await turns.enqueue(db, turn, conversation, text):
             return False
         if reading != "change":
             await turns.hand_over(db, turn, asked.turn)
         await close_question(db, asked.id, _ANSWERS[reading], always=reading == "always")
     return True
+
+
+async def retry(pool: Pool, workflows: Workflows, old: UUID, new: UUID) -> None:
+    """Say a turn's message again. It is never read as the answer to a question."""
+    async with transaction(pool) as db:
+        line = await retries.lock_line(db, old)
+        if line is None and not await turns.was_deleted(db, old):
+            raise NotFoundError("There is no such turn. Use the id from its session event.")
+        if line and new != old and new in line.retries:
+            await turns.join(db, new, line.conversation)
+        elif line is None or line.text is None:
+            raise ConflictError("That turn's message was deleted. Send a new message instead.")
+        elif line.is_open:
+            raise ConflictError("That turn, or a retry of it, is still open. Wait, or stop it.")
+        elif line.is_answer:
+            raise ConflictError("That message only answered a question. Retry the turn that asked.")
+        else:
+            await retries.supersede(db, line.first)
+            if not await turns.enqueue(db, new, line.conversation, line.text, line.first):
+                raise ConflictError("That id was used for another turn. Give the retry its own.")
+    workflows.wake_soon("turn", new)
 
 
 async def answer(
@@ -82,7 +106,7 @@ async def interrupt(pool: Pool, workflows: Workflows, turn: UUID, heard: int | N
             # Speech lags behind the model, so the owner can cut short a turn that has ended.
             await turns.interrupt(db, turn, heard)
             cut = replace(state, turn=replace(state.turn, interrupted=True, heard=heard))
-            await conversations.save_reply(db, turn, saved_reply(cut))
+            await messages.save_reply(db, turn, saved_reply(cut))
     if state.turn.status != "closed":
         workflows.wake_soon("turn", turn)
 

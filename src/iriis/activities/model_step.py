@@ -21,7 +21,7 @@ from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
 from iriis.core.tasks import unless
 from iriis.core.turns import Ending, History, Step, TurnState
 from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
-from iriis.store import conversations, events, ledger, turns
+from iriis.store import conversations, events, ledger, owner, turns
 from iriis.store.database import Db, transaction
 from iriis.tools.toolbox import Toolbox
 
@@ -106,7 +106,7 @@ class _Attempt:
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
         history = await conversations.history(services.db, state.turn.conversation, state.turn.id)
         tools = await services.routing.for_step(services.toolbox.servers, state, history)
-        now = datetime.now(services.settings.timezone)
+        now = datetime.now(await owner.timezone(services.db, services.settings))
         return cls(
             services,
             Context(state, history, tools, CHAT, now),
@@ -182,13 +182,16 @@ async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
     earlier = [action for exchange in history.exchanges for action in exchange.actions]
     if history.summary:  # A receipt outlasts the words of its exchange.
         earlier = await ledger.writes_done(db, state.turn.conversation, _EARLIER_RECEIPTS)
+    # A retry answers the same request, so what an earlier try did counts as its own work.
+    actions = state.done_before + [each for each in state.actions if each.reason != "repeat"]
+    own_turns = {state.turn.id, *(action.turn for action in state.tried)}
     return Evidence(
         request=state.turn.text,
-        actions=[action for action in state.actions if action.reason != "repeat"],
+        actions=actions,
         earlier=[
             action
             for action in earlier
-            if action.writes and action.status == "succeeded" and action.turn != state.turn.id
+            if action.writes and action.status == "succeeded" and action.turn not in own_turns
         ],
         previous_reply=history.exchanges[-1].reply if history.exchanges else "",
     )

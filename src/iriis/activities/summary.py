@@ -24,26 +24,26 @@ class Summaries:
     async def extend_summary(self, conversation: UUID) -> bool:
         """Take in one batch. False when there is nothing more to do."""
         db = self._services.db
-        due = await conversations.due_for_summary(db, conversation)
+        fold = await conversations.next_fold(db, conversation)
+        if fold is None:
+            return False
         through = 0
 
         def build(budget: Budget) -> Prompt:
             nonlocal through
-            assert due
-            prompt, through = summary_prompt(due, budget)
+            prompt, through = summary_prompt(fold.due, budget)
             return prompt
 
         summary = ""
-        if due:
+        if fold.due.exchanges:
             try:
                 summary = _prose(await self._services.router.complete(build, purpose="summary"))
             except NoModelError as error:
                 log.warning("A conversation's summary is put off until its next turn. %s", error)
         if not summary:
-            await conversations.set_summary_due(db, conversation, None)
-            return False
+            return not await conversations.put_off_summary(db, conversation, fold.fence)
         summary = shorten(summary, SUMMARY_CHARACTERS)
-        await conversations.save_summary(db, conversation, summary, through)
+        await conversations.save_summary(db, conversation, summary, through, fold.fence)
         return True
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from temporalio import activity
 
 from iriis.activities.answers import close_question
+from iriis.activities.ending import CUT_OFF
 from iriis.activities.model_step import PlannedCall
 from iriis.activities.services import Services
 from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
@@ -23,8 +24,6 @@ from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.tools.toolbox import Outcome
 
 log = logging.getLogger(__name__)
-
-CUT_OFF = "Iriis stopped while the call was under way."
 
 _STORED_CHARACTERS = 100_000
 

@@ -5,21 +5,13 @@ from uuid import UUID
 
 from temporalio import activity
 
-from iriis.activities.answers import STOPPED, close_question, stop_questions
+from iriis.activities.answers import close_question
+from iriis.activities.ending import FAULT, close_failed, close_turn
 from iriis.activities.services import Services
-from iriis.activities.tool_call import CUT_OFF
-from iriis.agent.closing import closing_words, saved_reply
 from iriis.agent.history import last_to_summarise
-from iriis.agent.speech import joined_to
-from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
-from iriis.core.turns import Turn, TurnState, TurnStatus
-from iriis.store import confirmations, conversations, events, ledger, turns
-from iriis.store.database import Connection, transaction
-
-_FAULT = (
-    "Something went wrong inside Iriis (error {id}). "
-    "`iriis errors` shows the details. Please send your message again."
-)
+from iriis.core.turns import Turn, TurnStatus
+from iriis.store import confirmations, conversations, turns
+from iriis.store.database import transaction
 
 
 @dataclass(frozen=True)
@@ -62,7 +54,7 @@ class TurnOrder:
             if state is None:
                 return
             if state.turn.status != "closed":
-                await _close(db, state, end.fault)
+                await close_turn(db, state, end.fault)
         await self._wake_next(end.turn)
         await self._summarise_if_due(state.turn)
 
@@ -71,7 +63,7 @@ class TurnOrder:
         """If even finishing fails, close the turn unread, or its conversation would be stuck."""
         async with transaction(self._services.db) as db:
             if await turns.is_open(db, end.turn):
-                await _close_failed(db, end.turn, "", _FAULT.format(id=end.fault))
+                await close_failed(db, end.turn, "", FAULT.format(id=end.fault))
         await self._wake_next(end.turn)
 
     async def _wake_next(self, turn: UUID) -> None:
@@ -86,55 +78,3 @@ class TurnOrder:
         if through := last_to_summarise(history.exchanges, turn.history_room):
             await conversations.set_summary_due(db, turn.conversation, through)
             await self._services.workflows.wake("summary", turn.conversation)
-
-
-async def _close(db: Connection, state: TurnState, fault: str | None) -> None:
-    """The reply, the last event and the closed row are committed together."""
-    turn = state.turn.id
-    state = await _settle_calls(db, state)
-    failure = _failure(state, fault)
-    if failure and not any(action.writes or action.is_setback for action in state.actions):
-        await _close_failed(db, turn, saved_reply(state).rstrip(), failure)
-        return
-    state = await _say(db, state, closing_words(state, failure))
-    reply = saved_reply(state)
-    receipts = tuple(action.receipt for action in state.actions)
-    await conversations.save_reply(db, turn, reply)
-    await events.emit(db, turn, DoneEvent(reply, receipts, state.turn.interrupted))
-    await turns.close(db, turn)
-
-
-async def _close_failed(db: Connection, turn: UUID, said: str, failure: str) -> None:
-    await conversations.save_reply(db, turn, said, failure)
-    await events.emit(db, turn, ErrorEvent(failure))
-    await turns.close(db, turn)
-
-
-def _failure(state: TurnState, fault: str | None) -> str | None:
-    if state.turn.interrupted:
-        return None
-    if fault:
-        return _FAULT.format(id=fault)
-    last = state.steps[-1] if state.steps else None
-    return last.message.text if last and last.ending == "failed" else None
-
-
-async def _settle_calls(db: Connection, state: TurnState) -> TurnState:
-    unsettled = [action for action in state.actions if not action.settled]
-    await stop_questions(db, state)
-    for action in unsettled:
-        if not await ledger.enter(db, action, "declined", STOPPED, "stopped"):
-            await ledger.enter(db, action, "unknown", CUT_OFF)
-    return await _reread(db, state) if unsettled else state
-
-
-async def _say(db: Connection, state: TurnState, paragraphs: list[str]) -> TurnState:
-    previous = state.sentences[-1].text if state.sentences else ""
-    for paragraph in paragraphs:
-        previous = joined_to(previous, paragraph)
-        await events.emit(db, state.turn.id, SentenceEvent(previous))
-    return await _reread(db, state) if paragraphs else state
-
-
-async def _reread(db: Connection, state: TurnState) -> TurnState:
-    return await turns.read(db, state.turn.id) or state

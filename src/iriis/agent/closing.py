@@ -23,7 +23,7 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
     ending = state.steps[-1].ending if state.steps else None
     writes = [
         action
-        for action in state.actions
+        for action in (*state.done_before, *state.actions)
         if action.is_setback or (action.writes and action.status == "succeeded")
     ]
     if state.turn.interrupted:
@@ -52,6 +52,14 @@ def saved_reply(state: TurnState) -> str:
     return f"{''.join(said).rstrip()} {INTERRUPTED}{''.join(own)}".lstrip()
 
 
+def without_details(reply: str, actions: Sequence[Action]) -> str:
+    """The reply, less the arguments and results that Iriis's own account of the calls quotes."""
+    for action in actions:
+        reply = reply.replace(code(describe_call(action)), code(action.tool))
+        reply = reply.replace(_tool_said(action), "")
+    return reply
+
+
 def _setbacks(writes: Sequence[Action]) -> list[Action]:
     """The writes that did not go through, except where the same call later succeeded."""
     return [
@@ -76,7 +84,7 @@ def _line(action: Action) -> str:
         case "succeeded":
             return f"This succeeded: {call}."
         case "failed":
-            return f"This failed: {call}. The tool said: {code(shorten(action.result, 200))}"
+            return f"This failed: {call}.{_tool_said(action)}"
         case "unknown" | "started":
             return (
                 f"The outcome of this is unknown: {call}. It was cut off, so it may or may not "
@@ -86,7 +94,13 @@ def _line(action: Action) -> str:
             return f"This was not done: {call}. {action.result}"
 
 
+def _tool_said(action: Action) -> str:
+    return f" The tool said: {code(shorten(action.result, 200))}"
+
+
 def describe_call(action: Action) -> str:
+    if action.erased:
+        return action.tool
     arguments = ", ".join(
         f"{name}: {shorten(json.dumps(value, ensure_ascii=False), 60)}"
         for name, value in action.arguments.items()

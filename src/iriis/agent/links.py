@@ -23,6 +23,20 @@ def strange_link(action: Action, owner: Sequence[str], earlier: Sequence[Action]
             wanted += [text] if _BARE.fullmatch(text) else _INSIDE.findall(text)
     if not wanted:
         return None
+    given = _given(owner, earlier)
+    return next((link for link in wanted if _plain(link) not in given), None)
+
+
+def was_given(link: str, owner: Sequence[str], calls: Sequence[Action]) -> bool:
+    return _plain(link) in _given(owner, calls)
+
+
+def host_of(link: str) -> str:
+    """What any text that gives this link must hold, in some case or other."""
+    return re.split("[/?]", _plain(link))[0]
+
+
+def _given(owner: Sequence[str], earlier: Sequence[Action]) -> set[str]:
     given = {form for text in owner for form in _forms_in(text)}
     invented: set[str] = set()
     for each in earlier:
@@ -30,7 +44,7 @@ def strange_link(action: Action, owner: Sequence[str], earlier: Sequence[Action]
         invented |= set(_forms_in(" ".join(_strings(each.arguments)))) - given
         if each.status == "succeeded":
             given |= set(_forms_in(each.result)) - invented
-    return next((link for link in wanted if _plain(link) not in given), None)
+    return given
 
 
 def _links(value: JsonValue, name: str = "") -> Iterator[str]:

@@ -18,6 +18,10 @@ _UNKNOWN_BEFORE = (
 _LIKE_UNKNOWN = (
     "A call much like this was cut off, and may have gone through. Approving could do it twice."
 )
+_LIKE_DONE = "An earlier try made a call much like this one. Approving could do it twice."
+_ERASED_BEFORE = (
+    "An earlier try used this tool, and its details were deleted. Approving could do it twice."
+)
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
 _STRANGE_LINK = (
     "Iriis has read outside text, and neither you nor a tool gave this address. "
@@ -60,7 +64,8 @@ def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Ru
     past = [each for exchange in history.exchanges for each in exchange.actions]
     if refusal := _refusal(state, before, action, asks and not allowed):
         return refusal
-    if warning := _repeat_warning(state, before, past, action, tool):
+    warning = _repeat_warning(state, before, past, action, tool)
+    if warning := warning or _retry_warning(state, action, tool):
         return Ask(warning)
     if _after_outside_text(state, action):
         owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
@@ -83,7 +88,7 @@ def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool)
         return Refuse("It may depend on an earlier step that did not go through.", "dependent")
     twin = _twin(state, before, action)
     if twin and twin.status == "succeeded":
-        since = before[before.index(twin) :]
+        since = before[before.index(twin) :] if twin in before else before
         told = [each for each in since if each.reason == "repeat" and same_call(each, action)]
         if all(each.step == action.step for each in told):
             return Refuse("This exact call already succeeded. Do not repeat it.", "repeat")
@@ -106,11 +111,39 @@ def _repeat_warning(
         return None
     if twin.status == "succeeded":
         return _DONE_BEFORE
+    if twin in state.tried:
+        return _UNKNOWN_BEFORE
     return None if tool.repeatable else _FAILED_BEFORE
 
 
+def _retry_warning(state: TurnState, action: Action, tool: Tool) -> str | None:
+    """For a write that is no exact repeat of an earlier try's, but may well do the same."""
+    for each in _standing(state, action):
+        if each.erased:
+            return _ERASED_BEFORE
+        if not tool.repeatable and _same_aim(each, action):
+            if each.status != "succeeded":
+                return _LIKE_UNKNOWN
+            if targets_in(_essence(action.arguments)):
+                return _LIKE_DONE
+    return None
+
+
+def _standing(state: TurnState, action: Action) -> list[Action]:
+    """The earlier tries' writes with this tool that did or may have happened, latest first."""
+    return [e for e in reversed(state.tried) if e.tool == action.tool and e.status != "failed"]
+
+
 def _twin(state: TurnState, before: list[Action], action: Action) -> Action | None:
-    """The write that this one would repeat: the last, or its like in a step asked for anew."""
+    """The write that this one would repeat. A retry starts over, so any earlier try's counts."""
+    if not action.writes:
+        return None
+    tried = (e for e in _standing(state, action) if not e.erased and same_call(e, action))
+    return _twin_in_turn(state, before, action) or next(tried, None)
+
+
+def _twin_in_turn(state: TurnState, before: list[Action], action: Action) -> Action | None:
+    """The last write, or its like in a step asked for anew."""
     if not (last := _last_write(before)) or same_call(last, action):
         return last
     old, new = (

@@ -17,6 +17,7 @@ from iriis.api import (
     files,
     health,
     keys,
+    links,
     providers,
     setup,
     sign_in,
@@ -28,14 +29,17 @@ from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
 from iriis.api.limits import BodyLimit
+from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
 from iriis.api.web import WebApp
+from iriis.core.tls import server_context
 
 
 def create_app(backend: Backend) -> FastAPI:
     # The bundled documentation pages would load their scripts from another site.
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
     app.state.backend = backend
+    app.state.previews = Previews(backend.settings.web_allow)
     app.state.sign_in_attempts = Attempts()
     for routes in (
         turns,
@@ -44,6 +48,7 @@ def create_app(backend: Backend) -> FastAPI:
         tools,
         tool_servers,
         files,
+        links,
         keys,
         sign_in,
         setup,
@@ -63,6 +68,7 @@ def create_app(backend: Backend) -> FastAPI:
 @asynccontextmanager
 async def serve_api(backend: Backend, port: socket.socket) -> AsyncIterator[None]:
     await keys.ensure_home_key(backend)
+    tls = server_context(backend.settings)
     config = uvicorn.Config(
         create_app(backend),
         log_config=None,
@@ -70,6 +76,8 @@ async def serve_api(backend: Backend, port: socket.socket) -> AsyncIterator[None
         lifespan="off",
         ws="none",
         timeout_keep_alive=75,
+        forwarded_allow_ips=list(backend.settings.trusted_proxies),
+        ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     server = _Server(config)
     serving = asyncio.create_task(server.serve([port]))

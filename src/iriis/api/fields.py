@@ -1,6 +1,7 @@
 """Request fields that several routes share, with their limits."""
 
 from typing import Annotated
+from uuid import UUID
 
 from fastapi import Query
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -32,6 +33,9 @@ Limit = Annotated[int, Query(ge=1, le=MOST_ITEMS)]
 # An empty cursor asks for the first page, as a missing one does.
 NumberCursor = Annotated[str, Query(pattern=r"^[0-9]{0,18}$")]
 TimeCursor = Annotated[str, Query(pattern=r"^(-?[0-9]{1,17}_[0-9]{1,18})?$")]
+ActivityCursor = Annotated[
+    str, Query(pattern=r"^(-?[0-9]{1,17}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?$")
+]
 
 
 def number_of(cursor: str) -> int | None:
@@ -41,3 +45,8 @@ def number_of(cursor: str) -> int | None:
 def place_of(cursor: str) -> tuple[int, int] | None:
     time, _, row = cursor.partition("_")
     return (int(time), int(row)) if cursor else None
+
+
+def activity_of(cursor: str) -> tuple[int, UUID] | None:
+    time, _, row = cursor.partition("_")
+    return (int(time), UUID(row)) if cursor else None

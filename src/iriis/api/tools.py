@@ -1,12 +1,13 @@
 """The tools on offer, and the ledger of their calls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from urllib.parse import quote
 
 from fastapi import APIRouter
 
-from iriis.api.backend import BackendDep
+from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import Limit, NumberCursor, number_of
-from iriis.core.actions import Action, Effect, Tier
+from iriis.core.actions import Effect, Tier
 from iriis.store import ledger
 from iriis.store.pages import Page
 
@@ -20,6 +21,14 @@ class ToolInfo:
     tier: Tier
     effect: Effect
     description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LedgerItem(ledger.Listed):
+    """`temporal_url` is its turn's workflow in the Temporal UI, if that has a known address."""
+
+    temporal_url: str | None
+    erased: bool = field()  # Without its default, so that the schema requires it.
 
 
 @router.get("/tools")
@@ -45,6 +54,21 @@ async def actions(
     conversation: str | None = None,
     cursor: NumberCursor = "",
     limit: Limit = 50,
-) -> Page[Action]:
+) -> Page[LedgerItem]:
     """The ledger, newest first."""
-    return await ledger.recent(backend.db, conversation or None, number_of(cursor), limit)
+    found = await ledger.recent(backend.db, conversation or None, number_of(cursor), limit)
+    return Page([_item(backend, each) for each in found.items], found.next)
+
+
+@router.get("/actions/{id}")
+async def action(id: str, backend: BackendDep) -> LedgerItem:
+    return _item(backend, await ledger.find(backend.db, id))
+
+
+def _item(backend: Backend, action: ledger.Listed) -> LedgerItem:
+    url = None
+    if backend.temporal_ui:
+        namespace = quote(backend.settings.temporal_namespace, safe="")
+        workflow = backend.workflows.id_of("turn", action.turn)
+        url = f"{backend.temporal_ui.rstrip('/')}/namespaces/{namespace}/workflows/{workflow}"
+    return LedgerItem(**vars(action), temporal_url=url)

@@ -25,6 +25,10 @@ class ChatRequest(BaseModel):
     id: Name | None = None
 
 
+class RetryRequest(BaseModel):
+    id: Name | None = None
+
+
 class Interruption(BaseModel):
     heard: int | None = Field(None, ge=0, le=1_000_000)
 
@@ -47,8 +51,20 @@ async def _accepted(
     return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
 
 
+async def _retried(
+    id: str,
+    backend: BackendDep,
+    request: RetryRequest | None = None,
+    last_event_id: LastEventId = "",
+) -> Events:
+    turn = turn_id(request.id if request else None)
+    await intake.retry(backend.db, backend.workflows, turn_id(id), turn)
+    return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
+
+
 async def _found(id: str, backend: BackendDep, last_event_id: LastEventId = "") -> Events:
-    await turns.conversation_name(backend.db, turn_id(id))
+    if not await turns.was_deleted(backend.db, turn_id(id)):  # Its stream still has an end.
+        await turns.conversation_name(backend.db, turn_id(id))
     return events.follow(backend.db, backend.listener, turn_id(id), int(last_event_id or 0))
 
 
@@ -62,6 +78,13 @@ async def chat(stream: Annotated[Events, Depends(_accepted)]) -> AsyncIterator[S
 @router.get("/turns/{id:path}/events", response_class=EventSourceResponse)
 async def turn_events(stream: Annotated[Events, Depends(_found)]) -> AsyncIterator[ServerSentEvent]:
     """The turn's stream, from the start or from after `Last-Event-ID`."""
+    async for event in stream:
+        yield _encode(event)
+
+
+@router.post("/turns/{id:path}/retry", response_class=EventSourceResponse)
+async def retry(stream: Annotated[Events, Depends(_retried)]) -> AsyncIterator[ServerSentEvent]:
+    """A new turn with the same text. The body's `id` names it, and joins it when sent again."""
     async for event in stream:
         yield _encode(event)
 

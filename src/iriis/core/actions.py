@@ -64,6 +64,8 @@ class Action:
     reason: Reason | None = None
     started: bool = False
     confirmed: bool = False
+    # Its arguments and result went with a deleted message.
+    erased: bool = False
 
     @property
     def settled(self) -> bool:

@@ -50,6 +50,8 @@ class Limits:
     redirects: int = 5
     size: int = 5_000_000  # In bytes, once decompressed.
     seconds: float = 20
+    # Give the start of a body that is over the size, instead of refusing it.
+    cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ async def fetch(
                 async with httpx2.AsyncHTTPTransport(verify=tls) as transport:
                     response = await _request(transport, url, await _resolve(url, allow))
                     if not response.has_redirect_location:
-                        return await _read(response, url, accepts, limits.size)
+                        return await _read(response, url, accepts, limits)
                 url = _parse(response.headers["location"], base=url)
     except TimeoutError:
         raise FetchError(
@@ -177,7 +179,7 @@ async def _request(
 
 
 async def _read(
-    response: httpx2.Response, url: httpx2.URL, accepts: Callable[[str], bool], size: int
+    response: httpx2.Response, url: httpx2.URL, accepts: Callable[[str], bool], limits: Limits
 ) -> Fetched:
     if not response.is_success:
         status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}"
@@ -192,6 +194,9 @@ async def _read(
     # The library decompresses a bounded piece at a time, so a bomb is stopped here too.
     async for piece in response.aiter_bytes():
         body += piece
-        if len(body) > size:
-            raise FetchError(f"The page is over {size / 1e6:g} MB. Try a smaller one.")
+        if len(body) > limits.size:
+            if not limits.cut:
+                raise FetchError(f"The page is over {limits.size / 1e6:g} MB. Try a smaller one.")
+            del body[limits.size :]
+            break
     return Fetched(str(url), media_type, response.charset_encoding, bytes(body))

@@ -91,6 +91,12 @@ class TurnState:
     confirmations: tuple[Confirmation, ...] = ()
     # The tools that the owner always allows.
     allowed: tuple[str, ...] = ()
+    # If this is a retry, the writes that the earlier tries started, oldest first.
+    tried: tuple[Action, ...] = ()
+
+    @property
+    def done_before(self) -> list[Action]:
+        return [action for action in self.tried if action.status == "succeeded"]
 
     @property
     def called_off(self) -> bool:

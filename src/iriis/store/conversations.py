@@ -1,18 +1,17 @@
-"""Conversations: their messages, and the rolling summary of the old ones."""
+"""A conversation as the model reads it: the rolling summary, and the messages since."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
 import asyncpg
 from pydantic import TypeAdapter
 
-from iriis.core.actions import Action, Receipt
+from iriis.core.actions import Action
 from iriis.core.turns import Exchange, History
-from iriis.store.database import Db
-from iriis.store.pages import Page, page
+from iriis.store.database import Connection, Db
+from iriis.store.messages import Located
+from iriis.store.pages import at_most
 
 _ACTIONS = TypeAdapter(tuple[Action, ...])
 
@@ -22,80 +21,22 @@ _MOST_CHARACTERS = 20_000
 
 _UNSUMMARISED = f"""
     SELECT m.id, m.role, left(m.text, {_MOST_CHARACTERS}) AS text,
-        CASE WHEN m.role = 'user' THEN
-            (SELECT json_agg(a ORDER BY a.number)::text FROM action_states a WHERE a.turn = m.turn)
+        CASE WHEN m.role = 'user' THEN (
+            SELECT (json_agg(a ORDER BY a.number) FILTER (WHERE NOT erased))::text
+            FROM action_states a WHERE a.turn = m.turn)
         END AS actions
     FROM messages m
     WHERE m.conversation = c.id AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
-    AND m.text <> ''
+    AND m.text <> '' AND NOT m.superseded
 """
 
 
 @dataclass(frozen=True)
-class StoredMessage:
-    id: int
-    role: Literal["user", "assistant"]
-    text: str
-    created: datetime
-    turn: UUID | None
-    receipts: list[Receipt]
-    failed: bool
+class Fold:
+    """The summary so far with the oldest exchanges due to join it, and the fence to save under."""
 
-
-async def find(db: Db, name: str) -> UUID | None:
-    found: UUID | None = await db.fetchval("SELECT id FROM conversations WHERE name = $1", name)
-    return found
-
-
-async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> None:
-    await db.execute(
-        """
-        INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
-        SELECT conversation, id, 'assistant', $2, clock_timestamp(), greatest(created, (
-            -- A reply that waited for the owner belongs after their answer.
-            SELECT max(answered) FROM confirmations
-            WHERE turn = $1 AND status IN ('approved', 'declined'))), $3
-        FROM turns WHERE id = $1
-        ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text
-        """,
-        turn,
-        text,
-        failure,
-    )
-
-
-async def messages(
-    db: Db, name: str, before: tuple[int, int] | None, limit: int
-) -> Page[StoredMessage]:
-    """Newest first. `before` is a cursor: a time in microseconds, and an id to break ties."""
-    microseconds, last_id = before or (None, 0)
-    rows = await db.fetch(
-        """
-        SELECT id, role, created, turn, failure IS NOT NULL AS failed,
-            concat_ws(E'\\n\\n', nullif(text, ''), failure) AS text,
-            (extract(epoch FROM placed) * 1000000)::bigint || '_' || id AS cursor,
-            (SELECT json_agg(json_build_object(
-                'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
-             FROM action_states a WHERE a.turn = m.turn AND m.role = 'assistant') AS receipts
-        FROM messages m
-        WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
-        AND (placed, id) < (
-            coalesce(to_timestamp(0) + $2::bigint * interval '1 microsecond', 'infinity'), $3)
-        ORDER BY placed DESC, id DESC LIMIT $4 + 1
-        """,
-        name,
-        microseconds,
-        last_id,
-        limit,
-    )
-    return page(rows, limit, _stored_message)
-
-
-def _stored_message(row: asyncpg.Record) -> StoredMessage:
-    receipts = [Receipt(**each) for each in row["receipts"] or ()]
-    return StoredMessage(
-        row["id"], row["role"], row["text"], row["created"], row["turn"], receipts, row["failed"]
-    )
+    due: History
+    fence: int
 
 
 async def history(db: Db, conversation: UUID, before: UUID | None = None) -> History:
@@ -107,7 +48,7 @@ async def history(db: Db, conversation: UUID, before: UUID | None = None) -> His
                 (SELECT created FROM turns WHERE id = $2),
                 (SELECT min(created) FROM turns WHERE conversation = c.id AND status <> 'closed'),
                 'infinity')
-            ORDER BY m.placed DESC, m.id DESC LIMIT {_MOST_MESSAGES}
+            ORDER BY m.placed DESC, m.id DESC {at_most(_MOST_MESSAGES)}
         ) recent ON true WHERE c.id = $1
         """,
         conversation,
@@ -116,19 +57,42 @@ async def history(db: Db, conversation: UUID, before: UUID | None = None) -> His
     return History(rows[0]["summary"] if rows else "", _exchanges(reversed(rows)))
 
 
-async def due_for_summary(db: Db, conversation: UUID) -> History | None:
-    """The summary so far, and the oldest exchanges that are due to join it."""
+async def sources_of(db: Db, message: Located, word: str) -> tuple[list[str], list[Action]]:
+    """Of the owner's recent texts and the calls up to a message, those that hold `word`."""
     rows = await db.fetch(
         f"""
-        SELECT c.summary, due.* FROM conversations c, LATERAL (
+        SELECT CASE WHEN strpos(lower(text), lower($4)) > 0 THEN text END AS text, (
+            SELECT json_agg(a ORDER BY number)::text FROM action_states a WHERE a.turn = m.turn
+            AND strpos(lower(arguments::text || result), lower($4)) > 0) AS actions
+        FROM (
+            SELECT * FROM messages WHERE conversation = $1 AND (placed, id) <= ($2, $3)
+            ORDER BY placed DESC, id DESC {at_most(_MOST_MESSAGES)}
+        ) m WHERE role = 'user' ORDER BY placed, id
+        """,
+        message.conversation,
+        message.placed,
+        message.id,
+        word,
+    )
+    calls = [each for row in rows for each in _ACTIONS.validate_json(row["actions"] or "[]")]
+    return [row["text"] for row in rows if row["text"]], calls
+
+
+async def next_fold(db: Db, conversation: UUID) -> Fold | None:
+    """None if no summary is due."""
+    rows = await db.fetch(
+        f"""
+        SELECT c.summary, c.summary_fence, due.* FROM conversations c LEFT JOIN LATERAL (
             {_UNSUMMARISED} AND (m.placed, m.id) <= (
-                SELECT placed, id FROM messages WHERE id = c.fold_through)
-            ORDER BY m.placed, m.id LIMIT {_MOST_MESSAGES}
-        ) due WHERE c.id = $1
+                (SELECT placed FROM messages WHERE id = c.fold_through), c.fold_through)
+            ORDER BY m.placed, m.id {at_most(_MOST_MESSAGES)}
+        ) due ON true WHERE c.id = $1 AND c.fold_through IS NOT NULL
         """,
         conversation,
     )
-    return History(rows[0]["summary"], _exchanges(rows)) if rows else None
+    if not rows:
+        return None
+    return Fold(History(rows[0]["summary"], _exchanges(rows)), rows[0]["summary_fence"])
 
 
 def _exchanges(rows: Iterable[asyncpg.Record]) -> tuple[Exchange, ...]:
@@ -144,26 +108,88 @@ def _exchanges(rows: Iterable[asyncpg.Record]) -> tuple[Exchange, ...]:
     return tuple(exchanges)
 
 
-async def set_summary_due(db: Db, conversation: UUID, through: int | None) -> None:
+async def set_summary_due(db: Db, conversation: UUID, through: int) -> None:
     await db.execute(
         "UPDATE conversations SET fold_through = $2 WHERE id = $1", conversation, through
     )
 
 
-async def save_summary(db: Db, conversation: UUID, summary: str, through: int) -> None:
+async def put_off_summary(db: Db, conversation: UUID, fence: int) -> bool:
+    """False, with nothing changed, if a deletion has made it due anew."""
+    done = await db.fetchval(
+        """
+        UPDATE conversations SET fold_through = NULL WHERE id = $1 AND summary_fence = $2
+        RETURNING true
+        """,
+        conversation,
+        fence,
+    )
+    return bool(done)
+
+
+async def save_summary(db: Db, conversation: UUID, summary: str, through: int, fence: int) -> None:
     """Only ever moves forward, so a slow duplicate cannot undo a later summary."""
     await db.execute(
         """
-        UPDATE conversations c
-        SET summary = $2, summary_placed = m.placed, summary_message = m.id,
-            fold_through = nullif(c.fold_through, m.id)
-        FROM messages m WHERE c.id = $1 AND m.id = $3
-        AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
+        WITH saved AS (
+            UPDATE conversations c
+            SET summary = $2, summary_placed = m.placed, summary_message = m.id,
+                fold_through = nullif(c.fold_through, m.id)
+            FROM messages m WHERE c.id = $1 AND m.id = $3 AND c.summary_fence = $4
+            AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
+            RETURNING c.id, m.placed
+        )
+        INSERT INTO summary_checkpoints SELECT id, placed, $3, $2 FROM saved
         """,
         conversation,
         summary,
         through,
+        fence,
     )
+
+
+async def rewind_summary(db: Connection, deleted: Located) -> bool:
+    """Go back to the last summary from before a message that is gone. True if a fold is now due."""
+    conversation = deleted.conversation
+    # This takes the row's lock first, so no fold can be saved behind the statements below.
+    await db.execute(
+        "UPDATE conversations SET summary_fence = summary_fence + 1 WHERE id = $1", conversation
+    )
+    await db.execute(
+        """
+        DELETE FROM summary_checkpoints WHERE conversation = $1 AND (placed, message) >= ($2, $3)
+        """,
+        conversation,
+        deleted.placed,
+        deleted.id,
+    )
+    due = await db.fetchval(
+        """
+        WITH c AS (SELECT * FROM conversations WHERE id = $1), kept AS (
+            (SELECT placed, message, summary FROM summary_checkpoints WHERE conversation = $1
+             ORDER BY placed DESC, message DESC LIMIT 1)
+            UNION ALL SELECT '-infinity', 0, '' ORDER BY placed DESC LIMIT 1
+        ), goal AS (
+            -- As far as the summary had come, or was due to.
+            SELECT summary_placed AS placed, summary_message AS id FROM c
+            UNION ALL SELECT placed, m.id FROM c JOIN messages m ON m.id = fold_through
+            UNION ALL SELECT $2, $3 FROM c WHERE fold_through = $3
+            ORDER BY placed DESC, id DESC LIMIT 1
+        )
+        UPDATE conversations
+        SET summary = kept.summary, summary_placed = kept.placed, summary_message = kept.message,
+            fold_through = (
+                SELECT id FROM messages m WHERE conversation = $1
+                AND (m.placed, m.id) > (kept.placed, kept.message)
+                AND (m.placed, m.id) <= (goal.placed, goal.id)
+                ORDER BY m.placed DESC, m.id DESC LIMIT 1)
+        FROM kept, goal WHERE conversations.id = $1 RETURNING fold_through IS NOT NULL
+        """,
+        conversation,
+        deleted.placed,
+        deleted.id,
+    )
+    return bool(due)
 
 
 async def awaiting_summary(db: Db) -> list[UUID]:

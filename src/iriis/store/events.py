@@ -1,17 +1,19 @@
 """The numbered events of each turn, which clients stream and resume."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import asdict, dataclass
 from uuid import UUID
 
-from iriis.core.events import Event
+from iriis.core.events import ErrorEvent, Event
 from iriis.core.tasks import wait_at_most
 from iriis.core.turns import Turn
 from iriis.store.database import CONNECTION_ERRORS, Db
 from iriis.store.listener import Listener
 
 _QUIET_SECONDS = 10
+_GONE = json.dumps(asdict(ErrorEvent("This conversation was deleted.")))
 
 
 @dataclass(frozen=True)
@@ -74,5 +76,5 @@ async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool
     )
     batch = [StoredEvent(row["number"], row["name"], row["data"]) for row in rows if row["number"]]
     if not rows:
-        return [], True, None
+        return [StoredEvent(after + 1, ErrorEvent.event, _GONE)], True, None
     return batch, rows[0]["status"] == "closed", rows[0]["answers"]

@@ -11,7 +11,7 @@ async def add(db: Db, name: str, media_type: str, content: bytes, *, action: str
     file = await db.fetchval(
         """
         INSERT INTO files (turn, action, name, media_type, content)
-        VALUES ((SELECT turn FROM actions WHERE id = $1), $1, $2, $3, $4) RETURNING id
+        SELECT turn, id, $2, $3, $4 FROM (SELECT) one LEFT JOIN actions ON id = $1 RETURNING id
         """,
         action,
         name,

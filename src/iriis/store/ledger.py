@@ -7,6 +7,7 @@ from uuid import UUID
 import asyncpg
 
 from iriis.core.actions import Action, Effect, Reason, Status, Tier, action_id
+from iriis.core.errors import NotFoundError
 from iriis.core.events import ToolEvent
 from iriis.core.messages import JsonObject
 from iriis.core.turns import Turn
@@ -21,6 +22,19 @@ class Intent:
     effect: Effect
     outside: bool
     arguments: JsonObject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed(Action):
+    """`conversation` is a name, or None once that conversation is deleted."""
+
+    conversation: str | None
+
+
+_SELECT_LISTED = """
+    SELECT a.*, a.number AS cursor, (SELECT name FROM conversations WHERE id = a.conversation)
+    FROM action_states a
+"""
 
 
 async def intend(db: Db, turn: Turn, step: int, intents: Sequence[Intent]) -> None:
@@ -55,8 +69,10 @@ async def enter(
     """
     rows = await db.fetch(
         """
-        WITH entry AS (
-            INSERT INTO ledger SELECT $1, $2, $7 WHERE NOT EXISTS (
+        -- The turn's lock comes first, or this could deadlock with whoever is closing the turn.
+        WITH locked AS (SELECT FROM turns WHERE id = $4 FOR NO KEY UPDATE), entry AS (
+            INSERT INTO ledger SELECT $1, $2, $7 FROM (SELECT count(*) FROM locked) one
+            WHERE count >= 0 AND NOT EXISTS (
                 SELECT FROM ledger WHERE action = $1 AND status > $2::action_status)
             ON CONFLICT DO NOTHING RETURNING action
         ), details AS (
@@ -75,10 +91,10 @@ async def enter(
     return bool(rows)
 
 
-async def recent(db: Db, conversation: str | None, before: int | None, limit: int) -> Page[Action]:
+async def recent(db: Db, conversation: str | None, before: int | None, limit: int) -> Page[Listed]:
     rows = await db.fetch(
-        """
-        SELECT *, number AS cursor FROM action_states
+        f"""
+        {_SELECT_LISTED}
         WHERE ($1::text IS NULL OR conversation = (SELECT id FROM conversations WHERE name = $1))
         AND ($2::bigint IS NULL OR number < $2)
         ORDER BY number DESC LIMIT $3 + 1
@@ -87,7 +103,14 @@ async def recent(db: Db, conversation: str | None, before: int | None, limit: in
         before,
         limit,
     )
-    return page(rows, limit, _action)
+    return page(rows, limit, _listed)
+
+
+async def find(db: Db, action: str) -> Listed:
+    row = await db.fetchrow(f"{_SELECT_LISTED} WHERE id = $1", action)
+    if row is None:
+        raise NotFoundError("There is no such action. Use the id from its receipt.")
+    return _listed(row)
 
 
 async def writes_done(db: Db, conversation: UUID, limit: int) -> list[Action]:
@@ -102,6 +125,10 @@ async def writes_done(db: Db, conversation: UUID, limit: int) -> list[Action]:
         limit,
     )
     return [_action(row) for row in reversed(rows)]
+
+
+def _listed(row: asyncpg.Record) -> Listed:
+    return Listed(**vars(_action(row)), conversation=row["name"])
 
 
 def _action(row: asyncpg.Record) -> Action:

@@ -16,11 +16,14 @@ class Memory:
 async def add(db: Db, text: str, action: str | None, *, outside: bool) -> None:
     """The same words are kept once, which also makes a retry harmless.
 
-    A fact from outside stops being one when the owner gives it themselves.
+    A fact from outside stops being one when the owner gives it themselves. A call that was erased
+    while under way stores nothing.
     """
     await db.execute(
         """
-        INSERT INTO memories (text, action, outside) VALUES ($1, $2, $3)
+        INSERT INTO memories (text, action, outside) SELECT $1, $2, $3
+        WHERE NOT EXISTS (SELECT FROM actions WHERE id = $2)
+        OR EXISTS (SELECT FROM action_details WHERE action = $2 FOR KEY SHARE)
         ON CONFLICT (md5(lower(text))) DO UPDATE SET outside = memories.outside AND $3
         """,
         text,

@@ -15,6 +15,25 @@ class Page(Generic[T]):
     next: str | None = None
 
 
+def at_most(count: str | int) -> str:
+    """A LIMIT clause that makes the planner walk an index in order.
+
+    It goes by the average conversation. If that is shorter than a limit that it can see, it reads
+    and sorts all the rows, however many this one has. A subquery hides the number.
+    """
+    return f"LIMIT (SELECT {count})"
+
+
+def cursor_of(time: str, row: str) -> str:
+    """SQL for a cursor: a time in microseconds, and an id to break ties."""
+    return f"(extract(epoch FROM {time}) * 1000000)::bigint || '_' || {row}"
+
+
+def time_at(microseconds: str) -> str:
+    """SQL for a cursor's time. With no cursor, it is later than any."""
+    return f"coalesce(to_timestamp(0) + {microseconds}::bigint * interval '1 us', 'infinity')"
+
+
 def page(
     rows: Sequence[asyncpg.Record], limit: int, item: Callable[[asyncpg.Record], T]
 ) -> Page[T]:

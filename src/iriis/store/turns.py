@@ -28,23 +28,31 @@ _SELECT_STATE = """
             SELECT json_build_object('text', data->>'text', 'step', step) FROM events
             WHERE events.turn = turn.id AND name = 'sentence' ORDER BY number),
         'confirmations', array(SELECT q FROM confirmations q WHERE q.turn = turn.id),
-        'allowed', array(SELECT tool FROM allowed_tools)
+        'allowed', array(SELECT tool FROM allowed_tools),
+        'tried', CASE WHEN first_try IS NULL THEN '{}' ELSE array(
+            SELECT a FROM action_states a WHERE effect <> 'read' AND started AND a.turn = ANY(
+                turn.first_try || array(
+                    SELECT id FROM turns WHERE first_try = turn.first_try AND id <> turn.id))
+            ORDER BY number) END
     )::text FROM turns turn WHERE id = $1
 """
 
 
-async def enqueue(db: Db, turn: UUID, conversation: str, text: str) -> bool:
+async def enqueue(
+    db: Db, turn: UUID, conversation: str, text: str, first_try: UUID | None = None
+) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
     added = await db.fetchval(
         """
         WITH conversation AS (
             INSERT INTO conversations (name, turns)
             SELECT $2, 1 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
+            AND NOT EXISTS (SELECT FROM deleted_turns WHERE id = $1)
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns
         ), turn AS (
-            INSERT INTO turns (id, conversation, number, events)
-            SELECT $1, id, turns, 1 FROM conversation ON CONFLICT (id) DO NOTHING RETURNING *
+            INSERT INTO turns (id, conversation, number, events, first_try)
+            SELECT $1, id, turns, 1, $6 FROM conversation ON CONFLICT (id) DO NOTHING RETURNING *
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
             SELECT conversation, id, 'user', $3, created, created FROM turn
@@ -56,12 +64,18 @@ async def enqueue(db: Db, turn: UUID, conversation: str, text: str) -> bool:
         text,
         SessionEvent.event,
         asdict(SessionEvent(conversation, str(turn))),
+        first_try,
     )
     return bool(added)
 
 
 async def join(db: Db, turn: UUID, conversation: str) -> bool:
     """For a message that is sent again. False if its turn is over."""
+    if await was_deleted(db, turn):
+        raise ConflictError(
+            "The message with that id was deleted, so it is not run again. "
+            "To say it anew, give it a new id."
+        )
     if await conversation_name(db, turn) != conversation:
         raise ConflictError(
             "That id belongs to a turn in another conversation. Give this message its own id."
@@ -89,6 +103,11 @@ async def hand_over(db: Connection, answer: UUID, asking: UUID) -> None:
 
 async def is_open(db: Db, turn: UUID) -> bool:
     return bool(await db.fetchval("SELECT status <> 'closed' FROM turns WHERE id = $1", turn))
+
+
+async def was_deleted(db: Db, turn: UUID) -> bool:
+    """Whether the owner's message that began it was, alone or with its conversation."""
+    return bool(await db.fetchval("SELECT true FROM deleted_turns WHERE id = $1", turn))
 
 
 async def conversation_name(db: Db, turn: UUID) -> str:
@@ -136,7 +155,10 @@ async def read(db: Db, turn: UUID) -> TurnState | None:
 
 
 async def lock(db: Connection, turn: UUID) -> TurnState | None:
-    """Read the turn, and keep every other writer out until the transaction ends."""
+    """Read the turn, and keep every other writer out until the transaction ends.
+
+    Changing a message locks its conversation, so whoever needs both locks takes the turn's first.
+    """
     await db.execute("SELECT FROM turns WHERE id = $1 FOR NO KEY UPDATE", turn)
     return await read(db, turn)
 
@@ -200,18 +222,6 @@ async def interruption(db: Db, listener: Listener, turn: UUID) -> None:
     with listener.watch(f"interrupt:{turn}") as changed:
         while await db.fetchval("SELECT NOT interrupted FROM turns WHERE id = $1", turn):
             await wait_at_most(changed, 10)
-
-
-async def current(db: Db, conversation: UUID) -> UUID | None:
-    """The turn that is running, or else the one that is next."""
-    turn: UUID | None = await db.fetchval(
-        """
-        SELECT id FROM turns WHERE conversation = $1 AND status <> 'closed'
-        ORDER BY status <> 'running', number LIMIT 1
-        """,
-        conversation,
-    )
-    return turn
 
 
 async def following(db: Db, turn: UUID) -> UUID | None:

@@ -11,11 +11,17 @@ from iriis.workflows.steps import run
 
 @workflow.defn(name="summary")
 class SummaryWorkflow:
+    def __init__(self) -> None:
+        self._woken = False
+
     @workflow.signal(name=WAKE_SIGNAL)
     def wake(self) -> None:
-        """Nothing to note: each batch reads afresh what is due."""
+        """More is due, perhaps just after a batch found that nothing was."""
+        self._woken = True
 
     @workflow.run
     async def run(self, conversation: UUID) -> None:
-        while await run(Summaries.extend_summary, conversation, "fold old messages"):
-            pass
+        more = True
+        while more or self._woken:
+            self._woken = False
+            more = await run(Summaries.extend_summary, conversation, "fold old messages")

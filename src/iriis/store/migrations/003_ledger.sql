@@ -19,6 +19,7 @@ CREATE TABLE actions (
 );
 CREATE INDEX actions_of_turn ON actions (turn);
 CREATE INDEX actions_of_conversation ON actions (conversation, number);
+CREATE INDEX writes_of_conversation ON actions (conversation, number) WHERE effect <> 'read';
 
 CREATE TABLE ledger (
     action text REFERENCES actions,
@@ -53,7 +54,7 @@ CREATE TABLE action_details (
 CREATE INDEX action_details_of_turn ON action_details (turn);
 
 CREATE VIEW action_states AS
-SELECT actions.*, entries.*,
+SELECT actions.*, entries.*, details.action IS NULL AS erased,
        coalesce(details.arguments, '{}') AS arguments, coalesce(details.result, '') AS result
 FROM actions
 LEFT JOIN action_details details ON details.action = actions.id,

@@ -1,0 +1,50 @@
+"""Deleting a message or a conversation for good, whatever is under way in it."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from iriis.activities.ending import close_turn
+from iriis.agent.closing import without_details
+from iriis.core.turns import TurnState
+from iriis.core.workflows import Workflows
+from iriis.store import conversations, erasure, messages, turns
+from iriis.store.database import Connection, Pool, transaction
+
+
+async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
+    to_wake: list[UUID | None] = []
+    async with transaction(pool) as db:
+        message = await messages.locate(db, id)
+        if message.turn and (state := await turns.lock(db, message.turn)):
+            if state.turn.status != "closed":
+                await _stop(db, state)
+                # Its own workflow may be held up in a write, and wake the next one only after that.
+                to_wake = [message.turn, await turns.following(db, message.turn)]
+            await erasure.reword_reply(
+                db, message.turn, lambda text: without_details(text, state.actions)
+            )
+        await erasure.delete_message(db, message)
+        summary_is_due = await conversations.rewind_summary(db, message)
+    for turn in filter(None, to_wake):
+        workflows.wake_soon("turn", turn)
+    if summary_is_due:
+        workflows.wake_soon("summary", message.conversation)
+
+
+async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> None:
+    deleted = False
+    while not deleted:  # A message can arrive between the locks on the turns and the last one.
+        async with transaction(pool) as db:
+            open_turns = await erasure.lock_turns(db, name)
+            for turn in open_turns:
+                if state := await turns.read(db, turn):
+                    await _stop(db, state)
+            deleted = await erasure.delete_conversation(db, name)
+        for turn in open_turns:
+            workflows.wake_soon("turn", turn)
+
+
+async def _stop(db: Connection, state: TurnState) -> None:
+    """Close the turn here and now, since its worker may be busy or gone."""
+    await turns.interrupt(db, state.turn.id, None)
+    await close_turn(db, replace(state, turn=replace(state.turn, interrupted=True)), None)

@@ -1,0 +1,69 @@
+"""Closing a turn, whoever or whatever closes it."""
+
+from uuid import UUID
+
+from iriis.activities.answers import STOPPED, stop_questions
+from iriis.agent.closing import closing_words, saved_reply
+from iriis.agent.speech import joined_to
+from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
+from iriis.core.turns import TurnState
+from iriis.store import events, ledger, messages, turns
+from iriis.store.database import Connection
+
+CUT_OFF = "Iriis stopped while the call was under way."
+FAULT = (
+    "Something went wrong inside Iriis (error {id}). "
+    "`iriis errors` shows the details. Please send your message again."
+)
+
+
+async def close_turn(db: Connection, state: TurnState, fault: str | None) -> None:
+    """The reply, the last event and the closed row are committed together."""
+    turn = state.turn.id
+    state = await _settle_calls(db, state)
+    failure = _failure(state, fault)
+    if failure and not any(action.writes or action.is_setback for action in state.actions):
+        await close_failed(db, turn, saved_reply(state).rstrip(), failure)
+        return
+    state = await _say(db, state, closing_words(state, failure))
+    reply = saved_reply(state)
+    receipts = tuple(action.receipt for action in state.actions)
+    await messages.save_reply(db, turn, reply)
+    await events.emit(db, turn, DoneEvent(reply, receipts, state.turn.interrupted))
+    await turns.close(db, turn)
+
+
+async def close_failed(db: Connection, turn: UUID, said: str, failure: str) -> None:
+    await messages.save_reply(db, turn, said, failure)
+    await events.emit(db, turn, ErrorEvent(failure))
+    await turns.close(db, turn)
+
+
+def _failure(state: TurnState, fault: str | None) -> str | None:
+    if state.turn.interrupted:
+        return None
+    if fault:
+        return FAULT.format(id=fault)
+    last = state.steps[-1] if state.steps else None
+    return last.message.text if last and last.ending == "failed" else None
+
+
+async def _settle_calls(db: Connection, state: TurnState) -> TurnState:
+    unsettled = [action for action in state.actions if not action.settled]
+    await stop_questions(db, state)
+    for action in unsettled:
+        if not await ledger.enter(db, action, "declined", STOPPED, "stopped"):
+            await ledger.enter(db, action, "unknown", CUT_OFF)
+    return await _reread(db, state) if unsettled else state
+
+
+async def _say(db: Connection, state: TurnState, paragraphs: list[str]) -> TurnState:
+    previous = state.sentences[-1].text if state.sentences else ""
+    for paragraph in paragraphs:
+        previous = joined_to(previous, paragraph)
+        await events.emit(db, state.turn.id, SentenceEvent(previous))
+    return await _reread(db, state) if paragraphs else state
+
+
+async def _reread(db: Connection, state: TurnState) -> TurnState:
+    return await turns.read(db, state.turn.id) or state

@@ -1,0 +1,143 @@
+"""A conversation's messages, as the owner sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+import asyncpg
+
+from iriis.core.actions import Receipt
+from iriis.core.errors import NotFoundError
+from iriis.core.tools import StoredFile
+from iriis.store.database import Db
+from iriis.store.pages import Page, at_most, cursor_of, page, time_at
+
+Role = Literal["user", "assistant"]
+
+# A reply that broke off is shown with the reason.
+SHOWN_TEXT = "concat_ws(E'\\n\\n', nullif(text, ''), failure)"
+
+
+@dataclass(frozen=True)
+class MessageFile:
+    url: str
+    name: str
+    media_type: str
+
+
+@dataclass(frozen=True)
+class StoredMessage:
+    id: int
+    role: Role
+    text: str
+    created: datetime
+    turn: UUID | None
+    receipts: list[Receipt]
+    files: list[MessageFile]
+    failed: bool
+    retried: bool
+
+
+@dataclass(frozen=True)
+class Located:
+    """Where a message stands."""
+
+    id: int
+    conversation: UUID
+    turn: UUID | None
+    role: Role
+    placed: datetime
+
+
+async def locate(db: Db, message: int) -> Located:
+    row = await db.fetchrow(
+        "SELECT id, conversation, turn, role, placed FROM messages WHERE id = $1", message
+    )
+    if row is None:
+        raise NotFoundError(f"There is no message {message}. It may have been deleted already.")
+    return Located(*row)
+
+
+async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> None:
+    await db.execute(
+        """
+        INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
+        SELECT conversation, id, 'assistant', $2, clock_timestamp(), greatest(created, (
+            -- A reply that waited for the owner belongs after their answer.
+            SELECT max(answered) FROM confirmations
+            WHERE turn = $1 AND status IN ('approved', 'declined'))), $3
+        FROM turns WHERE id = $1
+        ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text
+        """,
+        turn,
+        text,
+        failure,
+    )
+
+
+async def add_past(db: Db, name: str, past: Sequence[tuple[Role, str, datetime]]) -> list[int]:
+    """Messages that belong to no turn. Ids rise in the order given, which breaks ties of time."""
+    if not past:
+        return []
+    rows = await db.fetch(
+        """
+        WITH conversation AS (
+            INSERT INTO conversations (name) VALUES ($1)
+            ON CONFLICT (name) DO UPDATE SET turns = conversations.turns RETURNING id
+        )
+        INSERT INTO messages (conversation, role, text, created, placed)
+        -- A client's fast clock must not place one after the turns that follow.
+        SELECT id, role, text, created, least(created, now())
+        FROM conversation, unnest($2::text[], $3::text[], $4::timestamptz[])
+            WITH ORDINALITY AS given (role, text, created, position)
+        ORDER BY position RETURNING id
+        """,
+        name,
+        *zip(*past, strict=True),
+    )
+    return sorted(row["id"] for row in rows)
+
+
+async def newest(
+    db: Db, name: str, before: tuple[int, int] | None, limit: int
+) -> Page[StoredMessage]:
+    microseconds, last_id = before or (None, 0)
+    rows = await db.fetch(
+        f"""
+        SELECT id, role, created, turn, failure IS NOT NULL AS failed, {SHOWN_TEXT} AS text,
+            {cursor_of("placed", "id")} AS cursor,
+            role = 'user' AND (SELECT first_try FROM turns WHERE id = m.turn) IS NOT NULL
+                AS retried,
+            (SELECT json_agg(json_build_object(
+                'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
+             FROM action_states a WHERE a.turn = m.turn AND m.role = 'assistant') AS receipts,
+            (SELECT json_agg(json_build_array(id, name, media_type) ORDER BY id)
+             FROM files WHERE turn = m.turn AND m.role = 'assistant') AS files
+        FROM messages m
+        WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
+        AND (placed, id) < ({time_at("$2")}, $3)
+        ORDER BY placed DESC, id DESC {at_most("$4 + 1")}
+        """,
+        name,
+        microseconds,
+        last_id,
+        limit,
+    )
+    return page(rows, limit, _stored_message)
+
+
+def _stored_message(row: asyncpg.Record) -> StoredMessage:
+    files = [StoredFile(*each) for each in row["files"] or ()]
+    return StoredMessage(
+        id=row["id"],
+        role=row["role"],
+        text=row["text"],
+        created=row["created"],
+        turn=row["turn"],
+        receipts=[Receipt(**each) for each in row["receipts"] or ()],
+        files=[MessageFile(file.url, file.name, file.media_type) for file in files],
+        failed=row["failed"],
+        retried=row["retried"],
+    )
