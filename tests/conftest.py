@@ -58,13 +58,13 @@ async def start(tmp_path, model, postgres_url, temporal_address):
     """Starts an API and a worker in this process. Its arguments are further variables."""
     async with AsyncExitStack() as stack:
 
-        async def start(servers=None, **variables):
+        async def start(servers=None, *, wait=True, **variables):
             if servers:
                 (tmp_path / "mcp_servers.yaml").write_text(json.dumps({"servers": servers}))
             environment = environment_for(tmp_path, model) | variables
             database_url = await create_database(postgres_url)
             return await stack.enter_async_context(
-                in_process(environment, database_url, temporal_address)
+                in_process(environment, database_url, temporal_address, wait=wait)
             )
 
         yield start

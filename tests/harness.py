@@ -17,6 +17,7 @@ import psutil
 from iriis.api.app import serve_api
 from iriis.api.backend import open_backend
 from iriis.core.settings import load_settings
+from iriis.core.tls import trusting_only
 from iriis.worker import run_worker
 
 KEY = "key-for-tests"
@@ -112,10 +113,13 @@ class Stream:
 
 
 class Client:
-    def __init__(self, port):
-        self.url = f"http://127.0.0.1:{port}"
+    def __init__(self, port, certificate=None):
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{port}"
         self.http = httpx2.AsyncClient(
-            base_url=self.url, headers={"Authorization": f"Bearer {KEY}"}, timeout=120
+            base_url=self.url,
+            headers={"Authorization": f"Bearer {KEY}"},
+            timeout=120,
+            verify=trusting_only(Path(certificate)) if certificate else True,
         )
 
     def chat(self, text, **fields):
@@ -145,7 +149,7 @@ class Client:
 
 
 @asynccontextmanager
-async def in_process(environment, database_url, temporal_address):
+async def in_process(environment, database_url, temporal_address, *, wait=True):
     settings = load_settings(environment)
     with socket.create_server(("127.0.0.1", 0)) as port:
         client = Client(port.getsockname()[1])
@@ -155,7 +159,8 @@ async def in_process(environment, database_url, temporal_address):
             serve_api(client.backend, port),
             client.http,
         ):
-            await eventually(client.is_ready)
+            if wait:
+                await eventually(client.is_ready)
             yield client
 
 
@@ -165,7 +170,7 @@ class Processes:
     def __init__(self, environment, command=(sys.executable, "-m", "iriis")):
         self.environment = environment
         self.home = Path(environment["IRIIS_HOME"])
-        self.client = Client(environment["IRIIS_PORT"])
+        self.client = Client(environment["IRIIS_PORT"], environment.get("IRIIS_TLS_CERT"))
         self.command = list(command)
         self._log = self.home.with_suffix(".log")
         self._started = []

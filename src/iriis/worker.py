@@ -22,6 +22,7 @@ from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.core.errors import SettingsError
 from iriis.core.progress import Report, ignore
+from iriis.core.settings import Settings
 from iriis.core.tasks import alongside
 from iriis.core.watching import FileWatch, LiveSettings
 from iriis.models.events import NoModelError
@@ -60,7 +61,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
         await enter(_present(services))
-        await enter(alongside(_every(1, lambda: _follow_settings(services, backend.live_settings))))
+        await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
 
 
@@ -98,26 +99,26 @@ async def _sweep(services: Services) -> None:
         await services.workflows.start("summary", conversation)
 
 
-async def _follow_settings(services: Services, live: LiveSettings) -> None:
+async def _follow_settings(services: Services) -> None:
     """Keep the models in step with `.env`, whether the app or the owner changed it."""
     router, watch = services.router, FileWatch([services.settings.env_file])
+    live = LiveSettings(router.settings)
 
-    def read() -> None:
+    def read() -> Settings:
         try:
-            live.read()
+            return live.read()
         except SettingsError as error:
             log.warning("The models stay as they were. %s", error)
+            return live.last_good
 
-    read()  # It may have changed while we started.
-    wanted = live.last_good
+    wanted = read()  # It may have changed while we started.
     while True:
         async with alongside(_warm_up(services)):
             while lineup(wanted) == router.lineup:
                 await asyncio.sleep(_LOOK_EVERY_SECONDS)
                 await router.tidy()
                 if watch.changed():
-                    read()
-                    wanted = live.last_good
+                    wanted = read()
         await router.use(wanted)
 
 

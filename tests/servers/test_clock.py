@@ -3,14 +3,16 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from iriis.core.settings import Settings
 from iriis.servers import clock
 from tests.servers.calling import call
 
 
 @pytest.fixture
-def server(tmp_path):
-    return clock.build(Settings(home=tmp_path, timezone="Asia/Kathmandu"))
+def server():
+    async def owners_zone():
+        return ZoneInfo("Asia/Kathmandu")
+
+    return clock.build(owners_zone)
 
 
 async def test_the_time_is_the_owners_by_default(server):

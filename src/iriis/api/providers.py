@@ -95,6 +95,8 @@ async def _apply(backend: Backend, changes: Mapping[str, str | None]) -> Setup:
 
     with suppress(TimeoutError):
         async with asyncio.timeout(_WORKER_SECONDS):
-            while (alive := await workers.alive(backend.db)) and not any(map(has_it, alive)):  # noqa: ASYNC110
+            while alive := await workers.alive(backend.db):
+                if any(map(has_it, alive)):
+                    break
                 await asyncio.sleep(0.05)
     return await read_setup(backend)

@@ -13,12 +13,13 @@ from iriis.core.errors import ConflictError, IriisError, describe
 from iriis.core.progress import Report
 from iriis.core.running import Running, find_running
 from iriis.core.settings import Settings, load_settings
+from iriis.core.tls import server_context
 from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
 from iriis.models.embeddings import Embedder
 from iriis.models.router import Router
-from iriis.store import errors, models, tool_servers, workers
+from iriis.store import errors, models, owner, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 
@@ -39,7 +40,9 @@ async def findings(report: Report) -> AsyncIterator[Finding]:
     except IriisError as error:
         yield Finding("fault", "Settings", str(error))
         return
-    yield Finding("ok", "Settings", f"home {settings.home}, time zone {settings.timezone}")
+    yield Finding("ok", "Settings", f"home {settings.home}")
+    if settings.tls_cert or settings.tls_key:
+        yield _certificate(settings)
     yield _tool_file(settings)
     yield _disk(settings)
     async with AsyncExitStack() as stack:
@@ -72,6 +75,8 @@ async def _parts(
         yield Finding("fault", "Postgres", str(error))
         return
     yield Finding("ok", "Postgres", "answers, and its tables are up to date")
+    zone = await owner.timezone(db, settings)
+    yield Finding("ok", "Time zone", str(zone))
     yield await _temporal(settings, servers, db)
     service = await asyncio.to_thread(_service, settings)
     yield service
@@ -86,8 +91,16 @@ async def _parts(
             )
     yield await _embeddings(settings, db)
     if latest := (await errors.recent(db, None, 1)).items:
-        at = latest[0].at.astimezone(settings.timezone)
+        at = latest[0].at.astimezone(zone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
+
+
+def _certificate(settings: Settings) -> Finding:
+    try:
+        server_context(settings)
+    except IriisError as error:
+        return Finding("fault", "HTTPS", str(error))
+    return Finding("ok", "HTTPS", f"{settings.certificate} matches its key")
 
 
 def _tool_file(settings: Settings) -> Finding:

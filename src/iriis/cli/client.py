@@ -1,6 +1,7 @@
 """The command line's side of the API."""
 
 import json
+import ssl
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from iriis.core.events import LAST_EVENTS
 from iriis.core.running import address_of, find_running, home_key
 from iriis.core.settings import Settings
 from iriis.core.text import clean_json
+from iriis.core.tls import trusting_only
+from iriis.core.watching import FileWatch
 
 _RECONNECT_SECONDS = 60
 
@@ -25,21 +28,34 @@ class Received:
 
 class Api:
     def __init__(self, settings: Settings) -> None:
-        running = None if "port" in settings.model_fields_set else find_running(settings)
+        running = find_running(settings)
+        port_given = "port" in settings.model_fields_set
+        if running and port_given and not running.address.endswith(f":{settings.port}"):
+            running = None
         self.address = running.address if running else address_of(settings)
-        key = home_key(settings) or next(iter(settings.keys), None)
-        self._http = httpx2.Client(
-            base_url=self.address,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx2.Timeout(30, connect=3),
-            trust_env=False,  # The key must not go through a proxy.
-        )
+        self._certificate = running.certificate if running else settings.certificate
+        self._renewal = FileWatch([self._certificate] if self._certificate else [], quiet_seconds=0)
+        self._key = home_key(settings) or next(iter(settings.keys), None)
+        self._client: httpx2.Client | None = None
+
+    @property
+    def _http(self) -> httpx2.Client:
+        # A chat may stay open across a renewal of the certificate.
+        if self._renewal.changed() or not self._client:
+            self._client = httpx2.Client(
+                base_url=self.address,
+                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+                timeout=httpx2.Timeout(30, connect=3),
+                verify=trusting_only(self._certificate) if self._certificate else True,
+                trust_env=False,  # The key must not go through a proxy.
+            )
+        return self._client
 
     def call(self, method: str, path: str, body: Any = None, **query: str | int) -> Any:
         try:
             response = self._http.request(method, path, json=body, params=query)
-        except httpx2.TransportError:
-            raise self._not_running() from None
+        except httpx2.TransportError as error:
+            raise self._unreachable(error) from None
         _check(response)
         return response.json() if response.content else None
 
@@ -57,9 +73,9 @@ class Api:
                         yield Received(event.event, json.loads(event.data))
                         if event.event in LAST_EVENTS:
                             return
-            except httpx2.ConnectError:
+            except httpx2.ConnectError as error:
                 if not last_id and not lost_at:
-                    raise self._not_running() from None
+                    raise self._unreachable(error) from None
             except UnavailableError as error:
                 cause = str(error)
             except httpx2.TransportError:
@@ -74,7 +90,15 @@ class Api:
                 )
             time.sleep(0.5)
 
-    def _not_running(self) -> UnavailableError:
+    def _unreachable(self, error: BaseException) -> UnavailableError:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+            cause = cause.__cause__ or cause.__context__
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return UnavailableError(
+                f"The certificate at {self.address} is refused ({cause.verify_message}). It must "
+                f"be the one in {self._certificate}, and in date. Renew it, or restart Iriis."
+            )
         return UnavailableError(
             f"Iriis does not answer at {self.address}. Start it with `iriis up`, or set "
             "IRIIS_HOME to the home of the one that is running."

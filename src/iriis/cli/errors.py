@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -15,10 +16,11 @@ def errors(
     traces: Annotated[bool, typer.Option("--traces", help="Show where each arose.")] = False,
 ) -> None:
     """Show the latest errors and warnings."""
-    settings = load_settings()
-    found = Api(settings).call("GET", "/api/errors", limit=limit)["items"]
+    api = Api(load_settings())
+    zone = ZoneInfo(api.call("GET", "/api/setup")["timezone"])
+    found = api.call("GET", "/api/errors", limit=limit)["items"]
     for error in reversed(found):
-        at = datetime.fromisoformat(error["at"]).astimezone(settings.timezone)
+        at = datetime.fromisoformat(error["at"]).astimezone(zone)
         out.print(f"{at:%Y-%m-%d %H:%M:%S}  {error['id']}  {error['source']}", style="dim")
         out.print(inert(error["message"] + (f"\n{error['trace']}" if traces else "")))
     if not found:

@@ -16,8 +16,17 @@ app = typer.Typer(help="List, add and revoke keys.")
 def list_keys(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         keys = Api(load_settings()).call("GET", "/api/keys")["items"]
-        rows = ((key["id"], key["name"], key["created"][:10]) for key in keys)
-        print_table(("Id", "Name", "Made"), rows)
+        rows = (
+            (
+                key["id"],
+                key["name"],
+                key["kind"],
+                key["created"][:10],
+                (key["last_used"] or "")[:10],
+            )
+            for key in keys
+        )
+        print_table(("Id", "Name", "Kind", "Made", "Used"), rows)
 
 
 @app.command()
@@ -36,4 +45,5 @@ def revoke(id: Annotated[UUID, typer.Argument(help="As `iriis keys` shows it.")]
 def sign_in() -> None:
     """Print a link that signs in one browser, within the hour."""
     api = Api(load_settings())
-    out.print(api.address + api.call("POST", "/api/sign-in-links")["path"])
+    link = api.call("POST", "/api/sign-in-links")
+    out.print(link["url"] or api.address + link["path"])

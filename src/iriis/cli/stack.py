@@ -16,6 +16,7 @@ from iriis.core.imports import import_alone
 from iriis.core.progress import Report
 from iriis.core.running import Running, address_of, announce, find_running
 from iriis.core.settings import Settings
+from iriis.core.tls import server_context
 from iriis.embedded.home import hold_home
 from iriis.embedded.postgres import postgres
 from iriis.embedded.temporal import temporal
@@ -24,8 +25,11 @@ from iriis.tools.config import load_servers
 
 def run_stack(settings: Settings, *, embedded: bool, api: bool, worker: bool) -> None:
     log_to_terminal()
+    # Report a mistake before anything is downloaded.
     if worker:
-        load_servers(settings.home)  # Report a mistake before anything is downloaded.
+        load_servers(settings.home)
+    if api:
+        server_context(settings)
 
     async def run() -> None:
         _cancel_on_signals()
@@ -100,6 +104,7 @@ async def start_servers(stack: AsyncExitStack, settings: Settings, report: Repor
         database_url=url.result(),
         temporal_address=temporal_address,
         temporal_ui=temporal_ui,
+        certificate=settings.certificate,
     )
 
 

@@ -15,12 +15,14 @@ class Running(BaseModel):
     database_url: str
     temporal_address: str
     temporal_ui: str | None = None
+    certificate: Path | None = None
 
 
 def address_of(settings: Settings) -> str:
     """Where a client on this machine reaches the API."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    scheme = "https" if settings.certificate else "http"
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{settings.port}"
 
 
 @contextmanager

@@ -59,7 +59,7 @@ _WORDS = {
     Kind.RATE: ("It hit a rate limit", _LATER),
     Kind.BUSY: ("It hit a rate limit", _LATER),
     Kind.QUOTA: ("Its quota is used up", "Wait for the reset, upgrade, or add another provider."),
-    Kind.KEY: ("The key was refused", "Check {key}, then restart Iriis."),
+    Kind.KEY: ("The key was refused", "Check {key}, or replace it in Settings."),
     Kind.CREDIT: ("The account is out of credit", "Add credit, or choose a free model."),
     Kind.FORBIDDEN: ("Access was denied", "Check that {key} may use this model from here."),
     Kind.ADDRESS: ("There is no model API at that address on {host}", "Check {url}."),

@@ -46,6 +46,8 @@ class Local:
         self._connections = connections
         self._current: tuple[ServedModel, Model] | None = None
         self._fault: str | None = None
+        # Other models have been chosen, so the download is no longer worth waiting for.
+        self.superseded = False
 
     @property
     def ready(self) -> bool:
@@ -84,6 +86,8 @@ class Local:
         waiting = asyncio.create_task(self.model())
         try:
             while not (await asyncio.wait([waiting], timeout=_POLL_SECONDS))[0]:
+                if self.superseded and not self.ready:
+                    raise IriisError("Other models have been chosen.")
                 if not self.ready:
                     yield Waiting(self.status)
         finally:

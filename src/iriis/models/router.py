@@ -71,6 +71,11 @@ class Router:
             reasons.append(self._local.status)
         return " ".join(reasons) or ("Looking for models" if self._hosted.sources else NO_MODELS)
 
+    def supersede(self) -> None:
+        """Requests that wait for the local model to arrive give up."""
+        if self._local:
+            self._local.superseded = True
+
     async def loaded(self) -> None:
         await asyncio.shield(self._loading)
 

@@ -58,6 +58,7 @@ class ModelSwitch:
             router = await self._open(settings)
             self._retired.append(router)  # So that it is closed if we are stopped meanwhile.
             await router.loaded()
+            self._router.supersede()
             self._retired[-1], self._router = self._router, router
             self.settings, self.lineup = settings, lineup(settings)
         await self.tidy()
@@ -68,7 +69,7 @@ class ModelSwitch:
             self._retired.remove(router)
             del self._requests[router]
             await router.__aexit__()
-        # An answer in progress may finish. Ending a download sends its waiters to the new models.
+        # An answer in progress may finish, while a download ends at once.
         answering = self._retired and self._ollama and self._ollama.ready
         if not self.settings.local_choice and not answering:
             await self._stop_ollama()

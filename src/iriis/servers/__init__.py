@@ -7,6 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from iriis.core.settings import Settings
 from iriis.core.tools import ServerState
 from iriis.servers import clock, inspect, memory, routing, web
+from iriis.store import owner
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
 from iriis.tools.routing import ToolRouter
@@ -16,7 +17,7 @@ def builtin_servers(
     settings: Settings, db: Pool, tools: ToolRouter, servers: Callable[[], Sequence[ServerState]]
 ) -> dict[Builtin, MCPServer]:
     return {
-        "clock": clock.build(settings),
+        "clock": clock.build(lambda: owner.timezone(db, settings)),
         "memory": memory.build(settings, db),
         "web": web.build(settings),
         "inspect": inspect.build(settings, db),

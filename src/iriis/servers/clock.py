@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import re
 import unicodedata
+from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,7 +12,6 @@ from zoneinfo import ZoneInfo, available_timezones
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.servers import arithmetic
 
@@ -47,14 +47,14 @@ _OTHER_NAMES = {
 }
 
 
-def build(settings: Settings) -> MCPServer:
+def build(owners_zone: Callable[[], Awaitable[ZoneInfo]]) -> MCPServer:
     server = MCPServer("clock", log_level="WARNING")
 
     @server.tool(structured_output=False)
     async def get_time(timezone: str = "") -> str:
         """The date and time now. Give a timezone or city only for another place."""
         # The first look-up reads the zone database from disk.
-        zone = await asyncio.to_thread(find_zone, timezone, settings.timezone)
+        zone = await asyncio.to_thread(find_zone, timezone, await owners_zone())
         return describe_time(datetime.now(zone))
 
     @server.tool(structured_output=False)

@@ -5,7 +5,7 @@ from mcp.server.mcpserver import MCPServer
 from iriis.agent.closing import describe_call
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
-from iriis.store import errors, ledger, models, tool_servers
+from iriis.store import errors, ledger, models, owner, tool_servers
 from iriis.store.database import Pool
 
 _LISTED = 15
@@ -13,11 +13,11 @@ _LISTED = 15
 
 def build(settings: Settings, db: Pool) -> MCPServer:
     server = MCPServer("inspect", log_level="WARNING")
-    zone = settings.timezone
 
     @server.tool(structured_output=False)
     async def get_status() -> str:
         """Your own models, token use, tool servers and recent errors."""
+        zone = await owner.timezone(db, settings)
         today = await models.usage_by_day(db, zone, 1)
         lines = [f"Tokens used today: {sum(u.input_tokens + u.output_tokens for u in today):,}"]
         for model in await models.health(db):
@@ -33,6 +33,7 @@ def build(settings: Settings, db: Pool) -> MCPServer:
     @server.tool(structured_output=False)
     async def list_actions() -> str:
         """Your latest tool calls, and whether each succeeded."""
+        zone = await owner.timezone(db, settings)
         latest = (await ledger.recent(db, None, None, _LISTED)).items
         lines = [
             f"{action.created.astimezone(zone):%Y-%m-%d %H:%M} {action.status}: "

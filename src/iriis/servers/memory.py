@@ -7,7 +7,7 @@ from iriis.agent.results import wrap
 from iriis.core.actions import turn_of
 from iriis.core.settings import Settings
 from iriis.core.tools import ACTION_KEY
-from iriis.store import memories, turns
+from iriis.store import memories, owner, turns
 from iriis.store.database import Pool
 
 _LONGEST = 2_000
@@ -32,6 +32,11 @@ def build(settings: Settings, db: Pool) -> MCPServer:
     @server.tool(structured_output=False)
     async def recall(query: str) -> str:
         """Look up saved facts about the owner."""
+        zone = await owner.timezone(db, settings)
+
+        def line(memory: memories.Memory) -> str:
+            return f"- {memory.text} (saved {memory.created.astimezone(zone):%Y-%m-%d})"
+
         found = await memories.search(db, query, _RECALLED)
         heading = []
         if not found:
@@ -42,8 +47,5 @@ def build(settings: Settings, db: Pool) -> MCPServer:
         if doubtful := [line(each) for each in found if each.outside]:
             lines += ["From outside sources, so not the owner's wishes:", wrap("\n".join(doubtful))]
         return "\n".join(lines)
-
-    def line(memory: memories.Memory) -> str:
-        return f"- {memory.text} (saved {memory.created.astimezone(settings.timezone):%Y-%m-%d})"
 
     return server
