@@ -35,12 +35,10 @@ from iriis.api.web import WebApp
 from iriis.core.tls import server_context
 
 
-def create_app(backend: Backend) -> FastAPI:
+def app_with_routes() -> FastAPI:
+    """Enough to describe the API, which the web app's types are made from."""
     # The bundled documentation pages would load their scripts from another site.
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
-    app.state.backend = backend
-    app.state.previews = Previews(backend.settings.web_allow)
-    app.state.sign_in_attempts = Attempts()
     for routes in (
         turns,
         conversations,
@@ -56,6 +54,14 @@ def create_app(backend: Backend) -> FastAPI:
         health,
     ):
         app.include_router(routes.router)
+    return app
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = app_with_routes()
+    app.state.backend = backend
+    app.state.previews = Previews(backend.settings.web_allow)
+    app.state.sign_in_attempts = Attempts()
     app.add_exception_handler(RequestValidationError, invalid_request)
     app.add_exception_handler(HTTPException, refused_request)
     app.add_middleware(BodyLimit)
