@@ -2,16 +2,20 @@ import re
 
 import httpx2
 import pytest
+from starlette.applications import Starlette
+from starlette.routing import WebSocketRoute
+
+from iriis.api.auth import RequireKey
+from tests.harness import KEY
 
 
-@pytest.fixture
-async def stranger(iriis):
-    async with httpx2.AsyncClient(base_url=iriis.url) as http:
-        yield http
+async def sign_in(shared, browser):
+    await browser.get((await shared.post("/api/sign-in-links"))["path"])
 
 
-async def test_every_route_but_health_refuses_a_local_caller_without_a_key(iriis, stranger):
-    paths = (await iriis.get("/openapi.json"))["paths"] | {"/": ["get"], "/openapi.json": ["get"]}
+async def test_every_route_but_health_refuses_a_local_caller_without_a_key(shared, stranger):
+    paths = (await shared.get("/openapi.json"))["paths"] | {"/openapi.json": ["get"]}
+    del paths["/sign-in"]
     local = {"X-Forwarded-For": "127.0.0.1", "Forwarded": "for=127.0.0.1", "X-Real-IP": "::1"}
     for path, methods in paths.items():
         for method in methods:
@@ -21,33 +25,105 @@ async def test_every_route_but_health_refuses_a_local_caller_without_a_key(iriis
                 assert response.status_code == (200 if path == "/healthz" else 401), path
 
 
-async def test_a_key_works_until_it_is_revoked(iriis, stranger):
-    made = await iriis.post("/api/keys", name="phone")
+async def test_the_page_needs_no_key(stranger):
+    response = await stranger.get("/")
+    assert response.status_code == 200 or "not built" in response.text
+
+
+async def test_a_key_works_until_it_is_revoked(shared, stranger):
+    made = await shared.post("/api/keys", name="phone")
     stranger.headers["Authorization"] = f"Bearer {made['key']}"
 
     listed = await stranger.get("/api/keys")
     assert "phone" in listed.text and made["key"] not in listed.text
-    assert (await iriis.http.delete(f"/api/keys/{made['id']}")).status_code == 204
+    assert (await shared.http.delete(f"/api/keys/{made['id']}")).status_code == 204
     assert (await stranger.get("/api/keys")).status_code == 401
 
 
-async def test_the_first_run_makes_a_private_key(iriis, stranger, tmp_path):
-    assert (tmp_path / "key").stat().st_mode & 0o077 == 0
-    stranger.headers["Authorization"] = f"Bearer {(tmp_path / 'key').read_text().strip()}"
+async def test_the_use_of_a_key_is_noted_now_and_then(shared, stranger):
+    made = await shared.post("/api/keys", name="script")
+    stranger.headers["Authorization"] = f"Bearer {made['key']}"
+
+    async def entry(http):
+        items = (await http.get("/api/keys")).json()["items"]
+        return next(each for each in items if each["id"] == made["id"])
+
+    unused = await entry(shared.http)
+    assert (unused["kind"], unused["last_used"], unused["current"]) == ("key", None, False)
+    first = await entry(stranger)
+    assert first["current"] and first["last_used"] and await entry(stranger) == first
+    await shared.backend.db.execute("UPDATE keys SET last_used = last_used - interval '1 hour'")
+    assert (await entry(stranger))["last_used"] > first["last_used"]
+
+
+async def test_the_first_run_makes_a_private_key(shared, stranger):
+    file = shared.backend.settings.home / "key"
+    assert file.stat().st_mode & 0o077 == 0
+    stranger.headers["Authorization"] = f"Bearer {file.read_text().strip()}"
     assert (await stranger.get("/api/keys")).status_code == 200
 
 
-async def test_a_sign_in_link_works_once_and_its_cookie_only_from_our_origin(iriis, stranger):
-    link = (await iriis.post("/api/sign-in-links"))["path"]
-    assert "httponly" in (await stranger.get(link)).headers["set-cookie"].lower()
-    assert (await stranger.get(link)).status_code == 401
+async def test_a_cookie_works_only_from_our_origin(shared, stranger):
+    await sign_in(shared, stranger)
+    for headers, status in [
+        ({"Origin": shared.url, "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Sec-Fetch-Site": "none"}, 200),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "http://["}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Authorization": f"Bearer {KEY}"}, 200),
+    ]:
+        assert (await stranger.get("/api/keys", headers=headers)).status_code == status, headers
 
-    for origin, status in [(iriis.url, 200), ("http://127.0.0.1:1", 403), ("http://[", 403)]:
-        response = await stranger.post("/api/keys", json={"name": "x"}, headers={"Origin": origin})
-        assert response.status_code == status
+
+@pytest.mark.parametrize(
+    ("path", "credential", "origin", "answer"),
+    [
+        ("/ws", "cookie", "http://iriis.test", "websocket.accept"),
+        ("/ws", "bearer", "http://other.test", "websocket.accept"),
+        ("/ws", "cookie", "http://other.test", "websocket.close"),
+        ("/ws", None, "http://iriis.test", "websocket.close"),
+        ("/healthz", None, "http://iriis.test", "websocket.close"),
+    ],
+)
+async def test_a_socket_needs_a_key_and_our_origin(
+    shared, stranger, path, credential, origin, answer
+):
+    await sign_in(shared, stranger)
+    headers = {"host": "iriis.test", "origin": origin} | {
+        "cookie": {"cookie": "=".join(*stranger.cookies.items())},
+        "bearer": {"authorization": f"Bearer {KEY}"},
+        None: {},
+    }[credential]
+    sent = []
+
+    async def accept(socket):
+        await socket.accept()
+
+    async def receive():
+        return {"type": "websocket.connect"}
+
+    async def send(message):
+        sent.append(message["type"])
+
+    app = RequireKey(Starlette(routes=[WebSocketRoute(path, accept)]), shared.backend)
+    scope = {"type": "websocket", "scheme": "ws", "path": path}
+    await app(scope | {"headers": httpx2.Headers(headers).raw}, receive, send)
+    assert sent == [answer]
 
 
-async def test_an_old_sign_in_link_is_refused(iriis, stranger):
-    link = (await iriis.post("/api/sign-in-links"))["path"]
-    await iriis.backend.db.execute("UPDATE sign_in_codes SET expires = now()")
-    assert (await stranger.get(link)).status_code == 401
+async def test_two_homes_on_one_host_keep_their_own_cookies(shared, stranger, start):
+    other = await start(IRIIS_TRUSTED_PROXIES="192.0.2.1")
+    await sign_in(shared, stranger)
+    link = other.url + (await other.post("/api/sign-in-links"))["path"]
+    signed_in = await stranger.get(link, headers={"X-Forwarded-Proto": "https"})
+
+    for home in (shared, other):
+        assert (await stranger.get(f"{home.url}/api/keys")).status_code == 200
+    # We are no proxy that this one trusts, so it heeds neither forwarding header.
+    assert "secure" not in signed_in.headers["set-cookie"].lower()
+    for number in range(11):
+        guess = await stranger.get(link, headers={"X-Forwarded-For": f"192.0.2.{number + 2}"})
+    assert guess.status_code == 429

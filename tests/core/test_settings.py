@@ -34,6 +34,8 @@ def test_the_environment_wins_and_keys_lose_their_newlines(tmp_path):
         ("IRIIS_MODELS=gpt-5", "PROVIDER:MODEL"),
         ("IRIIS_MODELS=groq:x", "GROQ_API_KEY"),
         ("OPENAI_BASE_URL=localhost:8000", "https://"),
+        ("IRIIS_PUBLIC_URL=https://example.com/iriis", "a host of its own"),
+        ("IRIIS_TRUSTED_PROXIES=::1,caddy", "10.0.0.0/8"),
         ("IRIS_PORT=1", "Did you mean IRIIS_PORT"),
         ("IRIIS_PORT 80", "NAME=value"),
         ('GROQ_API_KEY="open', "quotes"),
