@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 
 from iriis.core.settings import load_settings
-from iriis.embedded import programs
 from iriis.embedded.locks import wait_for_lock
+from scripts.web_app import node_path
 
 VERSION = "2026.8.31"
 NAMES = ("filesystem", "everything")
@@ -18,10 +18,7 @@ async def official_servers(home):
     """The settings that start each of them, by name."""
     cache = {name: value for name, value in os.environ.items() if name == "IRIIS_CACHE"}
     settings = load_settings({"IRIIS_HOME": str(home)} | cache)
-    search = os.environ["PATH"]
-    if not await asyncio.to_thread(_has_node):
-        node = await programs.install(programs.NODE, settings)
-        search = f"{node.parent}{os.pathsep}{search}"
+    search = await asyncio.to_thread(node_path)
     folder = settings.cache / f"mcp-reference-{VERSION}"
     async with wait_for_lock(settings.cache / "mcp-reference.lock"):
         if not (folder / ".complete").exists():
@@ -33,13 +30,6 @@ async def official_servers(home):
         }
         for name in NAMES
     }
-
-
-def _has_node():
-    if not (shutil.which("npm") and shutil.which("node")):
-        return False
-    version = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
-    return int(version.lstrip("v").partition(".")[0] or 0) >= 20
 
 
 def _install(folder: Path, search):

@@ -22,7 +22,6 @@ class Program:
 
 POSTGRES = Program("Postgres", "postgres", ("postgresql 18.6.*", "pgvector 0.8.1.*"))
 TEMPORAL = Program("Temporal", "temporal", ("temporalio-cli 1.7.0.*",))
-NODE = Program("Node.js", "node", ("nodejs 24.11.1.*",))
 OLLAMA = Program("Ollama", "ollama", ("ollama 0.24.0.* cpu*",))
 
 

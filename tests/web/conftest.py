@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from scripts import web_app
+from tests.receipts.conftest import iriis, mail, start_with_mail  # noqa: F401
+
+expect.set_options(timeout=20_000)
+
+# A page under this name is not a secure context, as one on a home network is not.
+PLAIN_HOST = "iriis.test"
+_FLAGS = [f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    web_app.build()
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_FLAGS, "--no-proxy-server"]
+        )
+
+
+@pytest.fixture
+async def new_page(browser):
+    """A page on a device of its own. A script error or a breach of the policy fails the test."""
+    contexts, faults = [], []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    async def new_page(**options):
+        defaults = DESKTOP | {"locale": "en-GB", "timezone_id": "Europe/Berlin"}
+        contexts.append(await browser.new_context(reduced_motion="reduce", **defaults | options))
+        page = await contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", on_console)
+        return page
+
+    yield new_page
+    for context in contexts:
+        await context.close()
+    assert not faults
+
+
+@pytest.fixture
+def sign_in(new_page):
+    async def sign_in(iriis, **options):  # noqa: F811
+        page = await new_page(**options)
+        await page.goto(iriis.url + (await iriis.post("/api/sign-in-links"))["path"])
+        return page
+
+    return sign_in
+
+
+@pytest.fixture
+async def page(iriis, sign_in):  # noqa: F811
+    return await sign_in(iriis)

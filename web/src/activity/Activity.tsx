@@ -1,0 +1,6 @@
+import { TabbedScreen } from "../shell/Screen";
+import { Errors } from "./Errors";
+import { Ledger } from "./Ledger";
+import { Models } from "./Models";
+
+export const Activity = () => <TabbedScreen title="Activity" pages={{ Ledger, Errors, Models }} />;

@@ -1,0 +1,83 @@
+import { useSignal } from "@preact/signals";
+import { ArrowUp, Square } from "lucide-preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { keep, recall } from "../storage";
+import { Button } from "../ui/Button";
+import { toast } from "../ui/toast";
+import type { Conversation } from "./conversation";
+import { post } from "./outbox";
+
+const LONGEST_MESSAGE = 100_000;
+
+export const draftKey = (conversation: string) => `draft.${conversation}`;
+
+// On a phone, Enter makes a new line, and the keyboard should not spring up unasked.
+const hasKeyboard = () => matchMedia("(hover: hover)").matches;
+
+export function Composer({ conversation }: { conversation: Conversation }) {
+  const key = draftKey(conversation.name);
+  const draft = useSignal(recall<string>(key) ?? "");
+  const box = useRef<HTMLTextAreaElement>(null);
+
+  useLayoutEffect(() => {
+    if (hasKeyboard()) box.current?.focus();
+  }, []);
+
+  useLayoutEffect(() => {
+    if (!box.current) return;
+    box.current.style.height = "0";
+    box.current.style.height = `${box.current.scrollHeight}px`;
+  }, [draft.value]);
+
+  function write(text: string) {
+    draft.value = text;
+    keep(key, text || undefined);
+  }
+
+  function submit(event: Event) {
+    event.preventDefault();
+    const text = draft.value.trim();
+    if ([...text].length > LONGEST_MESSAGE) {
+      return toast(
+        `A message can have ${LONGEST_MESSAGE.toLocaleString()} characters. Shorten it.`,
+      );
+    }
+    if (text) post(conversation.name, text);
+    write("");
+    box.current?.focus();
+  }
+
+  function onKey(event: KeyboardEvent) {
+    // Safari ends a composition before its Enter arrives, and marks that only by this code.
+    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
+    if (event.ctrlKey || event.metaKey || (hasKeyboard() && !event.shiftKey)) submit(event);
+  }
+
+  async function stop() {
+    if (hasKeyboard()) box.current?.focus();
+    await conversation.stop();
+  }
+
+  const isWorking = conversation.working.value.length > 0;
+  const hasText = draft.value.trim() !== "";
+  return (
+    <form class="column composer" onSubmit={submit}>
+      <div class="composer-box">
+        <textarea
+          ref={box}
+          rows={1}
+          dir="auto"
+          aria-label="Message"
+          placeholder="Message Iriis"
+          value={draft.value}
+          onInput={(event) => write(event.currentTarget.value)}
+          onKeyDown={onKey}
+        />
+        {isWorking && <Button kind="plain" icon={Square} label="Stop" onClick={stop} />}
+        {(hasText || !isWorking) && (
+          <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!hasText} />
+        )}
+      </div>
+    </form>
+  );
+}

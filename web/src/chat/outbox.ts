@@ -1,0 +1,96 @@
+// Each message is kept on the device until the server has committed it. It keeps its id through
+// every resend, from any tab, and the server runs an id once.
+
+import { signal } from "@preact/signals";
+import { ApiError, messageOf } from "../api/client";
+import { EventStream } from "../api/events";
+import { backOff, inTurn } from "../api/waiting";
+import { keep, keysUnder, newId, recall } from "../storage";
+import { toast } from "../ui/toast";
+
+export interface Outgoing {
+  id: string;
+  conversation: string;
+  text: string;
+  created: string;
+  /** The turn that it tries again. */
+  retries?: string;
+  /** Why the server refused it. It then waits for the owner. */
+  refusal?: string;
+}
+
+/** Takes over the stream of a committed message. `turn` is another's if it answered a question. */
+type Receiver = (message: Outgoing, turn: string, stream: EventStream) => void;
+
+const FOLDER = "outbox.";
+const GONE = 409;
+
+export const outbox = signal<Outgoing[]>([]);
+export const receivers = new Map<string, Receiver>();
+
+const unkept = new Map<string, Outgoing>();
+
+function reread() {
+  const kept = keysUnder(FOLDER).flatMap((key) => recall<Outgoing>(key) ?? []);
+  outbox.value = [...kept, ...unkept.values()].sort((a, b) => a.created.localeCompare(b.created));
+}
+
+function save(message: Outgoing) {
+  if (!keep(FOLDER + message.id, message)) {
+    unkept.set(message.id, message);
+    if (!navigator.onLine) toast("This device cannot store the message. Keep the app open.");
+  }
+  reread();
+}
+
+export function discard(id: string) {
+  keep(FOLDER + id, undefined);
+  unkept.delete(id);
+  reread();
+}
+
+export function post(conversation: string, text: string, retries?: string) {
+  // Later than the last, even if the clock has stood still or gone back.
+  const last = Date.parse(outbox.peek().at(-1)?.created ?? "") || 0;
+  const created = new Date(Math.max(Date.now(), last + 1)).toISOString();
+  save({ id: newId(), conversation, text, created, retries });
+  void flush();
+}
+
+const flush = inTurn(async () => {
+  for (let failures = 0; ; ) {
+    const message = outbox.peek().find((each) => !each.refusal);
+    if (!message) return;
+    try {
+      await deliver(message);
+      failures = 0;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.passes) await backOff(failures++);
+      // Another tab sent it, and the owner has deleted it since.
+      else if (error.status === GONE && !message.retries) discard(message.id);
+      else save({ ...message, refusal: messageOf(error) });
+    }
+  }
+});
+
+async function deliver(message: Outgoing) {
+  const { id, conversation, text, retries } = message;
+  const stream = retries
+    ? new EventStream(`/api/turns/${retries}/retry`, { body: { id } })
+    : new EventStream("/api/chat", { body: { id, conversation, text } });
+  const { value: first } = await stream.events.next();
+  if (first?.name !== "session") throw new ApiError("The connection was lost.", 0);
+  const receiver = receivers.get(conversation);
+  if (receiver) receiver(message, first.data.turn, stream);
+  else stream.close();
+  discard(id);
+}
+
+export function startOutbox() {
+  const look = () => {
+    reread();
+    void flush();
+  };
+  addEventListener("storage", look);
+  look();
+}

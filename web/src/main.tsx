@@ -1,0 +1,14 @@
+import "./styles/base.css";
+import "./styles/components.css";
+import "./styles/shell.css";
+import "./styles/chat.css";
+import "./styles/markdown.css";
+import { render } from "preact";
+import { App } from "./shell/App";
+import { followTheme } from "./shell/theme";
+
+followTheme();
+render(<App />, document.getElementById("app") as HTMLElement);
+
+// Missing on a page that is not secure. The app then works, but does not open offline.
+navigator.serviceWorker?.register("/sw.js").catch(() => {});

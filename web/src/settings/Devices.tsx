@@ -1,0 +1,138 @@
+import { Plus, QrCode } from "lucide-preact";
+import { api, data, type Schemas } from "../api/client";
+import { type Resource, useResource } from "../api/resource";
+import { briefly, dateOf } from "../format";
+import { keep, keysUnder } from "../storage";
+import { Button } from "../ui/Button";
+import { CopyButton } from "../ui/CopyButton";
+import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
+import { Field, Form } from "../ui/Form";
+import { Row, Section, Verbatim } from "../ui/Layout";
+import { Loaded } from "../ui/Loaded";
+import { Badge } from "../ui/States";
+import { HttpsHelp, Pairing } from "./Pairing";
+
+type Key = Schemas["KeyInfo"];
+type Keys = Resource<{ items: Key[] }>;
+
+export function Devices() {
+  const keys = useResource(() => data(api.GET("/api/keys")), 3000);
+  return (
+    <>
+      {!isSecureContext && (
+        <HttpsHelp>
+          This connection is not secure. Others on the network could read it, and the browser allows
+          no camera, microphone, notifications or installing.
+        </HttpsHelp>
+      )}
+      <Section
+        title="Devices"
+        note="The browsers that are signed in."
+        action={
+          <Button icon={QrCode} onClick={() => openDialog("Pair a device", <Pairing />)}>
+            Pair a device
+          </Button>
+        }
+      >
+        <KeyList keys={keys} kind="device" />
+      </Section>
+      <Section
+        title="Keys"
+        note="For programs that use the API."
+        action={
+          <Button icon={Plus} onClick={() => addKey(keys)}>
+            New key
+          </Button>
+        }
+      >
+        <KeyList keys={keys} kind="key" />
+      </Section>
+    </>
+  );
+}
+
+function KeyList({ keys, kind }: { keys: Keys; kind: Key["kind"] }) {
+  return (
+    <Loaded from={keys}>
+      {({ items }) => {
+        const shown = items.filter((key) => key.kind === kind);
+        return (
+          <div class="card">
+            {shown.map((key) => (
+              <KeyRow key={key.id} info={key} keys={keys} />
+            ))}
+            {!shown.length && <p class="row muted">None.</p>}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function KeyRow({
+  info: { id, name, created, last_used, current },
+  keys,
+}: {
+  info: Key;
+  keys: Keys;
+}) {
+  const revoke = () =>
+    askFirst(`Revoke “${name}”?`, "It stops working at once.", "Revoke", () =>
+      api.DELETE("/api/keys/{key}", { params: { path: { key: id } } }).then(keys.load),
+    );
+  const used = last_used ? `last used ${briefly(last_used)}` : "not used yet";
+  return (
+    <Row
+      title={
+        <>
+          {name} {current && <Badge>This device</Badge>}
+        </>
+      }
+      note={`Added ${dateOf(created)} · ${used}`}
+    >
+      {current ? (
+        <Button onClick={signOut}>Sign out</Button>
+      ) : (
+        <Button label={`Revoke ${name}`} onClick={revoke}>
+          Revoke
+        </Button>
+      )}
+    </Row>
+  );
+}
+
+function signOut() {
+  askFirst(
+    "Sign out?",
+    "Drafts and unsent messages on this device are deleted. Signing in again takes a new link.",
+    "Sign out",
+    async () => {
+      await api.POST("/api/sign-out");
+      for (const key of keysUnder("")) keep(key, undefined);
+      location.replace("/");
+    },
+  );
+}
+
+function addKey(keys: Keys) {
+  async function add(name: string) {
+    const { key } = await data(api.POST("/api/keys", { body: { name } }));
+    void keys.load();
+    openDialog(
+      "Your new key",
+      <>
+        <p>Copy it now. It is shown only this once.</p>
+        <div class="secret">
+          <Verbatim text={key} />
+          <CopyButton text={key} label="Copy the key" />
+        </div>
+      </>,
+    );
+  }
+  openDialog(
+    "New key",
+    <Form action="Create" onCancel={closeDialog} onSubmit={(field) => add(field("name"))}>
+      <Field label="What is it for?" name="name" maxLength={200} required />
+    </Form>,
+  );
+}

@@ -1,0 +1,9 @@
+import { TabbedScreen } from "../shell/Screen";
+import { Devices } from "./Devices";
+import { General } from "./General";
+import { Models } from "./Models";
+import { Tools } from "./Tools";
+
+export const Settings = () => (
+  <TabbedScreen title="Settings" pages={{ General, Models, Tools, Devices }} />
+);

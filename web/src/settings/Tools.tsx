@@ -1,0 +1,87 @@
+import { toolTitle } from "../activity/Receipts";
+import { api, data, type Schemas } from "../api/client";
+import { usePages, useResource } from "../api/resource";
+import { counted, dateOf } from "../format";
+import { Button } from "../ui/Button";
+import { Fold, Row, Section } from "../ui/Layout";
+import { Loaded, LoadedList } from "../ui/Loaded";
+import { Prose } from "../ui/Prose";
+import { Badge } from "../ui/States";
+
+const STATES = {
+  ready: ["good", "Ready"],
+  starting: ["warn", "Starting"],
+  down: ["bad", "Down"],
+  off: ["plain", "Off"],
+} as const;
+const TIERS = { auto: "Runs unasked", confirm: "Asks first", blocked: "Blocked" };
+const EFFECTS = { read: "Reads", write: "Changes things", destructive: "May destroy things" };
+
+export function Tools() {
+  const servers = usePages(
+    (query) => data(api.GET("/api/tool-servers", { params: { query } })),
+    5000,
+  );
+  return (
+    <>
+      <Section
+        title="Tool servers"
+        note={<Prose text="Add any MCP server with `iriis tools add`." />}
+      >
+        <LoadedList from={servers} empty={<p class="card row muted">No worker has started yet.</p>}>
+          {(items) => (
+            <div class="card">
+              {items.map((server) => (
+                <Server key={server.name} {...server} />
+              ))}
+            </div>
+          )}
+        </LoadedList>
+      </Section>
+      <AlwaysAllowed />
+    </>
+  );
+}
+
+function Server({ name, status, detail, tools }: Schemas["ToolServer"]) {
+  const [tone, words] = STATES[status];
+  const row = (
+    <Row title={name} note={detail ? <Prose text={detail} /> : counted(tools.length, "tool")}>
+      <Badge tone={tone}>{words}</Badge>
+    </Row>
+  );
+  if (!tools.length) return row;
+  return (
+    <Fold summary={row}>
+      {tools.map((tool) => (
+        <Row key={tool.name} title={<code>{tool.own_name}</code>} note={EFFECTS[tool.effect]}>
+          <Badge>{TIERS[tool.tier]}</Badge>
+        </Row>
+      ))}
+    </Fold>
+  );
+}
+
+function AlwaysAllowed() {
+  const allowed = useResource(() => data(api.GET("/api/allowed-tools")));
+  const revoke = (tool: string) =>
+    api.DELETE("/api/allowed-tools/{tool}", { params: { path: { tool } } }).finally(allowed.load);
+  return (
+    <Section title="Always allowed" note="Tools that you told Iriis not to ask about.">
+      <Loaded from={allowed}>
+        {({ items }) => (
+          <div class="card">
+            {items.map(({ tool, created }) => (
+              <Row key={tool} title={toolTitle(tool)} note={`Since ${dateOf(created)}`}>
+                <Button label={`Revoke ${toolTitle(tool)}`} onClick={() => revoke(tool)}>
+                  Revoke
+                </Button>
+              </Row>
+            ))}
+            {!items.length && <p class="row muted">None.</p>}
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

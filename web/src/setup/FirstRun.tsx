@@ -1,0 +1,31 @@
+import { Button } from "../ui/Button";
+import { Section } from "../ui/Layout";
+import { Doorway } from "./Doorway";
+import { LocalModel } from "./LocalModel";
+import { ProviderForm } from "./ProviderForm";
+import { changeSetup, type Setup } from "./setup";
+
+export function FirstRun({ state }: { state: Setup }) {
+  const finish = () => changeSetup({ done: true });
+  return (
+    <Doorway title="Welcome to Iriis">
+      <p>Choose the model that it thinks with. You can change this later, in Settings.</p>
+      {!state.models_locked && (
+        <Section title="A hosted model" note="Faster and more able. Several have a free allowance.">
+          <div class="card padded">
+            <ProviderForm onSaved={finish} />
+          </div>
+        </Section>
+      )}
+      <Section title="The local model" note="Nothing goes to a provider, but it is small and slow.">
+        <div class="card padded stack">
+          <LocalModel local={state.local} />
+          <div class="buttons">
+            <Button onClick={finish}>Go on with the local model</Button>
+          </div>
+        </div>
+      </Section>
+      <p class="muted">Your time zone is {state.timezone.replaceAll("_", " ")}.</p>
+    </Doorway>
+  );
+}

@@ -1,0 +1,53 @@
+import { signal } from "@preact/signals";
+import { LockOpen, WifiOff, X } from "lucide-preact";
+import { reachable } from "../api/client";
+import { setup } from "../setup/setup";
+import { keep, recall } from "../storage";
+import { Button } from "../ui/Button";
+import { Prose } from "../ui/Prose";
+import { Spinner } from "../ui/States";
+import { route } from "./route";
+
+const warned = signal(recall<boolean>("warned-insecure") ?? false);
+
+/** What stands in the way of everything else: the most pressing one at a time. */
+export function Banners() {
+  return <div role="status">{banner()}</div>;
+}
+
+function banner() {
+  const state = setup.value.value;
+  if (!reachable.value) {
+    return (
+      <p class="banner">
+        <WifiOff aria-hidden />
+        <span>Iriis cannot be reached. What you write is sent when it is back.</span>
+      </p>
+    );
+  }
+  if (state?.obstacle && route.value.screen !== "settings") {
+    return (
+      <p class="banner">
+        <Spinner />
+        <span>
+          <Prose text={state.obstacle} /> <a href="#/settings/models">Models</a>
+        </span>
+      </p>
+    );
+  }
+  if (!isSecureContext && !warned.value) {
+    const dismiss = () => {
+      warned.value = true;
+      keep("warned-insecure", true);
+    };
+    return (
+      <p class="banner">
+        <LockOpen aria-hidden />
+        <span>
+          This connection is not secure. <a href="#/settings/devices">What that means</a>
+        </span>
+        <Button icon={X} label="Dismiss" onClick={dismiss} />
+      </p>
+    );
+  }
+}

@@ -1,0 +1,59 @@
+import { signal } from "@preact/signals";
+import { Menu } from "lucide-preact";
+import type { ComponentChildren, ComponentType } from "preact";
+import { useEffect } from "preact/hooks";
+import { Button } from "../ui/Button";
+import { Tabs } from "../ui/Layout";
+import { Banners } from "./Banners";
+import { route } from "./route";
+
+export const menuOpen = signal(false);
+
+interface Props {
+  title: string;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Screen({ title, actions, children }: Props) {
+  useEffect(() => {
+    // A browser's history keeps titles, so the owner's words stay out of them.
+    document.title = route.peek().screen === "chat" ? "Iriis" : `${title} · Iriis`;
+  }, [title]);
+  return (
+    <main class="screen">
+      <header class="bar">
+        <Button
+          class="menu-button"
+          icon={Menu}
+          label="Menu"
+          onClick={() => (menuOpen.value = true)}
+        />
+        <h1 dir="auto" tabIndex={-1}>
+          {title}
+        </h1>
+        {actions}
+      </header>
+      <Banners />
+      {children}
+    </main>
+  );
+}
+
+/** A screen of several pages, each at `#/screen/page`. */
+export function TabbedScreen(props: { title: string; pages: Record<string, ComponentType> }) {
+  const { screen, rest } = route.value;
+  const pages = Object.entries(props.pages);
+  const [current, Page] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
+  return (
+    <Screen title={props.title}>
+      <Tabs
+        label={props.title}
+        links={pages.map(([name]) => [name, `#/${screen}/${name.toLowerCase()}`, name === current])}
+      />
+      <div key={current} class="scrolls" tabIndex={0}>
+        <div class="column page">{Page && <Page />}</div>
+      </div>
+    </Screen>
+  );
+}

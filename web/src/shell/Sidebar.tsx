@@ -1,0 +1,35 @@
+import { SquarePen } from "lucide-preact";
+import { ConversationList } from "../chat/ConversationList";
+import { newId } from "../storage";
+import { Button } from "../ui/Button";
+import { chatLink, go, route } from "./route";
+import { SCREENS } from "./screens";
+
+export function Sidebar({ onChoose }: { onChoose?: () => void }) {
+  return (
+    <nav class="sidebar" aria-label="Main">
+      <div class="bar">
+        <img src="/icon.svg" alt="" width={28} height={28} />
+        <strong class="brand">Iriis</strong>
+        <Button icon={SquarePen} label="New conversation" onClick={() => go(chatLink(newId()))} />
+      </div>
+      <div class="scrolls">
+        <ConversationList onChoose={onChoose} />
+      </div>
+      <ul class="screens">
+        {[...SCREENS].map(([name, { title, icon: Icon }]) => (
+          <li key={name}>
+            <a
+              class="nav-link"
+              href={`#/${name}`}
+              onClick={onChoose}
+              aria-current={route.value.screen === name ? "page" : undefined}
+            >
+              <Icon aria-hidden /> {title}
+            </a>
+          </li>
+        ))}
+      </ul>
+    </nav>
+  );
+}

@@ -1,0 +1,93 @@
+import { ChevronRight } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+
+interface SectionProps {
+  title: string;
+  note?: ComponentChildren;
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section({ title, note, action, children }: SectionProps) {
+  return (
+    <section class="section" aria-label={title}>
+      <div class="section-title">
+        <div>
+          <h2>{title}</h2>
+          {note && <p class="muted">{note}</p>}
+        </div>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+interface RowProps {
+  title: ComponentChildren;
+  note?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** A line of a card: what it is on the left, and its state or buttons on the right. */
+export function Row({ title, note, children }: RowProps) {
+  return (
+    <div class="row">
+      <div class="row-text">
+        <div>{title}</div>
+        {note && <div class="muted">{note}</div>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+interface FoldProps {
+  summary: ComponentChildren;
+  class?: string;
+  children: ComponentChildren;
+}
+
+/** What it hides is not rendered, and so not loaded, until it is opened. */
+export function Fold({ summary, children, ...props }: FoldProps) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class={`fold ${props.class ?? ""}`} onToggle={(e) => setOpen(e.currentTarget.open)}>
+      <summary>
+        {summary}
+        <ChevronRight class="chevron" aria-hidden />
+      </summary>
+      {open && <div class="fold-body">{children}</div>}
+    </details>
+  );
+}
+
+export function Tabs({ label, links }: { label: string; links: [string, string, boolean][] }) {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {links.map(([name, href, isCurrent]) => (
+        <a key={href} href={href} aria-current={isCurrent ? "page" : undefined}>
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** A box that may scroll, and so must be reachable by keyboard. Safari does not see to that. */
+export function Scroller({ children, ...props }: { class: string; children: ComponentChildren }) {
+  return (
+    <div class={props.class} tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+export function Verbatim({ text }: { text: string }) {
+  return (
+    <Scroller class="verbatim">
+      <pre>{text}</pre>
+    </Scroller>
+  );
+}
