@@ -16,17 +16,8 @@ app = typer.Typer(help="List, add and revoke keys.")
 def list_keys(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         keys = Api(load_settings()).call("GET", "/api/keys")["items"]
-        rows = (
-            (
-                key["id"],
-                key["name"],
-                key["kind"],
-                key["created"][:10],
-                (key["last_used"] or "")[:10],
-            )
-            for key in keys
-        )
-        print_table(("Id", "Name", "Kind", "Made", "Used"), rows)
+        rows = ((key["id"], key["name"], (key["last_used"] or "never")[:10]) for key in keys)
+        print_table(("Id", "Name", "Last used"), rows)
 
 
 @app.command()
