@@ -20,9 +20,8 @@ async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
                 await _stop(db, state)
                 # Its own workflow may be held up in a write, and wake the next one only after that.
                 to_wake = [message.turn, await turns.following(db, message.turn)]
-            await erasure.reword_reply(
-                db, message.turn, lambda text: without_details(text, state.actions)
-            )
+            calls = state.tried + state.actions
+            await erasure.reword_reply(db, message.turn, lambda text: without_details(text, calls))
         await erasure.delete_message(db, message)
         summary_is_due = await conversations.rewind_summary(db, message)
     for turn in filter(None, to_wake):

@@ -21,6 +21,7 @@ class Speech:
     def __init__(self, state: TurnState, tools: Sequence[ToolSpec], evidence: Evidence) -> None:
         self._tools = tools
         self._evidence = evidence
+        self._built_gate: ClaimGate | None = None
         step = len(state.steps)
         corrected = state.steps and state.steps[-1].ending == "unbacked"
         self._last = state.sentences[-1].text if state.sentences else ""
@@ -53,7 +54,7 @@ class Speech:
         """Begin an attempt. Whatever the last one left unfinished or held is dropped."""
         self._guard = CallGuard(self._tools)
         self._chunker = SentenceChunker()
-        self._built_gate: ClaimGate | None = None
+        self._built_gate = None
         self._held: list[tuple[str, Verdict]] = []
         self._repeats = [_gist(sentence) for sentence in self._before + self._sentences]
         self._retold = _gist(self.said)

@@ -58,12 +58,13 @@ async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
     column = "id" if isinstance(conversation, UUID) else "name"
     rows = await db.fetch(
         f"""
-        SELECT q.id, question, command, q.turn, q.action, tool, arguments, expires
-        FROM turns JOIN confirmations q ON q.turn = turns.id
-        JOIN actions ON actions.id = q.action JOIN action_details d ON d.action = q.action
-        WHERE turns.conversation = (SELECT id FROM conversations WHERE {column} = $1)
-        AND turns.status <> 'closed' AND q.status = 'open' AND expires > now()
-        ORDER BY q.created
+        -- No joins, for which the planner may choose to read a whole table.
+        SELECT id, question, command, turn, action, (SELECT tool FROM actions WHERE id = q.action),
+            (SELECT arguments FROM action_details WHERE action = q.action), expires
+        FROM confirmations q WHERE status = 'open' AND expires > now() AND turn = ANY(array(
+            SELECT id FROM turns WHERE status <> 'closed'
+            AND conversation = (SELECT id FROM conversations WHERE {column} = $1)))
+        ORDER BY created
         """,
         conversation,
     )

@@ -104,6 +104,17 @@ async def _unquote_errors(db: Connection, which: str, key: int | UUID) -> None:
 
 async def _erase_work(db: Connection, turns: Sequence[UUID]) -> None:
     """All that lies between a question and its reply, since it may hold the words of either."""
+    # Iriis's listing of its own latest calls quotes their arguments.
+    await db.execute(
+        """
+        UPDATE action_details SET result = $2 FROM actions listing
+        WHERE listing.id = action AND listing.tool = 'list_actions' AND EXISTS (
+            SELECT FROM actions WHERE turn = ANY($1) AND number < listing.number
+            AND strpos(result, tool || '(') > 0)
+        """,
+        turns,
+        _GONE,
+    )
     for table in ("steps", "confirmations", "action_details"):
         await db.execute(f"DELETE FROM {table} WHERE turn = ANY($1)", turns)
     await db.execute(
@@ -135,7 +146,7 @@ async def _forget(db: Connection, turns: Sequence[UUID]) -> None:
     await db.executemany(
         """
         UPDATE action_details SET result = replace(result, $1, $2) FROM actions
-        WHERE actions.id = action AND tool LIKE '%recall' AND strpos(result, $1) > 0
+        WHERE actions.id = action AND tool = 'recall' AND strpos(result, $1) > 0
         """,
         [(f"- {fact['text']} (", f"- {_GONE} (") for fact in facts],
     )

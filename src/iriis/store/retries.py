@@ -5,8 +5,6 @@ from uuid import UUID
 
 from iriis.store.database import Connection
 
-_LINE = "SELECT id FROM turns WHERE id = $1 OR first_try = $1"
-
 
 @dataclass(frozen=True)
 class Line:
@@ -25,7 +23,7 @@ async def lock_line(db: Connection, turn: UUID) -> Line | None:
     await db.execute(
         """
         SELECT FROM turns
-        WHERE id IN ($1, (SELECT first_try FROM turns WHERE id = $1))
+        WHERE (SELECT coalesce(first_try, id) FROM turns WHERE id = $1) IN (id, first_try)
         ORDER BY number FOR NO KEY UPDATE
         """,
         turn,
@@ -47,10 +45,10 @@ async def lock_line(db: Connection, turn: UUID) -> Line | None:
 async def supersede(db: Connection, first: UUID) -> None:
     """Hide from the model each try that began no write, with the owner's typed answers to it."""
     await db.execute(
-        f"""
+        """
         WITH idle AS (
             SELECT array(
-                SELECT id FROM ({_LINE}) try WHERE NOT EXISTS (
+                SELECT id FROM turns try WHERE $1 IN (id, first_try) AND NOT EXISTS (
                     SELECT FROM action_states WHERE turn = try.id AND effect <> 'read' AND started)
             ) AS tries
         )

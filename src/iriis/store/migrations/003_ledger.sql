@@ -57,7 +57,8 @@ CREATE VIEW action_states AS
 SELECT actions.*, entries.*, details.action IS NULL AS erased,
        coalesce(details.arguments, '{}') AS arguments, coalesce(details.result, '') AS result
 FROM actions
-LEFT JOIN action_details details ON details.action = actions.id,
+-- The limit forces a look-up. For a plain join, the planner may choose to read the whole table.
+LEFT JOIN LATERAL (SELECT * FROM action_details WHERE action = actions.id LIMIT 1) details ON true,
 LATERAL (
     SELECT max(status)::text AS status, max(reason) AS reason,
            bool_or(status = 'started') AS started,
