@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -23,6 +24,9 @@ async def test_the_wheel_runs_on_its_own(processes, model, tmp_path):
     processes.command = [sys.executable, "-S", "-m", "iriis"]
 
     await processes.up()
+    page = await processes.client.http.get("/")
+    script = await processes.client.http.get(re.search(r'src="(/assets/.*?)"', page.text)[1])
+    assert "Message Iriis" in script.text
     model.script(Reply(calls=[("calculate", {"expression": "6*7"})]), "It is 42.")
     done = await processes.run("chat", "Six sevens?")
     assert done.stdout == "It is 42.\n✓ calculate succeeded\n"

@@ -121,7 +121,7 @@ class ToolCalls:
             except CONNECTION_ERRORS:  # Only this process knows the outcome, so it must not let go.
                 await asyncio.sleep(0.2)
         if outcome.status != "succeeded":
-            log.warning("Tool call %s (%s): %s", action.id, action.tool, outcome.status)
+            log.warning("A call to %s ended as %s (%s).", action.tool, outcome.status, action.id)
 
     async def _enter(self, action: Action, outcome: Outcome) -> None:
         text = outcome.text[:_STORED_CHARACTERS]

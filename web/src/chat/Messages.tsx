@@ -95,11 +95,11 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
 function Tools(props: Props & { shown?: boolean; children?: ComponentChildren }) {
   const { conversation, saved } = props;
   if (!saved) return <div class="message-tools" />;
-  const also = saved.role === "user" ? "anything that it asked Iriis to remember" : "its files";
+  const also = saved.role === "user" ? " and what Iriis learned from it" : "";
   const erase = () =>
     askFirst(
       "Delete this message?",
-      `It goes for good, with ${also} and the details of its tool calls. Iriis will not see it again.`,
+      `It goes for good, with the files and tool results of its exchange${also}.`,
       "Delete",
       () => conversation.erase(saved),
     );

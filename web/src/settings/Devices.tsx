@@ -27,7 +27,7 @@ export function Devices() {
       )}
       <Section
         title="Devices"
-        note="The browsers that are signed in."
+        note="Signed-in browsers."
         action={
           <Button icon={QrCode} onClick={() => openDialog("Pair a device", <Pairing />)}>
             Pair a device

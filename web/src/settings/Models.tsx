@@ -41,9 +41,9 @@ function Provider({ name, configured, base_url, locked }: Setup["providers"][num
     askFirst(`Remove ${title}?`, "Iriis forgets the key and stops using it.", "Remove", () =>
       api.DELETE("/api/providers/{name}", { params: { path: { name } } }).then(setup.load),
     );
-  const note = locked ? "Set in the server's environment" : configured ? "Key saved" : "No key";
+  const note = locked ? "Set in the server's environment" : configured ? "Saved" : "No key";
   return (
-    <Row title={title} note={base_url ?? note}>
+    <Row title={title} note={base_url ? `${note} · ${base_url}` : note}>
       {configured && !locked && <Button icon={Trash2} label={`Remove ${title}`} onClick={remove} />}
       {!locked && (
         <Button label={`${configured ? "Replace" : "Add key"}: ${title}`} onClick={edit}>

@@ -24,6 +24,8 @@ const KEY_PAGES: Record<Provider, string> = {
 export function ProviderForm({ only, onSaved }: { only?: Provider; onSaved: () => unknown }) {
   const [name, setName] = useState(only ?? "gemini");
 
+  const address = setup.value.value?.providers.find((each) => each.name === name)?.base_url;
+
   async function save(field: (name: string) => string) {
     const body = { key: field("key") || undefined, base_url: field("address") || undefined };
     await api.PUT("/api/providers/{name}", { params: { path: { name } }, body });
@@ -52,6 +54,7 @@ export function ProviderForm({ only, onSaved }: { only?: Provider; onSaved: () =
             label="Address (optional)"
             name="address"
             type="url"
+            defaultValue={address ?? ""}
             placeholder="https://example.com/v1"
             hint="For any other server that speaks OpenAI's API."
           />

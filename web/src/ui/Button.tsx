@@ -24,9 +24,10 @@ export function Button({ onClick, icon: Icon, label, children, ...props }: Props
   const busy = props.busy || working.value;
   const kind = props.kind ?? (children ? "plain" : "quiet");
 
-  async function click(event: Event) {
-    // Not `disabled`, which would drop the keyboard's focus.
-    if (busy) return event.preventDefault();
+  async function click(event: MouseEvent) {
+    // Not `disabled`, which would drop the keyboard's focus. The second half of a double click
+    // could land on a button that has just appeared, such as the next question's.
+    if (busy || event.detail > 1) return event.preventDefault();
     const work = onClick?.();
     if (!(work instanceof Promise)) return;
     working.value = true;
