@@ -25,7 +25,8 @@ ROUNDS = 20
 OPEN = """([name, last]) => new Promise((resolve) => {
     const started = performance.now();
     new MutationObserver((_, observer) => {
-        if (![...document.querySelectorAll("article p")].some((p) => p.textContent === last)) return;
+        const lines = [...document.querySelectorAll("article p")];
+        if (!lines.some((line) => line.textContent === last)) return;
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - started)));
     }).observe(document.body, { childList: true, subtree: true });

@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 from iriis.core.settings import Settings
 from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
+from iriis.memory.recall import Recall
 from iriis.models.embeddings import Embedder
 from iriis.store import errors, workers
 from iriis.store.database import Pool, open_database
@@ -31,6 +32,7 @@ class Backend:
     temporal_ui: str | None
     installation: UUID
     live_settings: LiveSettings
+    recall: Recall
 
 
 @asynccontextmanager
@@ -58,6 +60,7 @@ async def open_backend(
             temporal_ui or settings.temporal_ui_url,
             installation,
             LiveSettings(settings),
+            Recall(db, embedder),
         )
 
 

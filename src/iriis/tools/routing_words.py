@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
+from iriis.core.words import stems, words
 
 _FILLER = """
     a an the and or but if of to in on at by for with from as is are was were be been am do does did
@@ -16,8 +16,6 @@ _FILLER = """
 _STOP_WORDS = frozenset(_FILLER.split())
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# Chinese and Japanese have no spaces, so each character counts as a word.
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
@@ -27,28 +25,18 @@ _HALF = 10
 
 def spaced(name: str) -> str:
     """`getHTTPStatus` and `get_http_status` as three words."""
-    return " ".join(_words(_HUMP.sub(" ", name)))
+    return " ".join(words(_HUMP.sub(" ", name)))
 
 
 def terms(text: str) -> list[str]:
     """The stems of the words that say something. `GitHub` gives `github`, `git` and `hub`."""
     parts = [spaced(word) for word in _WORD.findall(text) if _HUMP.search(word)]
-    return _stems([word for word in _words(" ".join([text, *parts])) if word not in _STOP_WORDS])
+    return stems([word for word in words(" ".join([text, *parts])) if word not in _STOP_WORDS])
 
 
 def phrase(text: str) -> str:
     """A form in which `in` finds one run of whole words in another, whatever their endings."""
-    return f" {' '.join(_stems(_words(text)))} "
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(_UNSPACED.sub(r" \g<0> ", text.casefold()))
-
-
-def _stems(words: list[str]) -> list[str]:
-    # A stemmer cannot be shared between threads, and costs little to make.
-    stems: list[str] = Stemmer("english", 0).stemWords(words)
-    return stems
+    return f" {' '.join(stems(words(text)))} "
 
 
 class WordIndex:
