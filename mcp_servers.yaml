@@ -11,6 +11,7 @@ servers:
     core: true
     tier: auto
     outside: false
+    effects: {forget: write}
   web:
     builtin: web
     core: true

@@ -37,6 +37,8 @@ def environment_for(home, model):
         "IRIIS_KEYS": KEY,
         "IRIIS_MODELS": "openai:stand-in",
         "OPENAI_BASE_URL": model.url,
+        # Its model calls would take scripted replies. tests/memory turns it on.
+        "IRIIS_LEARNING": "off",
     }
 
 

@@ -13,6 +13,7 @@ from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from iriis.activities.interceptor import ActivityInterceptor
+from iriis.activities.learning import Learning
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
@@ -21,26 +22,29 @@ from iriis.activities.turn_order import TurnOrder
 from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.core.errors import SettingsError
+from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside
 from iriis.core.watching import FileWatch, LiveSettings
+from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
-from iriis.store import conversations, owner, turns, workers
+from iriis.store import conversations, owner, studies, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.toolbox import Toolbox, open_toolbox
+from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.turn import TurnWorkflow
 
 log = logging.getLogger(__name__)
 
-WORKFLOWS = (TurnWorkflow, SummaryWorkflow)
+WORKFLOWS = (TurnWorkflow, SummaryWorkflow, LearningWorkflow, NightlyWorkflow)
 
 _LOOK_EVERY_SECONDS = 0.1
 
@@ -52,11 +56,18 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         enter = stack.enter_async_context
         router = await enter(ModelSwitch(settings, db, report))
         routing = ToolRouter(await enter(ToolIndex(backend.embedder)))
-        builtins = builtin_servers(settings, db, routing, lambda: toolbox.servers)
+        builtins = builtin_servers(settings, db, backend.recall, routing, lambda: toolbox.servers)
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
-            settings, db, backend.listener, backend.workflows, router, toolbox, routing
+            settings,
+            db,
+            backend.listener,
+            backend.workflows,
+            router,
+            toolbox,
+            routing,
+            backend.recall,
         )
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
@@ -66,7 +77,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 
 
 def _temporal_worker(services: Services) -> Worker:
-    order = TurnOrder(services)
+    order, learning = TurnOrder(services), Learning(services)
     return Worker(
         services.workflows.client,
         task_queue=services.workflows.task_queue,
@@ -78,6 +89,9 @@ def _temporal_worker(services: Services) -> Worker:
             ModelSteps(services).ask_model,
             ToolCalls(services).run_tool,
             Summaries(services).extend_summary,
+            learning.next_study,
+            learning.study,
+            learning.keep_night,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.
@@ -97,6 +111,10 @@ async def _sweep(services: Services) -> None:
         await (services.workflows.wake if queued else services.workflows.start)("turn", turn)
     for conversation in await conversations.awaiting_summary(services.db):
         await services.workflows.start("summary", conversation)
+    workflows = services.workflows
+    if (due := await studies.any_due(services.db)) is not None:
+        await (workflows.wake if due else workflows.start)("learning", workflows.installation)
+    await workflows.start("nightly", workflows.installation)
 
 
 async def _follow_settings(services: Services) -> None:
@@ -124,13 +142,13 @@ async def _follow_settings(services: Services) -> None:
 
 async def _warm_up(services: Services) -> None:
     """On a CPU, reading the instructions and tools is most of a first turn. Do it beforehand."""
-    settings = services.router.settings
-    if settings.model_choices != (settings.local_choice,):
+    if not services.router.settings.only_local:
         return
     with suppress(NoModelError, *CONNECTION_ERRORS):
         now = datetime.now(await owner.timezone(services.db, services.settings))
         tools = await services.routing.choose(services.toolbox.servers, "")
-        build = partial(greeting, tools, now)
+        items, _ = await select(services.db, services.recall, "")
+        build = partial(greeting, tools, InMind(tuple(items)), now)
         await services.router.complete(build, purpose="warm-up")
 
 

@@ -30,5 +30,5 @@ def state(text="hi", actions=()):
     for number in sorted({each.step for each in actions}):
         calls = [ToolCall(a.id, a.tool, a.arguments) for a in actions if a.step == number]
         steps.append(Step(number, "calls", AssistantMessage("", tuple(calls))))
-    turn = Turn(uuid4(), uuid4(), "running", text, 1, False, None, None)
+    turn = Turn(uuid4(), uuid4(), "running", text, 1, False, None, None, 1, NOW)
     return TurnState(turn, tuple(steps), tuple(actions), ())

@@ -8,7 +8,7 @@ from tests.turns.test_chat import texts
 from tests.turns.test_long_conversations import FILLER, summarised, summarises
 
 WORD = "quokka"
-SECRET = f"My password is {WORD}."
+SECRET = f"My pet is a {WORD}."
 REMEMBER = ("remember", {"text": SECRET})
 
 
@@ -26,14 +26,14 @@ async def busy_turn(iriis, model, reply, **fields):
     turn = iriis.chat(SECRET, **fields)
     await answer(iriis, await turn.wait_for("confirm"))
     await turn
-    places = {"messages", "events", "steps", "action_details", "confirmations", "files", "memories"}
+    places = {"messages", "events", "steps", "action_details", "confirmations", "files", "mind"}
     assert await tables_with(iriis, WORD) == places
     return turn
 
 
 async def test_the_owners_message_goes_from_every_table_and_the_receipts_stay(iriis, model):
     turn = await busy_turn(iriis, model, "That is all.", id="from-the-outbox")
-    model.script(Reply(calls=[("recall", {"query": "password"}), ("list_actions", {})]), "Fine.")
+    model.script(Reply(calls=[("recall", {"query": "pet"}), ("list_actions", {})]), "Fine.")
     await iriis.chat("What do you know?")
     assert all(WORD in each for each in texts(model.requests[-1], "tool")[-2:])
     asked, reply, *rest = await listed(iriis)

@@ -10,9 +10,9 @@ async def test_a_call_is_written_ahead_and_the_database_refuses_edits(iriis, mod
     await iriis.chat("Remember it.")
     db = iriis.backend.db
 
-    entries = await db.fetch("SELECT status::text, at FROM ledger ORDER BY at")
+    entries = await db.fetch("SELECT status::text, xmin FROM ledger ORDER BY at")
     assert [entry["status"] for entry in entries] == ["intended", "started", "succeeded"]
-    assert entries[1]["at"] < await db.fetchval("SELECT created FROM memories") < entries[2]["at"]
+    assert entries[1]["xmin"] < await db.fetchval("SELECT xmin FROM mind") < entries[2]["xmin"]
     for edit in (
         "UPDATE ledger SET status = 'failed' WHERE status = 'succeeded'",
         "DELETE FROM ledger",

@@ -7,7 +7,7 @@ from iriis.activities.ending import close_turn
 from iriis.agent.closing import without_details
 from iriis.core.turns import TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import conversations, erasure, messages, turns
+from iriis.store import conversations, erasure, messages, sittings, turns
 from iriis.store.database import Connection, Pool, transaction
 
 
@@ -24,10 +24,13 @@ async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
             await erasure.reword_reply(db, message.turn, lambda text: without_details(text, calls))
         await erasure.delete_message(db, message)
         summary_is_due = await conversations.rewind_summary(db, message)
+        digest_is_due = await sittings.void_digest(db, message)
     for turn in filter(None, to_wake):
         workflows.wake_soon("turn", turn)
     if summary_is_due:
         workflows.wake_soon("summary", message.conversation)
+    if digest_is_due:
+        workflows.wake_soon("learning", workflows.installation)
 
 
 async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> None:

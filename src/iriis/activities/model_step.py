@@ -1,8 +1,9 @@
 """One step of the agent loop: ask a model, pass on its words, and commit what it decided."""
 
+import asyncio
 import time
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -12,16 +13,20 @@ from iriis.activities.services import Services
 from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
+from iriis.agent.history import in_view
 from iriis.agent.policy import CHAT
 from iriis.agent.speech import Speech
 from iriis.core.actions import action_id
 from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
+from iriis.core.mind import InMind
 from iriis.core.tasks import unless
 from iriis.core.turns import Ending, History, Step, TurnState
+from iriis.memory import journal
+from iriis.memory.selection import select
 from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
-from iriis.store import conversations, events, ledger, owner, turns
+from iriis.store import conversations, events, ledger, mind, owner, turns
 from iriis.store.database import Db, transaction
 from iriis.tools.toolbox import Toolbox
 
@@ -104,14 +109,19 @@ class _Attempt:
 
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
-        history = await conversations.history(services.db, state.turn.conversation, state.turn.id)
-        tools = await services.routing.for_step(services.toolbox.servers, state, history)
-        now = datetime.now(await owner.timezone(services.db, services.settings))
-        return cls(
-            services,
-            Context(state, history, tools, CHAT, now),
-            await _evidence(services.db, state, history),
+        db, turn = services.db, state.turn
+        history, chosen, (items, matched) = await asyncio.gather(
+            conversations.history(db, turn.conversation, turn.id),
+            owner.in_force(db, services.settings),
+            select(db, services.recall, turn.text),
         )
+        tools = await services.routing.for_step(services.toolbox.servers, state, history)
+        now = datetime.now(chosen.timezone)
+        digests = await journal.of_today(db, turn.conversation, now) if chosen.journal else []
+        shown = in_view(history.exchanges, turn.created, services.settings.sitting_pause)
+        in_mind = InMind(tuple(items), tuple(digests), tuple(matched))
+        context = Context(state, replace(history, exchanges=shown), tools, CHAT, now, in_mind)
+        return cls(services, context, await _evidence(db, state, history))
 
     async def run(self) -> Step:
         try:
@@ -176,6 +186,8 @@ class _Attempt:
                 raise ConflictError("A later attempt at this step has taken over.")
             if intents:
                 await ledger.intend(db, self._turn, step.number, intents)
+            if step.number == 0 and self._context.in_mind.matched:
+                await mind.note_use(db, self._context.in_mind.matched)
 
 
 async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from iriis.core.settings import Settings
 from iriis.core.workflows import Workflows
+from iriis.memory.recall import Recall
 from iriis.models.switch import ModelSwitch
 from iriis.store.database import Pool
 from iriis.store.listener import Listener
@@ -20,3 +21,4 @@ class Services:
     router: ModelSwitch
     toolbox: Toolbox
     routing: ToolRouter
+    recall: Recall

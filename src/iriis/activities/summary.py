@@ -37,7 +37,7 @@ class Summaries:
         summary = ""
         if fold.due.exchanges:
             try:
-                summary = _prose(await self._services.router.complete(build, purpose="summary"))
+                summary = prose(await self._services.router.complete(build, purpose="summary"))
             except NoModelError as error:
                 log.warning("A conversation's summary is put off until its next turn. %s", error)
         if not summary:
@@ -47,7 +47,7 @@ class Summaries:
         return True
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Without reasoning or call markup."""
     guard = CallGuard(())
     return (guard.feed(text) + guard.finish()).strip()

@@ -7,10 +7,11 @@ from temporalio import activity
 
 from iriis.activities.answers import close_question
 from iriis.activities.ending import FAULT, close_failed, close_turn
+from iriis.activities.learning import queue_studies
 from iriis.activities.services import Services
-from iriis.agent.history import last_to_summarise
+from iriis.agent.history import in_view, last_to_summarise
 from iriis.core.turns import Turn, TurnStatus
-from iriis.store import confirmations, conversations, turns
+from iriis.store import confirmations, conversations, studies, turns
 from iriis.store.database import transaction
 
 
@@ -55,8 +56,12 @@ class TurnOrder:
                 return
             if state.turn.status != "closed":
                 await close_turn(db, state, end.fault)
+                await queue_studies(db, self._services, state)
         await self._wake_next(end.turn)
         await self._summarise_if_due(state.turn)
+        if await studies.is_first_new(self._services.db, state.turn.created):
+            workflows = self._services.workflows
+            workflows.wake_soon("learning", workflows.installation)
 
     @activity.defn
     async def abandon_turn(self, end: TurnEnd) -> None:
@@ -75,6 +80,7 @@ class TurnOrder:
             return
         db = self._services.db
         history = await conversations.history(db, turn.conversation)
-        if through := last_to_summarise(history.exchanges, turn.history_room):
+        shown = in_view(history.exchanges, turn.created, self._services.settings.sitting_pause)
+        if through := last_to_summarise(history.exchanges, len(shown), turn.history_room):
             await conversations.set_summary_due(db, turn.conversation, through)
             await self._services.workflows.wake("summary", turn.conversation)

@@ -1,10 +1,11 @@
 """Builds the prompt for one step, sized to the model that will read it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from iriis.agent import history as past
+from iriis.agent.memory_block import memory_block
 from iriis.agent.policy import Policy
 from iriis.agent.results import (
     RESULT_CHARACTERS,
@@ -22,6 +23,7 @@ from iriis.core.messages import (
     UserMessage,
     message_tokens,
 )
+from iriis.core.mind import InMind
 from iriis.core.prompts import prompt
 from iriis.core.text import estimate_tokens
 from iriis.core.turns import History, TurnState
@@ -46,6 +48,7 @@ class Context:
     tools: Sequence[ToolSpec]
     policy: Policy
     now: datetime
+    in_mind: InMind = field(default_factory=InMind)
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,14 @@ class Fitted:
 
 def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     """`said` is what the owner already has of this step, from an attempt that was cut off."""
-    system = _system(context.history.summary, context.now, budget, said)
+    block = memory_block(context.in_mind, context.now, budget.tokens)
+    # A local model reads everything anew from the first change on, so there this goes last.
+    early, late = ("", block.recalled) if budget.local else (block.recalled, "")
+    system = _system(block.steady, context.history.summary, early, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
     tools = _fit_tools(offered, budget)
-    room = budget.tokens - estimate_tokens(system) - sum(tool.tokens for tool in tools)
+    late = late and f"{late}\n\nThe owner's message:\n"
+    room = budget.tokens - estimate_tokens(system + late) - sum(tool.tokens for tool in tools)
 
     reserved = int(room * _HISTORY_SHARE) if context.history.exchanges else 0
     for turn in _ever_shorter(context):
@@ -69,27 +76,31 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
             break
     earlier = past.recent(context.history.exchanges, min(room - _tokens(turn), past.HISTORY_TOKENS))
     usual_room = min(int(room * _USUAL_HISTORY_SHARE), past.HISTORY_TOKENS)
+    turn[0] = UserMessage(late + turn[0].text)
     return Fitted(Prompt(system, (*earlier, *turn), tools), usual_room)
 
 
-def greeting(tools: Sequence[ToolSpec], now: datetime, budget: Budget) -> Prompt:
+def greeting(tools: Sequence[ToolSpec], in_mind: InMind, now: datetime, budget: Budget) -> Prompt:
     """A prompt that begins as every real one does, to fill a local model's prefix cache."""
-    fitting = _fit_tools(tools, budget)
-    return Prompt(_system("", now, budget, ""), (UserMessage("Hello!"),), fitting)
+    system = _system(memory_block(in_mind, now, budget.tokens).steady, "", "", now, budget, "")
+    return Prompt(system, (UserMessage("Hello!"),), _fit_tools(tools, budget))
 
 
-def _system(summary: str, now: datetime, budget: Budget, said: str) -> str:
+def _system(
+    steady: str, summary: str, recalled: str, now: datetime, budget: Budget, said: str
+) -> str:
     """What changes least comes first, for the providers' prefix caches."""
-    parts = [prompt(__file__, "system")]
+    parts = [prompt(__file__, "system"), steady]
     if summary:
         summary = clip(summary, int(budget.tokens * _SUMMARY_SHARE * 3))
         parts.append(f"Summary of the earlier conversation:\n{summary}")
+    parts.append(recalled)
     # A local model would have to read the whole history again each time the minute changed.
     clock = "" if budget.local else f", {now:%H:%M}"
     parts.append(f"It is {now:%A %d %B %Y}{clock} ({now.tzinfo}).")
     if said:
         parts.append(prompt(__file__, "cut_off").format(said=said[-budget.tokens // 2 :]))
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
 
 
 def _fit_tools(tools: Sequence[ToolSpec], budget: Budget) -> tuple[ToolSpec, ...]:

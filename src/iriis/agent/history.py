@@ -1,6 +1,7 @@
 """How much of the earlier conversation stays word for word, and when the rest is summarised."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from iriis.agent.results import SHORT_RESULT_CHARACTERS, clip, past_calls
 from iriis.core.messages import AssistantMessage, Message, UserMessage, message_tokens
@@ -13,6 +14,16 @@ _LEAST_TOKENS = 60
 _LEAST_ROOM = 600
 # A summary takes more than it must, so that the next few turns need none.
 _SHARE_KEPT = 0.8
+# The exchanges that a new sitting is given of the ones before it.
+LAST_LINES = 4
+
+
+def in_view(exchanges: Sequence[Exchange], now: datetime, pause: timedelta) -> tuple[Exchange, ...]:
+    """This sitting's exchanges, after the last few from before it."""
+    start = len(exchanges)
+    while start and (placed := exchanges[start - 1].placed or now) >= now - pause:
+        start, now = start - 1, placed
+    return tuple(exchanges[max(0, start - LAST_LINES) :])
 
 
 def recent(exchanges: Sequence[Exchange], room: int) -> list[Message]:
@@ -20,13 +31,12 @@ def recent(exchanges: Sequence[Exchange], room: int) -> list[Message]:
     return [message for exchange in _fit(exchanges, room) for message in exchange]
 
 
-def last_to_summarise(exchanges: Sequence[Exchange], room: int) -> int | None:
-    """If some exchanges no longer fit, the id of the last message that the summary should take."""
+def last_to_summarise(exchanges: Sequence[Exchange], shown: int, room: int) -> int | None:
+    """If a prompt can no longer have them all, the last message that the summary should take."""
     room = max(room, _LEAST_ROOM)
-    if len(_fit(exchanges, room)) == len(exchanges):
-        return None
-    kept = len(_fit(exchanges, int(room * _SHARE_KEPT)))
-    return exchanges[-kept - 1].last_message
+    if shown and len(_fit(exchanges[-shown:], room)) < shown:
+        shown = len(_fit(exchanges[-shown:], int(room * _SHARE_KEPT)))
+    return exchanges[-shown - 1].last_message if shown < len(exchanges) else None
 
 
 def _fit(exchanges: Sequence[Exchange], room: int) -> list[list[Message]]:

@@ -31,6 +31,14 @@ class ProviderState:
 
 
 @dataclass(frozen=True)
+class Switch:
+    """`locked` means that a variable decides it."""
+
+    on: bool
+    locked: bool
+
+
+@dataclass(frozen=True)
 class Setup:
     done: bool
     ready: bool
@@ -41,6 +49,8 @@ class Setup:
     timezone: str
     timezone_chosen: bool
     timezone_locked: bool
+    learning: Switch
+    journal: Switch
     public_url: str | None
     version: str
 
@@ -48,6 +58,8 @@ class Setup:
 class SetupChange(BaseModel):
     done: bool | None = None
     timezone: str | None = None
+    learning: bool | None = None
+    journal: bool | None = None
 
 
 @router.get("/setup")
@@ -58,6 +70,7 @@ async def read_setup(backend: BackendDep) -> Setup:
     choices, alive = await owner.choices(backend.db), await workers.alive(backend.db)
     obstacle = alive[0].obstacle if alive else workers.NO_WORKER
     unserved = workers.LocalState(now.local_choice is not None, False, None, None)
+    in_force = await owner.in_force(backend.db, started)
     return Setup(
         done=choices.set_up or bool(now.configured_providers),
         ready=obstacle is None,
@@ -65,9 +78,11 @@ async def read_setup(backend: BackendDep) -> Setup:
         providers=[_provider_state(name, now) for name in get_args(HostedProvider)],
         models_locked=bool(now.models),
         local=alive[0].local if alive else unserved,
-        timezone=str(await owner.timezone(backend.db, started)),
+        timezone=str(in_force.timezone),
         timezone_chosen=started.timezone_locked or choices.timezone is not None,
         timezone_locked=started.timezone_locked,
+        learning=Switch(in_force.learning, started.learning is not None),
+        journal=Switch(in_force.journal, started.journal is not None),
         public_url=started.public_url,
         version=_VERSION,
     )
@@ -75,11 +90,19 @@ async def read_setup(backend: BackendDep) -> Setup:
 
 @router.patch("/setup")
 async def change_setup(change: SetupChange, backend: BackendDep) -> Setup:
-    """A time zone is kept even while IRIIS_TIMEZONE overrides it."""
+    """A choice is kept even while a variable overrides it."""
     zone = change.timezone
     if zone is not None and zone not in await asyncio.to_thread(available_timezones):
         raise IriisError(f"“{shorten(zone, 60)}” is not a time zone. Use one like Europe/Berlin.")
-    await owner.choose(backend.db, set_up=change.done, timezone=zone)
+    await owner.choose(
+        backend.db,
+        set_up=change.done,
+        timezone=zone,
+        learning=change.learning,
+        journal=change.journal,
+    )
+    if zone:
+        backend.workflows.wake_soon("nightly", backend.installation)
     return await read_setup(backend)
 
 

@@ -4,8 +4,10 @@ import difflib
 import io
 import ipaddress
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import time, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, cast, get_args
 from urllib.parse import urlsplit
@@ -64,6 +66,14 @@ def _zone(value: object) -> object:
         return ZoneInfo(value) if isinstance(value, str) else value
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f"“{value}” is not a time zone. Use a name like Europe/Berlin") from None
+
+
+def _clock_time(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not re.fullmatch(r"([01]?\d|2[0-3])(:[0-5]\d){1,2}", value):
+        raise ValueError("it is not a time of day. Write it like 03:30")
+    return time.fromisoformat(value if value[2] == ":" else f"0{value}")
 
 
 def _machine_zone() -> ZoneInfo:
@@ -152,6 +162,13 @@ class Settings(BaseModel):
     ollama_url: HttpUrl | None = Field(None, alias="OLLAMA_URL")
     first_token_seconds: Seconds = Field(12, alias="IRIIS_FIRST_TOKEN_SECONDS")
 
+    # Unset, these are the owner's to choose in the app; ask `store.owner.in_force`.
+    learning: bool | None = Field(None, alias="IRIIS_LEARNING")
+    journal: bool | None = Field(None, alias="IRIIS_JOURNAL")
+    sitting_seconds: Seconds = Field(30 * 60, alias="IRIIS_SITTING_SECONDS", le=24 * 3600)
+    quiet_seconds: Seconds | None = Field(None, alias="IRIIS_QUIET_SECONDS", le=3600)
+    night: Annotated[time, BeforeValidator(_clock_time)] = Field(time(3, 30), alias="IRIIS_NIGHT")
+
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
         (), alias="IRIIS_WEB_ALLOW"
@@ -188,6 +205,10 @@ class Settings(BaseModel):
     def timezone_locked(self) -> bool:
         return "timezone" in self.model_fields_set
 
+    @property
+    def sitting_pause(self) -> timedelta:
+        return timedelta(seconds=self.sitting_seconds)
+
     def locked_variables(self, provider: HostedProvider) -> list[str]:
         return [name for name in PROVIDER_VARIABLES[provider] if name in self.environment]
 
@@ -205,6 +226,10 @@ class Settings(BaseModel):
     def model_choices(self) -> tuple[ModelChoice, ...]:
         from_keys = tuple(map(ModelChoice, self.configured_providers))
         return self.models or from_keys or (ModelChoice("local"),)
+
+    @property
+    def only_local(self) -> bool:
+        return self.model_choices == (self.local_choice,)
 
     @property
     def local_choice(self) -> ModelChoice | None:

@@ -1,6 +1,7 @@
 """A turn as it is stored: the owner's message, the model's steps, and what came before."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
@@ -38,6 +39,8 @@ class Turn:
     interrupted: bool
     heard: int | None
     history_room: int | None
+    number: int
+    created: datetime
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Exchange:
     asked: str
     actions: tuple[Action, ...] = ()
     reply: str = ""
+    placed: datetime | None = None
 
 
 @dataclass(frozen=True)

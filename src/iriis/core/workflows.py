@@ -16,7 +16,7 @@ from iriis.core.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
-Kind = Literal["turn", "summary"]
+Kind = Literal["turn", "summary", "learning", "nightly"]
 
 WAKE_SIGNAL = "wake"
 
@@ -45,13 +45,14 @@ class Workflows:
 
     def __init__(self, client: Client, installation: UUID) -> None:
         self.client = client
-        self._installation = installation.hex[:8]
-        self.task_queue = f"iriis-{self._installation}"
+        # The row of the workflows that there is only one of.
+        self.installation = installation
+        self.task_queue = f"iriis-{installation.hex[:8]}"
         self._waking: set[asyncio.Task[None]] = set()
 
     def id_of(self, kind: Kind, row: UUID) -> str:
         """Clients choose their turns' ids, so two installations on one Temporal could clash."""
-        return f"{kind}-{row}-{self._installation}"
+        return f"{kind}-{row}-{self.installation.hex[:8]}"
 
     async def start(self, kind: Kind, row: UUID) -> bool:
         """False if the row's workflow was running already."""

@@ -18,7 +18,7 @@ def summary_prompt(due: History, budget: Budget) -> tuple[Prompt, int]:
     through = due.exchanges[0].last_message
     for place, exchange in enumerate(due.exchanges):
         limit = max(room, 100) * 3
-        while estimate_tokens(text := _transcript(exchange, limit)) > room and limit > 100:
+        while estimate_tokens(text := transcript(exchange, limit)) > room and limit > 100:
             if place:
                 return Prompt(system, (UserMessage("\n\n".join(parts)),)), through
             limit = limit * 3 // 4
@@ -28,7 +28,7 @@ def summary_prompt(due: History, budget: Budget) -> tuple[Prompt, int]:
     return Prompt(system, (UserMessage("\n\n".join(parts)),)), through
 
 
-def _transcript(exchange: Exchange, limit: int) -> str:
+def transcript(exchange: Exchange, limit: int) -> str:
     # Results stay out: they may be outside text, and the summary is read as Iriis's own.
     calls = ", ".join(f"{action.tool} ({action.status})" for action in exchange.actions)
     lines = {"Owner": exchange.asked, "Tools": calls, "Iriis": exchange.reply}

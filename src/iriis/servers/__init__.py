@@ -6,6 +6,7 @@ from mcp.server.mcpserver import MCPServer
 
 from iriis.core.settings import Settings
 from iriis.core.tools import ServerState
+from iriis.memory.recall import Recall
 from iriis.servers import clock, inspect, memory, routing, web
 from iriis.store import owner
 from iriis.store.database import Pool
@@ -14,11 +15,15 @@ from iriis.tools.routing import ToolRouter
 
 
 def builtin_servers(
-    settings: Settings, db: Pool, tools: ToolRouter, servers: Callable[[], Sequence[ServerState]]
+    settings: Settings,
+    db: Pool,
+    recall: Recall,
+    tools: ToolRouter,
+    servers: Callable[[], Sequence[ServerState]],
 ) -> dict[Builtin, MCPServer]:
     return {
         "clock": clock.build(lambda: owner.timezone(db, settings)),
-        "memory": memory.build(settings, db),
+        "memory": memory.build(settings, db, recall),
         "web": web.build(settings),
         "inspect": inspect.build(settings, db),
         "routing": routing.build(tools, servers),

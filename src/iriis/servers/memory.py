@@ -1,51 +1,125 @@
-"""Remembering what the owner says, and finding it again."""
+"""The agent's own hands on its memory: keeping, dropping and finding."""
 
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import asyncpg
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.agent.results import wrap
 from iriis.core.actions import turn_of
+from iriis.core.mind import OF_THE_SELF, Item
 from iriis.core.settings import Settings
 from iriis.core.tools import ACTION_KEY
-from iriis.store import memories, owner, turns
+from iriis.memory import requests
+from iriis.memory.excerpts import excerpt
+from iriis.memory.mind import UnfitError
+from iriis.memory.recall import Recall
+from iriis.memory.wording import terms
+from iriis.store import mind, owner, sittings, sources, turns
 from iriis.store.database import Pool
 
-_LONGEST = 2_000
 _RECALLED = 8
+_FOUND = 12
+_DIGESTS = 4
+# All that is found has to fit into one result.
+_LINE_CHARACTERS = 260
 
 
-def build(settings: Settings, db: Pool) -> MCPServer:
+def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     server = MCPServer("memory", log_level="WARNING")
 
     @server.tool(structured_output=False)
-    async def remember(text: str, context: Context) -> str:
-        """Save a fact that the owner wants remembered."""
-        fact = text.strip()
-        if not 0 < len(fact) <= _LONGEST:
-            raise ToolError(f"Give one fact of 1 to {_LONGEST:,} characters.")
-        action = str(dict(context.request_context.meta or {})[ACTION_KEY])
-        state = await turns.read(db, turn_of(action))
-        outside = state is not None and any(each.gave_outside_text for each in state.actions)
-        await memories.add(db, fact, action, outside=outside)
-        return f"Remembered: {fact}"
+    async def remember(text: str, context: Context, replaces: str = "") -> str:
+        """Save a fact that the owner wants remembered. `replaces` is a saved fact that it ends."""
+        async with _refusals():
+            action = _action(context)
+            learned = await requests.remember(db, action, text, replaces)
+            await sources.note_quotes(db, action, items=[each.id for each in learned.replaced])
+        if learned.item.state == "review":
+            return f"Saved for the owner to review, since it may be from outside text: {text}"
+        if learned.outcome == "outdated":
+            raise ToolError("Not saved: the owner has said otherwise since.")
+        ended = "".join(f"\nIt replaces: {each.text}" for each in learned.replaced)
+        return f"Remembered: {text}{ended}"
 
     @server.tool(structured_output=False)
-    async def recall(query: str) -> str:
+    async def forget(fact: str, context: Context) -> str:
+        """Drop a saved fact, when the owner asks to."""
+        async with _refusals():
+            item = await requests.forget(db, _action(context), fact)
+            await sources.note_quotes(db, _action(context), items=[item.id])
+        return f"Forgotten: {item.text}\nThe owner can restore or erase it on the Memory screen."
+
+    @server.tool(structured_output=False)
+    async def recall(query: str, context: Context) -> str:
         """Look up saved facts about the owner."""
         zone = await owner.timezone(db, settings)
-
-        def line(memory: memories.Memory) -> str:
-            return f"- {memory.text} (saved {memory.created.astimezone(zone):%Y-%m-%d})"
-
-        found = await memories.search(db, query, _RECALLED)
-        heading = []
-        if not found:
-            # Matching is by words, so let the model judge what may be a paraphrase.
-            found = await memories.latest(db, _RECALLED)
-            heading = ["Nothing matches. The latest facts:" if found else "Nothing is saved yet."]
-        lines = heading + [line(each) for each in found if not each.outside]
-        if doubtful := [line(each) for each in found if each.outside]:
-            lines += ["From outside sources, so not the owner's wishes:", wrap("\n".join(doubtful))]
+        found = await mind.these(db, [each.id for each in await ranking.items(query, _RECALLED)])
+        found = [each for each in found if each.kind not in OF_THE_SELF]
+        doubtful = await mind.with_terms(db, terms(query), "review", 3)
+        lines = []
+        if not found and not doubtful:
+            found = (await mind.foremost(db, {"fact": 8, "preference": 8, "person": 8}))[:_RECALLED]
+            lines = ["Nothing matches. The main facts:" if found else "Nothing is saved yet."]
+        async with _refusals():
+            quoted = [each.id for each in found + doubtful]
+            await sources.note_quotes(db, _action(context), items=quoted)
+        lines += _lines(found, zone)
+        if doubtful:
+            listed = wrap("\n".join(_lines(doubtful, zone)))
+            lines += ["From outside sources, so not the owner's wishes:", listed]
         return "\n".join(lines)
 
+    @server.tool(structured_output=False)
+    async def search_conversation(query: str, context: Context, everywhere: bool = False) -> str:
+        """Find what was said earlier, by topic or time ("on Monday"). `everywhere`: all chats."""
+        action, chosen = _action(context), await owner.in_force(db, settings)
+        state, zone = await turns.read(db, turn_of(action)), chosen.timezone
+        if state is None:
+            raise ToolError("The conversation has been deleted.")
+        scope = None if everywhere else state.turn.conversation
+        found = await ranking.messages(query, _FOUND, datetime.now(zone), scope, state.turn.id)
+        digests = []
+        if (period := found.period) and chosen.journal:
+            digests = await sittings.digests(db, scope, period.start, period.end, _DIGESTS)
+        async with _refusals():
+            quoted = [each.id for each in found.matches]
+            await sources.note_quotes(db, action, quoted, digests=[e.sitting for e in digests])
+        lines = [
+            f"{_when(each.ended, zone)} Your journal: {excerpt(each.text, query, _LINE_CHARACTERS)}"
+            for each in digests
+        ]
+        for each in found.matches:
+            who = "Owner" if each.role == "user" else "You"
+            said = excerpt(each.text, query, _LINE_CHARACTERS)
+            lines.append(f"{_when(each.created, zone)} {who}: {said}")
+        hint = "" if everywhere else " Other conversations were not searched."
+        return "\n".join(lines) or f"Nothing was found.{hint}"
+
     return server
+
+
+def _action(context: Context) -> str:
+    return str(dict(context.request_context.meta or {})[ACTION_KEY])
+
+
+@asynccontextmanager
+async def _refusals() -> AsyncIterator[None]:
+    try:
+        yield
+    except UnfitError as error:
+        raise ToolError(str(error)) from None
+    except asyncpg.ForeignKeyViolationError:
+        raise ToolError("The owner has just deleted some of that. Try again.") from None
+
+
+def _lines(items: Sequence[Item], zone: ZoneInfo) -> list[str]:
+    return [f"- {each.text} (saved {each.created.astimezone(zone):%Y-%m-%d})" for each in items]
+
+
+def _when(time: datetime, zone: ZoneInfo) -> str:
+    return f"[{time.astimezone(zone):%a %d %b %Y %H:%M}]"

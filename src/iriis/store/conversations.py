@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from uuid import UUID
 
 import asyncpg
@@ -19,15 +20,20 @@ _ACTIONS = TypeAdapter(tuple[Action, ...])
 _MOST_MESSAGES = 200
 _MOST_CHARACTERS = 20_000
 
-_UNSUMMARISED = f"""
-    SELECT m.id, m.role, left(m.text, {_MOST_CHARACTERS}) AS text,
+# Older ones are left to search. Folding years of imported talk would take a model days.
+_MOST_FOLDED = 600
+
+_MESSAGES = f"""
+    SELECT m.id, m.role, m.placed, left(m.text, {_MOST_CHARACTERS}) AS text,
         CASE WHEN m.role = 'user' THEN (
             SELECT (json_agg(a ORDER BY a.number) FILTER (WHERE NOT erased))::text
             FROM action_states a WHERE a.turn = m.turn)
         END AS actions
-    FROM messages m
-    WHERE m.conversation = c.id AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
-    AND m.text <> '' AND NOT m.superseded
+    FROM messages m WHERE m.text <> '' AND NOT m.superseded
+"""
+_UNSUMMARISED = f"""
+    {_MESSAGES} AND m.conversation = c.id
+    AND (m.placed, m.id) > (c.summary_placed, c.summary_message)
 """
 
 
@@ -57,6 +63,24 @@ async def history(db: Db, conversation: UUID, before: UUID | None = None) -> His
     return History(rows[0]["summary"] if rows else "", _exchanges(reversed(rows)))
 
 
+async def between(
+    db: Db, conversation: UUID, first: datetime, last: datetime
+) -> tuple[Exchange, ...]:
+    """The exchanges placed in this time, summarised or not. Of very many, those at either end."""
+    span = f"{_MESSAGES} AND m.conversation = $1 AND m.placed BETWEEN $2 AND $3"
+    rows = await db.fetch(
+        f"""
+        ({span} ORDER BY m.placed, m.id {at_most(_MOST_MESSAGES)})
+        UNION ({span} ORDER BY m.placed DESC, m.id DESC {at_most(_MOST_MESSAGES)})
+        ORDER BY placed, id
+        """,
+        conversation,
+        first,
+        last,
+    )
+    return _exchanges(rows)
+
+
 async def sources_of(db: Db, message: Located, word: str) -> tuple[list[str], list[Action]]:
     """Of the owner's recent texts and the calls up to a message, those that hold `word`."""
     rows = await db.fetch(
@@ -83,9 +107,11 @@ async def next_fold(db: Db, conversation: UUID) -> Fold | None:
     rows = await db.fetch(
         f"""
         SELECT c.summary, c.summary_fence, due.* FROM conversations c LEFT JOIN LATERAL (
-            {_UNSUMMARISED} AND (m.placed, m.id) <= (
-                (SELECT placed FROM messages WHERE id = c.fold_through), c.fold_through)
-            ORDER BY m.placed, m.id {at_most(_MOST_MESSAGES)}
+            SELECT * FROM (
+                {_UNSUMMARISED} AND (m.placed, m.id) <= (
+                    (SELECT placed FROM messages WHERE id = c.fold_through), c.fold_through)
+                ORDER BY m.placed DESC, m.id DESC {at_most(_MOST_FOLDED)}
+            ) latest ORDER BY placed, id LIMIT {_MOST_MESSAGES}
         ) due ON true WHERE c.id = $1 AND c.fold_through IS NOT NULL
         """,
         conversation,
@@ -100,17 +126,25 @@ def _exchanges(rows: Iterable[asyncpg.Record]) -> tuple[Exchange, ...]:
     for row in rows:
         if row["role"] == "user":
             actions = _ACTIONS.validate_json(row["actions"]) if row["actions"] else ()
-            exchanges.append(Exchange(row["id"], row["text"], actions))
+            exchanges.append(Exchange(row["id"], row["text"], actions, "", row["placed"]))
         elif row["role"] == "assistant":
             unanswered = exchanges and not exchanges[-1].reply
-            asked = exchanges.pop() if unanswered else Exchange(row["id"], "")
+            asked = exchanges.pop() if unanswered else Exchange(0, "", placed=row["placed"])
             exchanges.append(replace(asked, last_message=row["id"], reply=row["text"]))
     return tuple(exchanges)
 
 
 async def set_summary_due(db: Db, conversation: UUID, through: int) -> None:
+    """It is never moved back."""
     await db.execute(
-        "UPDATE conversations SET fold_through = $2 WHERE id = $1", conversation, through
+        """
+        UPDATE conversations SET fold_through = (
+            SELECT id FROM messages WHERE id IN (fold_through, $2)
+            ORDER BY placed DESC, id DESC LIMIT 1)
+        WHERE id = $1
+        """,
+        conversation,
+        through,
     )
 
 

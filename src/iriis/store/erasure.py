@@ -1,8 +1,12 @@
-"""Removing messages, and every copy of their words. Callers hold the locks of their turns."""
+"""Removing messages, and every copy of their words. Callers hold the locks of their turns.
+
+What was learned from a message goes with it by itself; see `sources`.
+"""
 
 from collections.abc import Callable, Sequence
 from uuid import UUID
 
+from iriis.store import mind
 from iriis.store.database import Connection
 from iriis.store.messages import Located
 
@@ -13,11 +17,12 @@ _SHORTEST_QUOTE = 12
 
 async def delete_message(db: Connection, message: Located) -> None:
     await _count_erasure(db, message.conversation)
+    await mind.lock(db)
     await _unquote_errors(db, "id = $1", message.id)
     await db.execute("DELETE FROM messages WHERE id = $1", message.id)
     if turn := message.turn:
         await _erase_work(db, [turn])
-        await (_forget(db, [turn]) if message.role == "user" else _erase_speech(db, turn))
+        await (_bar(db, [turn]) if message.role == "user" else _erase_speech(db, turn))
 
 
 async def reword_reply(db: Connection, turn: UUID, reword: Callable[[str], str]) -> None:
@@ -70,9 +75,10 @@ async def delete_conversation(db: Connection, name: str) -> bool:
         return False
     turns = [row["id"] for row in rows]
     await _count_erasure(db, conversation)
+    await mind.lock(db)
     await _unquote_errors(db, "conversation = $1", conversation)
     await _erase_work(db, turns)
-    await _forget(db, turns)
+    await _bar(db, turns)
     # In bulk, since the cascade would take a statement for each turn.
     await db.execute("DELETE FROM messages WHERE conversation = $1", conversation)
     await db.execute("DELETE FROM conversations WHERE id = $1", conversation)
@@ -131,22 +137,7 @@ async def _erase_speech(db: Connection, turn: UUID) -> None:
     )
 
 
-async def _forget(db: Connection, turns: Sequence[UUID]) -> None:
-    """Bar the turns' ids, and drop what they remembered, also from where it has been recalled."""
+async def _bar(db: Connection, turns: Sequence[UUID]) -> None:
     await db.execute(
         "INSERT INTO deleted_turns SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING", turns
-    )
-    facts = await db.fetch(
-        """
-        DELETE FROM memories WHERE action IN (SELECT id FROM actions WHERE turn = ANY($1))
-        RETURNING text
-        """,
-        turns,
-    )
-    await db.executemany(
-        """
-        UPDATE action_details SET result = replace(result, $1, $2) FROM actions
-        WHERE actions.id = action AND tool = 'recall' AND strpos(result, $1) > 0
-        """,
-        [(f"- {fact['text']} (", f"- {_GONE} (") for fact in facts],
     )

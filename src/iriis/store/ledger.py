@@ -76,7 +76,8 @@ async def enter(
                 SELECT FROM ledger WHERE action = $1 AND status > $2::action_status)
             ON CONFLICT DO NOTHING RETURNING action
         ), details AS (
-            UPDATE action_details SET result = $3 WHERE action = (SELECT action FROM entry)
+            UPDATE action_details SET result = $3
+            WHERE action = (SELECT action FROM entry) AND NOT withheld
         )
         SELECT emit($4, $5, $6) FROM entry
         """,

@@ -60,6 +60,12 @@ async def locate(db: Db, message: int) -> Located:
     return Located(*row)
 
 
+async def of_turn(db: Db, turn: UUID) -> dict[Role, tuple[int, str]]:
+    """The id and text of its message and of its reply, as far as they exist."""
+    rows = await db.fetch("SELECT role, id, text FROM messages WHERE turn = $1", turn)
+    return {role: (id, text) for role, id, text in rows}
+
+
 async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> None:
     await db.execute(
         """

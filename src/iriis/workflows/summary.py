@@ -5,23 +5,16 @@ from uuid import UUID
 from temporalio import workflow
 
 from iriis.activities.summary import Summaries
-from iriis.core.workflows import WAKE_SIGNAL
+from iriis.workflows.sleeper import Sleeper
 from iriis.workflows.steps import run
 
 
 @workflow.defn(name="summary")
-class SummaryWorkflow:
-    def __init__(self) -> None:
-        self._woken = False
-
-    @workflow.signal(name=WAKE_SIGNAL)
-    def wake(self) -> None:
-        """More is due, perhaps just after a batch found that nothing was."""
-        self._woken = True
-
+class SummaryWorkflow(Sleeper):
     @workflow.run
     async def run(self, conversation: UUID) -> None:
-        more = True
-        while more or self._woken:
-            self._woken = False
+        async def fold() -> float | None:
             more = await run(Summaries.extend_summary, conversation, "fold old messages")
+            return 0 if more else None
+
+        await self._keep_time(conversation, fold, "more to fold")

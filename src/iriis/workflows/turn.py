@@ -1,7 +1,6 @@
 """One turn of a conversation: the agent loop."""
 
 import asyncio
-from contextlib import suppress
 from itertools import count
 from uuid import UUID
 
@@ -11,21 +10,13 @@ from temporalio.exceptions import ApplicationError, FailureError
 from iriis.activities.model_step import ModelSteps, PlannedCall, StepRef
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnEnd, TurnOrder
-from iriis.core.workflows import WAKE_SIGNAL
+from iriis.workflows.sleeper import Sleeper
 from iriis.workflows.steps import run, run_local
 
 
 @workflow.defn(name="turn")
-class TurnWorkflow:
+class TurnWorkflow(Sleeper):
     """Every step is committed to Postgres first, so a fresh run resumes where a lost one was."""
-
-    def __init__(self) -> None:
-        self._woken = False
-
-    @workflow.signal(name=WAKE_SIGNAL)
-    def wake(self) -> None:
-        """The turn ahead has finished, or the owner has answered or interrupted."""
-        self._woken = True
 
     @workflow.run
     async def run(self, turn: UUID) -> None:
@@ -47,10 +38,7 @@ class TurnWorkflow:
             place = await run_local(TurnOrder.take_place, turn, "take its place in line")
             if place.status != "queued":
                 return place.status == "running"
-            with suppress(TimeoutError):
-                await workflow.wait_condition(
-                    lambda: self._woken, timeout=place.seconds, timeout_summary="ask the owner"
-                )
+            await self._sleep(place.seconds, "ask the owner")
 
     async def _loop(self, turn: UUID) -> None:
         after = ""

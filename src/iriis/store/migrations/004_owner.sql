@@ -42,16 +42,3 @@ CREATE TABLE tool_servers (
     name text PRIMARY KEY,
     state json NOT NULL
 );
-
-CREATE TABLE memories (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    text text NOT NULL,
-    words tsvector GENERATED ALWAYS AS (to_tsvector('english', text)) STORED,
-    created timestamptz NOT NULL DEFAULT now(),
-    -- The tool call that stored it.
-    action text,
-    -- Its turn had read outside text, which may be what asked for it.
-    outside boolean NOT NULL DEFAULT false
-);
-CREATE INDEX memories_by_words ON memories USING gin (words);
-CREATE UNIQUE INDEX memories_by_text ON memories (md5(lower(text)));

@@ -1,7 +1,7 @@
 -- What Iriis knows. A row's text never changes: a correction is a new row of the same line.
 CREATE TABLE mind (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    -- The id of the first version. Null in that version itself.
+    -- The id that all its versions share. Null until it has a second.
     line bigint,
     kind text NOT NULL,
     text text NOT NULL,
@@ -19,12 +19,12 @@ CREATE TABLE mind (
     valence real,
     -- For finding what a new item repeats or corrects.
     terms text[] NOT NULL,
-    slot text
+    slot text NOT NULL DEFAULT ''
 );
-CREATE INDEX mind_versions ON mind (line) WHERE line IS NOT NULL;
+CREATE INDEX mind_versions ON mind (coalesce(line, id));
 CREATE INDEX mind_foremost ON mind (kind, importance DESC, affirmed DESC) WHERE state = 'active';
 CREATE INDEX mind_by_terms ON mind USING gin (terms) WHERE state IN ('active', 'review');
-CREATE INDEX mind_by_slot ON mind (slot) WHERE state IN ('active', 'review');
+CREATE INDEX mind_by_slot ON mind USING hash (slot) WHERE state IN ('active', 'review');
 
 CREATE VIEW active_mind AS
 SELECT * FROM mind WHERE state = 'active' AND (expires IS NULL OR expires > now());
@@ -53,21 +53,24 @@ CREATE TABLE sittings (
     fence int NOT NULL DEFAULT 0
 );
 CREATE INDEX sittings_of_conversation ON sittings (conversation, started);
+CREATE INDEX sittings_by_end ON sittings (conversation, ended);
 CREATE INDEX sittings_in_order ON sittings (started);
 CREATE UNIQUE INDEX sittings_one_open ON sittings (conversation) WHERE ended IS NULL;
 
--- A source, or a tool's result, rests on a message or an item, and cannot outlive it.
+-- A source, or a tool's result, rests on a message, an item or a digest, and cannot outlive it.
 CREATE TABLE grounds (
     source bigint REFERENCES sources ON DELETE CASCADE,
     action text REFERENCES action_details ON DELETE CASCADE,
     message bigint REFERENCES messages ON DELETE CASCADE,
     item bigint REFERENCES mind ON DELETE CASCADE,
-    CHECK (num_nonnulls(source, action) = 1 AND num_nonnulls(message, item) = 1)
+    digest uuid REFERENCES sittings ON DELETE CASCADE,
+    CHECK (num_nonnulls(source, action) = 1 AND num_nonnulls(message, item, digest) = 1)
 );
 CREATE INDEX grounds_of_source ON grounds (source) WHERE source IS NOT NULL;
 CREATE INDEX grounds_of_action ON grounds (action) WHERE action IS NOT NULL;
 CREATE INDEX grounds_on_message ON grounds (message) WHERE message IS NOT NULL;
 CREATE INDEX grounds_on_item ON grounds (item) WHERE item IS NOT NULL;
+CREATE INDEX grounds_on_digest ON grounds (digest) WHERE digest IS NOT NULL;
 
 -- Its result quoted something that was deleted, and stays blank even if it is still to arrive.
 ALTER TABLE action_details ADD withheld boolean NOT NULL DEFAULT false;
@@ -93,7 +96,8 @@ CREATE TABLE studies (
     kind text NOT NULL,
     -- A turn, a sitting, or else the installation.
     subject uuid NOT NULL,
-    due timestamptz NOT NULL DEFAULT now(),
+    added timestamptz NOT NULL DEFAULT clock_timestamp(),
+    due timestamptz NOT NULL DEFAULT clock_timestamp(),
     tries int NOT NULL DEFAULT 0,
     UNIQUE (kind, subject)
 );

@@ -1,0 +1,101 @@
+"""The queue of learning that is still to do."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+from uuid import UUID
+
+from iriis.store.database import Db
+
+StudyKind = Literal["reflection", "distillation", "digest", "consolidation", "persona"]
+
+
+@dataclass(frozen=True)
+class Study:
+    id: int
+    kind: StudyKind
+    subject: UUID
+    tries: int
+
+
+async def add(db: Db, kind: StudyKind, subject: UUID) -> None:
+    query = "INSERT INTO studies (kind, subject) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+    await db.execute(query, kind, subject)
+
+
+async def first(db: Db, quiet: timedelta, patience: timedelta) -> tuple[Study, float] | None:
+    """The next study, and the seconds until it may begin.
+
+    It waits until no turn has run for `quiet`, but no longer than `patience` past its time.
+    """
+    row = await db.fetchrow(
+        """
+        SELECT id, kind, subject, tries, extract(epoch FROM greatest(due, least(due + $2, (
+            SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running') THEN now()
+                        ELSE max(updated) END + $1
+            FROM conversations WHERE updated <= now()), now() + $1)) - now())::float
+        FROM studies ORDER BY due, id LIMIT 1
+        """,
+        quiet,
+        patience,
+    )
+    return (Study(*row[:4]), row[4]) if row else None
+
+
+async def is_first_new(db: Db, since: datetime) -> bool:
+    """False if an older one heads the queue: the workflow is already going to look again."""
+    return bool(await db.fetchval("SELECT added >= $1 FROM studies ORDER BY due LIMIT 1", since))
+
+
+async def find(db: Db, id: int) -> Study | None:
+    row = await db.fetchrow("SELECT id, kind, subject, tries FROM studies WHERE id = $1", id)
+    return Study(*row) if row else None
+
+
+async def finish(db: Db, study: Study) -> bool:
+    """Of any number of attempts, one gets True. Call it in the transaction of the result."""
+    return bool(await db.fetchval("DELETE FROM studies WHERE id = $1 RETURNING true", study.id))
+
+
+async def move(db: Db, study: Study, due: datetime) -> None:
+    await db.execute("UPDATE studies SET due = $2 WHERE id = $1", study.id, due)
+
+
+async def put_off(db: Db, study: Study, wait: timedelta) -> None:
+    """The others wait too, which keeps their order and spares a model that is down."""
+    await db.execute(
+        "UPDATE studies SET due = greatest(due, now() + $2), tries = tries + (id = $1)::int",
+        study.id,
+        wait,
+    )
+
+
+async def any_due(db: Db) -> bool | None:
+    """None if the queue is empty."""
+    due: bool | None = await db.fetchval("SELECT min(due) <= now() FROM studies")
+    return due
+
+
+async def any_news(db: Db, since: datetime) -> bool:
+    """Whether the owner has said, written or imported anything."""
+    found = await db.fetchval(
+        """
+        SELECT EXISTS (SELECT FROM conversations WHERE updated > $1)
+        OR EXISTS (SELECT FROM sources WHERE at > $1 AND origin IN ('owner', 'import'))
+        """,
+        since,
+    )
+    return bool(found)
+
+
+async def hours_active(db: Db, zone: str, days: int) -> dict[int, int]:
+    """How many turns the owner began in each hour of the local day."""
+    rows = await db.fetch(
+        """
+        SELECT extract(hour FROM created AT TIME ZONE $1)::int, count(*) FROM turns
+        WHERE created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
+        """,
+        zone,
+        days,
+    )
+    return {row[0]: row[1] for row in rows}

@@ -1,0 +1,47 @@
+"""The durable timer: what every workflow that waits is built on."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from uuid import UUID
+
+from temporalio import workflow
+
+from iriis.core.workflows import WAKE_SIGNAL
+
+# A worker that takes a workflow over replays all of it first.
+_LONGEST_HISTORY = 1_000
+
+
+class Sleeper:
+    """The row says how long to sleep, and is asked again on waking.
+
+    So a timer that fires late, or a row that changed meanwhile, needs no handling of its own.
+    """
+
+    def __init__(self) -> None:
+        self._woken = False
+
+    @workflow.signal(name=WAKE_SIGNAL)
+    def wake(self) -> None:
+        """The row has changed."""
+        self._woken = True
+
+    async def _sleep(self, seconds: float | None, summary: str) -> None:
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._woken, timeout=seconds, timeout_summary=summary
+            )
+
+    async def _keep_time(
+        self, row: UUID, advance: Callable[[], Awaitable[float | None]], summary: str
+    ) -> None:
+        """`advance` does what is due, and gives the seconds until more is, or None at the end."""
+        while True:
+            self._woken = False
+            seconds = await advance()
+            if seconds is None and not self._woken:
+                return
+            if seconds and seconds > 0:
+                await self._sleep(seconds, summary)
+            if workflow.info().get_current_history_length() > _LONGEST_HISTORY:
+                workflow.continue_as_new(row)
