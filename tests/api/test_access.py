@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import httpx2
@@ -6,7 +7,8 @@ from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
 
 from iriis.api.auth import RequireKey
-from tests.harness import KEY
+from tests.harness import KEY, Stream
+from tests.standins.openai import Reply
 
 
 async def sign_in(shared, browser):
@@ -38,6 +40,40 @@ async def test_a_key_works_until_it_is_revoked(shared, stranger):
     assert "phone" in listed.text and made["key"] not in listed.text
     assert (await shared.http.delete(f"/api/keys/{made['id']}")).status_code == 204
     assert (await stranger.get("/api/keys")).status_code == 401
+
+
+async def test_a_stream_ends_with_its_key_and_the_turn_goes_on(iriis, model):
+    reply = Reply("It begins. And it goes on.", pause_after=15)
+    model.script(reply)
+    made, streams = [await iriis.post("/api/keys", name=name) for name in ("lost", "kept")], []
+    for each in made:
+        headers, body = {"Authorization": f"Bearer {each['key']}"}, {"text": "Hi", "id": "story"}
+        streams.append(Stream(iriis.http, "POST", "/api/chat", json=body, headers=headers))
+        await streams[-1].wait_for("sentence")
+    lost, kept = streams
+
+    await iriis.http.delete(f"/api/keys/{made[0]['id']}")
+    await asyncio.wait_for(lost, 10)
+    reply.resume.set()
+    assert (await kept).done["text"] == reply.text
+    assert lost.text.strip() == "It begins." and not lost.broke
+
+
+async def test_a_socket_is_closed_with_its_key(shared):
+    made, sent = await shared.post("/api/keys", name="lost"), []
+
+    async def stay_open(scope, receive, send):
+        await send({"type": "websocket.accept"})
+        await shared.http.delete(f"/api/keys/{made['id']}")
+        await asyncio.Event().wait()
+
+    async def send(message):
+        sent.append(message["type"])
+
+    headers = httpx2.Headers({"authorization": f"Bearer {made['key']}"}).raw
+    scope = {"type": "websocket", "path": "/ws", "headers": headers}
+    await asyncio.wait_for(RequireKey(stay_open, shared.backend)(scope, None, send), 10)
+    assert sent == ["websocket.accept", "websocket.close"]
 
 
 async def test_the_use_of_a_key_is_noted_now_and_then(shared, stranger):

@@ -101,6 +101,29 @@ async def test_failures_are_limited_for_each_address(browser, link):
     assert elsewhere.status_code == 303
 
 
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
+async def test_wrong_bearer_keys_count_but_never_lock_a_right_key_out(shared, browser, link):
+    stored = (await shared.post("/api/keys", name="script"))["key"]
+    guesses = [await browser.get("/api/keys", headers=bearer(f"guess-{n}")) for n in range(12)]
+    assert [each.status_code for each in guesses] == [401] * 10 + [429] * 2
+    assert (await browser.get(link["path"])).status_code == 429
+
+    for key in (KEY, stored):
+        assert (await browser.get("/api/keys", headers=bearer(key))).status_code == 200
+        assert (await browser.post("/sign-in", json={"code": key})).status_code == 204
+        assert (await browser.get("/api/keys")).status_code == 200
+    assert (await browser.get("/api/keys", headers=bearer("another"))).status_code == 429
+
+
+async def test_a_program_with_a_stale_key_does_not_use_the_limit_up(browser, link):
+    for headers in [bearer("stale"), {}] * 12:
+        assert (await browser.get("/api/keys", headers=headers)).status_code == 401
+    assert (await browser.get(link["path"])).status_code == 303
+
+
 def test_the_limit_lapses_and_remembers_only_so_many(monkeypatch):
     monkeypatch.setattr(attempts, "MOST_ADDRESSES", 2)
     now = 0

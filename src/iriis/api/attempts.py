@@ -5,10 +5,22 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from typing import NamedTuple
+
+from fastapi.responses import Response
+from starlette.requests import HTTPConnection
+
+from iriis.api.problems import problem
 
 MOST_FAILURES = 10
 WINDOW_SECONDS = 300
 MOST_ADDRESSES = 4096
+
+
+class _Failure(NamedTuple):
+    at: float
+    # The digest of a wrong bearer key.
+    key: bytes | None
 
 
 class Attempts:
@@ -16,24 +28,49 @@ class Attempts:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._failures: OrderedDict[str, list[float]] = OrderedDict()
+        self._failures: OrderedDict[str, list[_Failure]] = OrderedDict()
 
     def begin(self, address: str) -> int:
         """0 if the address may try, else the seconds that it has to wait."""
-        client, now = _client(address), self._clock()
-        recent = [at for at in self._failures.pop(client, ()) if now - at < WINDOW_SECONDS]
-        self._failures[client] = recent
-        if len(self._failures) > MOST_ADDRESSES:
-            self._failures.popitem(last=False)
-        if len(recent) >= MOST_FAILURES:
-            return math.ceil(recent[0] + WINDOW_SECONDS - now)
-        recent.append(now)
-        return 0
+        return self._count(self._recent(address), None)
 
     def forgive(self, address: str) -> None:
         """Its attempt turned out not to be a failure."""
-        if recent := self._failures.get(_client(address)):
-            recent.pop()
+        recent = self._recent(address)
+        if begun := [each for each in recent if each.key is None]:
+            recent.remove(begun[-1])
+
+    def fail(self, address: str, key: bytes) -> int:
+        """As `begin`, for a wrong key. It counts once: a program with a stale key is no guesser."""
+        recent = self._recent(address)
+        return 0 if any(each.key == key for each in recent) else self._count(recent, key)
+
+    def _recent(self, address: str) -> list[_Failure]:
+        client, since = _client(address), self._clock() - WINDOW_SECONDS
+        recent = [each for each in self._failures.pop(client, ()) if each.at > since]
+        self._failures[client] = recent
+        if len(self._failures) > MOST_ADDRESSES:
+            self._failures.popitem(last=False)
+        return recent
+
+    def _count(self, recent: list[_Failure], key: bytes | None) -> int:
+        now = self._clock()
+        if len(recent) >= MOST_FAILURES:
+            return max(1, math.ceil(recent[0].at + WINDOW_SECONDS - now))
+        recent.append(_Failure(now, key))
+        return 0
+
+
+def attempts_of(request: HTTPConnection) -> tuple[Attempts, str]:
+    return request.app.state.sign_in_attempts, request.client.host if request.client else ""
+
+
+def too_many(wait: int) -> Response:
+    detail = (
+        f"Too many failed sign-ins: the limit is {MOST_FAILURES} in {WINDOW_SECONDS // 60} "
+        f"minutes. Try again in {wait} s, or use a valid key."
+    )
+    return problem(429, detail, {"Retry-After": str(wait)})
 
 
 def _client(address: str) -> str:

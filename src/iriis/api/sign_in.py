@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 from pydantic import BaseModel, StringConstraints
 
-from iriis.api.attempts import MOST_FAILURES, WINDOW_SECONDS, Attempts
+from iriis.api.attempts import attempts_of, too_many
 from iriis.api.auth import CallerDep, cookie_name, identify
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.devices import device_name
@@ -56,7 +56,7 @@ async def look_at_link() -> Response:
 
 @router.get("/sign-in", include_in_schema=False)
 async def follow_link(request: Request, backend: BackendDep, code: str = "") -> Response:
-    attempts, address = _attempts(request)
+    attempts, address = attempts_of(request)
     browser = "text/html" in request.headers.get("accept", "")
     wait = attempts.begin(address)
     if not wait and await keys.spend_code(backend.db, code):
@@ -67,7 +67,7 @@ async def follow_link(request: Request, backend: BackendDep, code: str = "") -> 
             attempts.forgive(address)
         return RedirectResponse("/", 303)
     if wait:
-        return _too_many(wait)
+        return too_many(wait)
     return RedirectResponse("/#/sign-in/expired", 303) if browser else problem(401, _OLD_LINK)
 
 
@@ -76,14 +76,14 @@ async def sign_in(given: SignInRequest, request: Request, backend: BackendDep) -
     """Takes a code, a whole link or a key: an app installed on iOS has cookies of its own."""
     if not is_from_us(request, backend.settings.public_url):
         return problem(403, OTHER_SITE)
-    attempts, address = _attempts(request)
-    if wait := attempts.begin(address):
-        return _too_many(wait)
-    link = _CODE_IN_LINK.search(given.code)
-    spent = await keys.spend_code(backend.db, link[1] if link else given.code)
-    if not spent and not await identify(backend, given.code):
-        return problem(401, _WRONG_CODE)
-    attempts.forgive(address)
+    if not await identify(backend, given.code):  # A right key is never locked out.
+        attempts, address = attempts_of(request)
+        if wait := attempts.begin(address):
+            return too_many(wait)
+        link = _CODE_IN_LINK.search(given.code)
+        if not await keys.spend_code(backend.db, link[1] if link else given.code):
+            return problem(401, _WRONG_CODE)
+        attempts.forgive(address)
     return await _admit(request, backend, Response(status_code=204))
 
 
@@ -112,15 +112,3 @@ def _with_cookie(request: Request, backend: Backend, response: Response, key: st
         samesite="lax",
     )
     return response
-
-
-def _attempts(request: Request) -> tuple[Attempts, str]:
-    return request.app.state.sign_in_attempts, request.client.host if request.client else ""
-
-
-def _too_many(wait: int) -> Response:
-    detail = (
-        f"Too many failed sign-ins: the limit is {MOST_FAILURES} in {WINDOW_SECONDS // 60} "
-        f"minutes. Try again in {wait} s."
-    )
-    return problem(429, detail, {"Retry-After": str(wait)})
