@@ -95,10 +95,12 @@ def _install(*, tools: bool) -> None:
             stamp.write_text(wanted)
 
 
-def build() -> None:
-    """Does nothing if the last build was of these same sources."""
+def build(*, tools: bool = False) -> None:
+    """Does nothing if the last build was of these same sources. The browser tests need `tools`."""
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if tools:
+            _install(tools=True)
         wanted = _fingerprint(*_SOURCES)
         if not _holds(DIST / ".built", wanted):
             print("Building the web app", file=sys.stderr)

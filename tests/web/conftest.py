@@ -18,7 +18,7 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
 @pytest.fixture(scope="session")
 async def browser():
-    web_app.build()
+    web_app.build(tools=True)
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=[*_FLAGS, "--no-proxy-server"]
