@@ -59,6 +59,7 @@ async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, pa
     await expect(replies(phone)).to_contain_text("Okay.")
     await phone.get_by_role("link", name="What that means").click()
     await expect(phone.get_by_text("no camera, microphone")).to_be_visible()
+    await expect(phone.get_by_text("This connection is not secure")).to_have_count(1)
 
     stranger = await new_page()
     await stranger.goto(link)

@@ -75,3 +75,20 @@ async def test_a_message_whose_acknowledgement_is_lost_runs_once(iriis, sign_in,
     await eventually(lambda: len(posts) == 2)
     await expect(replies(page).locator(".markdown")).to_have_text(["Okay."])
     assert len(model.requests) == 1 and len(await iriis.messages()) == 2
+
+
+async def test_a_message_that_the_server_cannot_take_says_why_and_can_be_discarded(iriis, sign_in):
+    page = await sign_in(iriis, service_workers="block")
+    down = {"detail": "Postgres is not answering."}
+    await page.route("**/api/chat", lambda route: route.fulfill(status=503, json=down))
+    await say(page, "First")
+    await say(page, "Second")
+    reason = page.get_by_text("not sent yet. Postgres is not answering.")
+    await expect(reason).to_be_visible()
+    await expect(page.get_by_text("Waiting to be sent")).to_have_count(2)
+
+    await button(own_messages(page).first, "Discard").click()
+    await page.unroute("**/api/chat")
+    await expect(button(page, "Try again")).to_be_visible()
+    await expect(reason).to_have_count(0)
+    assert await iriis.messages() == [("user", "Second"), ("assistant", "Okay.")]

@@ -11,7 +11,7 @@ import { Notice } from "../ui/States";
 import type { Conversation, Message } from "./conversation";
 import { LinkPreviews } from "./LinkPreviews";
 import type { LiveTurn } from "./liveTurn";
-import { discard, type Outgoing, post } from "./outbox";
+import { discard, holdUp, type Outgoing, post } from "./outbox";
 
 const INTERRUPTED = /(?<=^| )\[interrupted\](?=$|\n)/;
 
@@ -40,7 +40,7 @@ export function OwnMessage(props: Props & { text: string; unsent?: Outgoing }) {
         >
           {`Not sent. ${unsent.refusal}`}
         </Notice>
-      ) : unsent && !reachable.value ? (
+      ) : unsent && (!reachable.value || holdUp.value) ? (
         <div class="message-tools shown">
           <Clock aria-hidden /> <span>Waiting to be sent</span>
           <Button icon={Trash2} label="Discard" onClick={() => discard(unsent.id)} />

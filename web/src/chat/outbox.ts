@@ -26,6 +26,8 @@ const FOLDER = "outbox.";
 const GONE = 409;
 
 export const outbox = signal<Outgoing[]>([]);
+/** Why the server takes nothing for now, while sending is tried again. */
+export const holdUp = signal("");
 export const receivers = new Map<string, Receiver>();
 
 const unkept = new Map<string, Outgoing>();
@@ -60,17 +62,23 @@ export function post(conversation: string, text: string, retries?: string) {
 const flush = inTurn(async () => {
   for (let failures = 0; ; ) {
     const message = outbox.peek().find((each) => !each.refusal);
-    if (!message) return;
+    if (!message) break;
     try {
       await deliver(message);
-      failures = 0;
     } catch (error) {
-      if (!(error instanceof ApiError) || error.passes) await backOff(failures++);
+      if (!(error instanceof ApiError) || error.passes) {
+        holdUp.value = messageOf(error);
+        await backOff(failures++);
+        continue;
+      }
       // Another tab sent it, and the owner has deleted it since.
-      else if (error.status === GONE && !message.retries) discard(message.id);
+      if (error.status === GONE && !message.retries) discard(message.id);
       else save({ ...message, refusal: messageOf(error) });
     }
+    failures = 0;
+    holdUp.value = "";
   }
+  holdUp.value = "";
 });
 
 async function deliver(message: Outgoing) {

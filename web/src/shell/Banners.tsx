@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { LockOpen, WifiOff, X } from "lucide-preact";
 import { reachable } from "../api/client";
+import { holdUp } from "../chat/outbox";
 import { setup } from "../setup/setup";
 import { keep, recall } from "../storage";
 import { Button } from "../ui/Button";
@@ -25,6 +26,16 @@ function banner() {
       </p>
     );
   }
+  if (holdUp.value) {
+    return (
+      <p class="banner">
+        <Spinner />
+        <span>
+          <Prose text={`Your message is not sent yet. ${holdUp.value}`} />
+        </span>
+      </p>
+    );
+  }
   if (state?.obstacle && route.value.screen !== "settings") {
     return (
       <p class="banner">
@@ -35,7 +46,8 @@ function banner() {
       </p>
     );
   }
-  if (!isSecureContext && !warned.value) {
+  const isExplained = route.value.screen === "settings" && route.value.rest === "devices";
+  if (!isSecureContext && !warned.value && !isExplained) {
     const dismiss = () => {
       warned.value = true;
       keep("warned-insecure", true);
