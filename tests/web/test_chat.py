@@ -39,7 +39,7 @@ async def test_questions_are_declined_approved_and_answered_in_words(page, model
     for to, choice, outcome in [("a@x.org", "Decline", "Declined"), ("b@x.org", "Approve", "Succ")]:
         model.script(Reply(calls=[send(to)]))
         await say(page, "Send the mail")
-        await expect(question(page)).to_contain_text(to)
+        await expect(question(page)).to_contain_text(f"Allow “Send email (mail)”?to{to}")
         await button(question(page), choice).click()
         await expect(replies(page).last.get_by_role("listitem")).to_contain_text(outcome)
         await expect(button(page, "Try again")).to_be_visible()
@@ -102,6 +102,15 @@ async def test_conversations_are_listed_renamed_and_deleted(iriis, page, model):
     await expect(menu.get_by_text("No conversations yet.")).to_be_visible()
     await expect(page.get_by_text("What can I do for you?")).to_be_visible()
     assert await iriis.items("/api/conversations") == []
+
+
+async def test_a_conversation_from_elsewhere_is_listed_once_it_is_opened(iriis, page):
+    menu = page.get_by_role("navigation", name="Main")
+    await expect(menu.get_by_text("No conversations yet.")).to_be_visible()
+    await iriis.chat("Plan a trip", conversation="trip")
+    await page.goto(f"{iriis.url}/#/chat/trip")
+    # Well before the list's own next look.
+    await expect(menu.get_by_text("Plan a trip")).to_be_visible(timeout=5000)
 
 
 async def test_history_pages_back_under_day_dividers_and_holds_still(iriis, sign_in):

@@ -17,7 +17,9 @@ interface Props {
 
 /** The server writes a question as a title, then one `name: value` to a line. */
 export function QuestionCard({ question, conversation }: Props) {
-  const [title, ...lines] = question.question.split("\n");
+  const [first, ...lines] = question.question.split("\n");
+  // The tool goes by the same name as on its receipt.
+  const title = first?.startsWith("Allow ") ? `Allow “${toolTitle(question.tool)}”?` : first;
   const warning = lines.at(-1)?.startsWith(WARNING) ? lines.pop() : undefined;
   useEffect(() => announce(question.question), [question.question]);
 

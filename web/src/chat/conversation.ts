@@ -90,7 +90,7 @@ export class Conversation {
         if (sent.length) this.sent.value = this.sent.peek().filter((each) => !sent.includes(each));
         if (this.isOpen) this.followTurns(state);
       });
-      if (before && this.state.peek() !== before) void conversations.load();
+      if (this.state.peek() !== before) void conversations.load();
     } catch (error) {
       this.error.value = messageOf(error);
     }
