@@ -26,6 +26,11 @@ async def say(page, text):
     await button(page, "Send").click()
 
 
+async def next_poll(page):
+    """Spares a page that has `own_clock` the three seconds until it looks again."""
+    await page.clock.fast_forward(3000)
+
+
 async def fill(iriis, conversation, count, apart=timedelta(minutes=40)):
     """Numbered messages that end now. Each two share a time, which a cursor must cope with."""
     now = datetime.now(UTC)

@@ -34,9 +34,11 @@ async def new_page(browser):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    async def new_page(**options):
+    async def new_page(*, own_clock=False, **options):
         defaults = DESKTOP | {"locale": "en-GB", "timezone_id": "Europe/Berlin"}
         contexts.append(await browser.new_context(reduced_motion="reduce", **defaults | options))
+        if own_clock:
+            await contexts[-1].clock.install()
         page = await contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", on_console)

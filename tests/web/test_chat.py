@@ -7,7 +7,7 @@ from tests.receipts.calls import save, send
 from tests.standins.openai import Reply
 from tests.standins.serve import serve
 from tests.turns.test_chat import texts
-from tests.web.acting import button, fill, own_messages, question, replies, say
+from tests.web.acting import button, fill, next_poll, own_messages, question, replies, say
 
 MARKDOWN = "The sum is **42**.\n\n| a | b |\n|---|--:|\n| 6 | 7 |\n\n```python\nprint('6 < 7')\n```"
 
@@ -68,17 +68,20 @@ async def test_stopping_keeps_what_was_said_and_a_retry_repeats_no_write(page, m
     assert len(mail.effects) == 1
 
 
-async def test_a_deleted_message_leaves_every_device_and_the_model(iriis, page, sign_in, model):
+async def test_a_deleted_message_leaves_every_device_and_the_model(iriis, sign_in, model):
     await iriis.chat("The code word is walrus")
-    other = await sign_in(iriis)
+    page, other = await sign_in(iriis), await sign_in(iriis, own_clock=True)
     await expect(own_messages(other)).to_have_count(1)
     await own_messages(page).hover()
     await button(own_messages(page), "Delete").click()
     await button(page.get_by_role("dialog"), "Delete").click()
 
-    for each in (page, other):
-        await expect(each.get_by_text("walrus")).to_have_count(0)
+    await expect(page.get_by_text("walrus")).to_have_count(0)
+    await next_poll(other)
+    await expect(other.get_by_text("walrus")).to_have_count(0)
     await say(page, "What was it?")
+    await expect(replies(page).nth(1)).to_contain_text("Okay.")
+    await next_poll(other)
     await expect(replies(other)).to_have_count(2)
     assert texts(model.requests[-1], "user")[-1] == "What was it?"
     assert "walrus" not in str(model.requests[-1])

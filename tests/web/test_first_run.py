@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from tests.api.test_setup import keyless, ollama  # noqa: F401
-from tests.web.acting import barriers, button, replies, say
+from tests.web.acting import barriers, button, next_poll, replies, say
 from tests.web.conftest import PHONE, PLAIN_HOST
 
 KEY = "gsk-of-the-owner"
@@ -44,7 +44,8 @@ async def test_without_a_key_a_message_waits_for_the_download(keyless, ollama, s
     await expect(page.get_by_text("Downloading")).to_have_count(0)
 
 
-async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, page, new_page):
+async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, sign_in, new_page):
+    page = await sign_in(iriis, own_clock=True)
     await page.get_by_role("link", name="Settings").click()
     await page.get_by_role("link", name="Devices").click()
     await button(page, "Pair a device").click()
@@ -53,7 +54,8 @@ async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, pa
     await page.keyboard.press("Escape")
     await expect(button(page, "Pair a device")).to_be_focused()
 
-    phone = await new_page(user_agent="Mozilla/5.0 (Android 15; Mobile) Firefox/140.0", **PHONE)
+    agent = "Mozilla/5.0 (Android 15; Mobile) Firefox/140.0"
+    phone = await new_page(user_agent=agent, own_clock=True, **PHONE)
     await phone.goto(link)
     await say(phone, "Hello")
     await expect(replies(phone)).to_contain_text("Okay.")
@@ -65,8 +67,11 @@ async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, pa
     await stranger.goto(link)
     await expect(stranger.get_by_text("That link was used already")).to_be_visible()
 
+    await next_poll(page)
     await button(page, "Revoke Firefox on Android").click()
     await button(page.get_by_role("dialog"), "Revoke").click()
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+    await next_poll(phone)
     await phone.get_by_label("Or paste the link").fill(
         iriis.url + (await iriis.post("/api/sign-in-links"))["path"]
     )
