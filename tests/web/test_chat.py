@@ -113,7 +113,9 @@ async def test_a_conversation_from_elsewhere_is_listed_once_it_is_opened(iriis, 
     await iriis.chat("Plan a trip", conversation="trip")
     await page.goto(f"{iriis.url}/#/chat/trip")
     # Well before the list's own next look.
-    await expect(menu.get_by_text("Plan a trip")).to_be_visible(timeout=5000)
+    await expect(menu.get_by_role("link", name="Plan a trip")).to_contain_text(
+        "Okay.", timeout=5000
+    )
 
 
 async def test_history_pages_back_under_day_dividers_and_holds_still(iriis, sign_in):
