@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from tests.harness import eventually
-from tests.receipts.calls import send
+from tests.receipts.calls import answer, questions, send
 from tests.standins.openai import Reply
 from tests.tools.support import declare
 from tests.web.acting import button, own_messages, question, replies, say
@@ -60,6 +60,27 @@ async def test_messages_typed_offline_are_kept_and_sent_once(iriis, page, model)
         await expect(replies(tab).locator(".markdown")).to_have_text(["Okay.", "Okay."])
         await expect(own_messages(tab).locator(".bubble")).to_have_text(["First", "Second"])
     assert len(model.requests) == 2
+
+
+async def test_a_yes_typed_offline_approves_no_later_question(iriis, page, model, mail):
+    model.script(Reply(calls=[send("a@x.org")]))
+    first = iriis.chat("Email A")
+    await first.wait_for("confirm")
+    await page.reload()
+    await expect(question(page)).to_contain_text("a@x.org")
+    await page.context.set_offline(True)
+    await say(page, "yes")
+
+    await answer(iriis, *await questions(iriis), approve=False)
+    await first
+    model.script(Reply(calls=[send("b@x.org")]))
+    later = await iriis.chat("Email B").wait_for("confirm")
+    await page.context.set_offline(False)
+
+    await expect(own_messages(page).filter(has_text="yes").locator("time")).to_have_count(1)
+    await expect(question(page)).to_contain_text("b@x.org")
+    assert [each["id"] for each in await questions(iriis)] == [later["id"]]
+    assert mail.effects == []
 
 
 async def test_a_message_whose_acknowledgement_is_lost_runs_once(iriis, sign_in, model):

@@ -12,7 +12,7 @@ from iriis.activities import intake
 from iriis.api.backend import BackendDep
 from iriis.api.fields import MessageText, Name
 from iriis.core.turns import turn_id
-from iriis.store import events, turns
+from iriis.store import confirmations, events, turns
 
 router = APIRouter(prefix="/api", tags=["turns"])
 
@@ -23,6 +23,9 @@ class ChatRequest(BaseModel):
     text: MessageText
     conversation: Name | None = None
     id: Name | None = None
+    seen: list[UUID] | None = Field(
+        None, description="The questions on show when it was written. It answers no other."
+    )
 
 
 class RetryRequest(BaseModel):
@@ -47,6 +50,11 @@ async def _accepted(
     request: ChatRequest, backend: BackendDep, last_event_id: LastEventId = ""
 ) -> Events:
     turn, conversation = turn_id(request.id), request.conversation or DEFAULT_CONVERSATION
+    if request.seen is not None:
+        latest = (await confirmations.open_in(backend.db, conversation))[-1:]
+        if not any(asked.id in request.seen for asked in latest):
+            # Once stored, it is taken as sent again, and such a message answers nothing.
+            await turns.enqueue(backend.db, turn, conversation, request.text)
     await intake.accept(backend.db, backend.workflows, turn, conversation, request.text)
     return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
 

@@ -42,7 +42,8 @@ export function Composer({ conversation }: { conversation: Conversation }) {
         `A message can have ${LONGEST_MESSAGE.toLocaleString()} characters. Shorten it.`,
       );
     }
-    if (text) post(conversation.name, text);
+    const seen = conversation.questions.value.map((question) => question.id);
+    if (text) post(conversation.name, text, { seen });
     write("");
     box.current?.focus();
   }

@@ -63,7 +63,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
   const asked = conversation.messages.value?.findLast(
     (each) => each.role === "user" && each.turn && each.turn === saved?.turn,
   );
-  const retry = () => asked?.turn && post(conversation.name, asked.text, asked.turn);
+  const retry = () => asked?.turn && post(conversation.name, asked.text, { retries: asked.turn });
   return (
     <article class="message" aria-label="Iriis" aria-busy={isWorking} tabIndex={-1}>
       {reply.failed ? (

@@ -15,6 +15,8 @@ export interface Outgoing {
   created: string;
   /** The turn that it tries again. */
   retries?: string;
+  /** The questions on screen when it was written. A “yes” that is sent late answers no other. */
+  seen?: string[];
   /** Why the server refused it. It then waits for the owner. */
   refusal?: string;
 }
@@ -51,11 +53,15 @@ export function discard(id: string) {
   reread();
 }
 
-export function post(conversation: string, text: string, retries?: string) {
+export function post(
+  conversation: string,
+  text: string,
+  { retries, seen = [] }: Pick<Outgoing, "retries" | "seen"> = {},
+) {
   // Later than the last, even if the clock has stood still or gone back.
   const last = Date.parse(outbox.peek().at(-1)?.created ?? "") || 0;
   const created = new Date(Math.max(Date.now(), last + 1)).toISOString();
-  save({ id: newId(), conversation, text, created, retries });
+  save({ id: newId(), conversation, text, created, retries, seen });
   void flush();
 }
 
@@ -82,10 +88,10 @@ const flush = inTurn(async () => {
 });
 
 async function deliver(message: Outgoing) {
-  const { id, conversation, text, retries } = message;
+  const { id, conversation, text, retries, seen } = message;
   const stream = retries
     ? new EventStream(`/api/turns/${retries}/retry`, { body: { id } })
-    : new EventStream("/api/chat", { body: { id, conversation, text } });
+    : new EventStream("/api/chat", { body: { id, conversation, text, seen } });
   const { value: first } = await stream.events.next();
   if (first?.name !== "session") throw new ApiError("The connection was lost.", 0);
   const receiver = receivers.get(conversation);
