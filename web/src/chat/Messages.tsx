@@ -11,7 +11,7 @@ import { Notice } from "../ui/States";
 import type { Conversation, Message } from "./conversation";
 import { LinkPreviews } from "./LinkPreviews";
 import type { LiveTurn } from "./liveTurn";
-import { discard, type Outgoing, post } from "./outbox";
+import { discard, holdUp, type Outgoing, post } from "./outbox";
 
 const INTERRUPTED = /(?<=^| )\[interrupted\](?=$|\n)/;
 
@@ -40,7 +40,7 @@ export function OwnMessage(props: Props & { text: string; unsent?: Outgoing }) {
         >
           {`Not sent. ${unsent.refusal}`}
         </Notice>
-      ) : unsent && !reachable.value ? (
+      ) : unsent && (!reachable.value || holdUp.value) ? (
         <div class="message-tools shown">
           <Clock aria-hidden /> <span>Waiting to be sent</span>
           <Button icon={Trash2} label="Discard" onClick={() => discard(unsent.id)} />
@@ -63,7 +63,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
   const asked = conversation.messages.value?.findLast(
     (each) => each.role === "user" && each.turn && each.turn === saved?.turn,
   );
-  const retry = () => asked?.turn && post(conversation.name, asked.text, asked.turn);
+  const retry = () => asked?.turn && post(conversation.name, asked.text, { retries: asked.turn });
   return (
     <article class="message" aria-label="Iriis" aria-busy={isWorking} tabIndex={-1}>
       {reply.failed ? (
