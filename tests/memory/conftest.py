@@ -3,6 +3,8 @@ import pytest
 from tests.memory.support import Student
 from tests.receipts.conftest import mail, start_with_mail  # noqa: F401
 
+LEARNING = {"IRIIS_LEARNING": "on", "IRIIS_QUIET_SECONDS": "0.01"}
+
 
 @pytest.fixture
 def student(model):
@@ -10,10 +12,15 @@ def student(model):
 
 
 @pytest.fixture
-def start_learning(start_with_mail, student):  # noqa: F811
-    return lambda **more: start_with_mail(IRIIS_LEARNING="on", IRIIS_QUIET_SECONDS="0.01", **more)
+def start_learning(start, student):
+    return lambda **more: start(**LEARNING, **more)
 
 
 @pytest.fixture
 async def iriis(start_learning):
     return await start_learning()
+
+
+@pytest.fixture
+async def iriis_with_mail(start_with_mail, student):  # noqa: F811
+    return await start_with_mail(**LEARNING)

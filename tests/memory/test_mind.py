@@ -120,7 +120,7 @@ async def test_the_agent_corrects_and_forgets(iriis, model):
     )
     turn = await iriis.chat("Remember that I ride a bike now, and forget my Friday chess.")
 
-    assert turn.text == "I've saved the bike, and I've forgotten that."
+    assert turn.text.startswith("I've saved the bike, and I've forgotten that.\n\nThis failed")
     assert "Several saved facts match" in texts(model.requests[-1], "tool")[1]
     assert await known(iriis) == ["Plays chess online.", "Rides a bike."]
     assert await known(iriis, state="retired") == ["Plays chess on Fridays."]

@@ -10,7 +10,7 @@ def mail():
 
 
 @pytest.fixture
-def start_with_mail(start, mail):
+def start_with_mail(mail, start):
     """Saving needs no confirmation; the other writes do."""
 
     async def start_with_mail(config=None, **variables):

@@ -10,6 +10,8 @@ from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
 
 from iriis.worker import WORKFLOWS
 from tests.harness import eventually
+from tests.memory.conftest import LEARNING
+from tests.memory.test_nights import night
 from tests.standins.openai import Reply
 from tests.turns.test_chat import NOTE, SUM
 
@@ -37,18 +39,33 @@ async def test_fresh_histories_replay(iriis, model, request):
     await second
     conversation = await iriis.backend.db.fetchval("SELECT id FROM conversations")
 
-    workflows = iriis.backend.workflows
     for name, workflow in {
         "turn-with-tools": ("turn", first.turn),
         "turn-that-queued": ("turn", second.turn),
         "summary": ("summary", conversation),
     }.items():
-        handle = workflows.client.get_workflow_handle(workflows.id_of(*workflow))
-        await handle.result()
-        history = await handle.fetch_history()
-        await replay(history)
-        if release := request.config.getoption("--record-histories"):
-            record(HISTORIES / release / f"{name}.json", history)
+        await handle_of(iriis, *workflow).result()
+        await check(request, name, handle_of(iriis, *workflow))
+
+
+async def test_fresh_histories_of_learning_replay(start, request):
+    iriis = await start(**LEARNING)
+    await iriis.chat("I row on Sundays.")
+    await night(iriis)
+    for kind in ("learning", "nightly"):
+        await check(request, kind, handle_of(iriis, kind, iriis.backend.installation))
+
+
+def handle_of(iriis, kind, row):
+    workflows = iriis.backend.workflows
+    return workflows.client.get_workflow_handle(workflows.id_of(kind, row))
+
+
+async def check(request, name, handle):
+    history = await handle.fetch_history()
+    await replay(history)
+    if release := request.config.getoption("--record-histories"):
+        record(HISTORIES / release / f"{name}.json", history)
 
 
 def record(path, history):

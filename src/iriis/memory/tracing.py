@@ -67,10 +67,10 @@ class Hearing:
         closest = old or max(self.known, key=lambda each: _overlap(given, each), default=None)
         base = set(terms(closest.text)) if closest else set()
         new = given - base - ((known | asked) - self.stated)
-        if closest and (old or wording_of(text).corrects(wording_of(closest.text))):
+        if old or (closest and wording_of(text).corrects(wording_of(closest.text))):
             new = new or base - given  # It only takes something away.
-        elif given & base - self.said:
-            new = {term for term in new if not term.isdigit()}
+        if given & base - self.said and not any(term.isdigit() for term in base - given):
+            new = {term for term in new if not term.isdigit()}  # A stray number is no news.
         borrows = (given - self.said) & (known | _terms(self.echoes))
         return bool(new) and len(new & self.stated) >= len(new) * (1 / 2 if borrows else 1 / 3)
 

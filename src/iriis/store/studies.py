@@ -32,8 +32,8 @@ async def first(db: Db, quiet: timedelta, patience: timedelta) -> tuple[Study, f
         """
         SELECT id, kind, subject, tries, extract(epoch FROM greatest(due, least(due + $2, (
             SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running') THEN now()
-                        ELSE max(updated) END + $1
-            FROM conversations WHERE updated <= now()), now() + $1)) - now())::float
+                        ELSE coalesce(max(updated), '-infinity') END + $1
+            FROM conversations WHERE updated <= now()))) - now())::float
         FROM studies ORDER BY due, id LIMIT 1
         """,
         quiet,
