@@ -13,7 +13,7 @@ from iriis.api.fields import Limit, MessageText, NumberCursor, number_of
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Origin, State
 from iriis.memory import mind as changes
 from iriis.memory.wording import terms
-from iriis.store import mind, sources
+from iriis.store import mind, sources, studies
 from iriis.store.database import Db, transaction
 from iriis.store.pages import Page
 from iriis.store.sources import ShownSource
@@ -59,6 +59,11 @@ class MemoryCount:
     count: int
 
 
+@dataclass(frozen=True)
+class Studies:
+    waiting: int
+
+
 class NewItem(BaseModel):
     text: MessageText
     kind: AnyKind = "fact"
@@ -98,6 +103,12 @@ async def list_memory(
 async def count_memory(backend: BackendDep) -> Page[MemoryCount]:
     counts = await mind.counts(backend.db)
     return Page([MemoryCount(*key, count) for key, count in sorted(counts.items())])
+
+
+@router.get("/studies")
+async def count_studies(backend: BackendDep) -> Studies:
+    """How much learning is still to do. The digests of open sittings do not count."""
+    return Studies(await studies.waiting(backend.db))
 
 
 @router.post("")

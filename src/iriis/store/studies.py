@@ -76,6 +76,16 @@ async def any_due(db: Db) -> bool | None:
     return due
 
 
+async def waiting(db: Db) -> int:
+    count: int = await db.fetchval(
+        """
+        SELECT count(*) FROM studies
+        WHERE NOT EXISTS (SELECT FROM sittings WHERE id = subject AND ended IS NULL)
+        """
+    )
+    return count
+
+
 async def any_news(db: Db, since: datetime) -> bool:
     """Whether the owner has said, written or imported anything."""
     found = await db.fetchval(
