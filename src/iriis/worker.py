@@ -12,6 +12,7 @@ from uuid import uuid4
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
+from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.model_step import ModelSteps
@@ -21,30 +22,32 @@ from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
 from iriis.agent.context import greeting
 from iriis.api.backend import Backend
+from iriis.channels.registry import open_channels
 from iriis.core.errors import SettingsError
 from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
-from iriis.core.tasks import alongside
+from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.watching import FileWatch, LiveSettings
 from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
-from iriis.store import conversations, owner, studies, turns, workers
+from iriis.store import conversations, deliveries, owner, studies, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.toolbox import Toolbox, open_toolbox
+from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.turn import TurnWorkflow
 
 log = logging.getLogger(__name__)
 
-WORKFLOWS = (TurnWorkflow, SummaryWorkflow, LearningWorkflow, NightlyWorkflow)
+WORKFLOWS = (TurnWorkflow, SummaryWorkflow, LearningWorkflow, NightlyWorkflow, DeliveryWorkflow)
 
 _LOOK_EVERY_SECONDS = 0.1
 
@@ -68,9 +71,11 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             toolbox,
             routing,
             backend.recall,
+            await enter(open_channels(settings, db)),
         )
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
+        await enter(alongside(_every(1, partial(_follow_outbox, services))))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
@@ -78,6 +83,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 
 def _temporal_worker(services: Services) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
+    sending = Deliveries(services)
     return Worker(
         services.workflows.client,
         task_queue=services.workflows.task_queue,
@@ -92,6 +98,8 @@ def _temporal_worker(services: Services) -> Worker:
             learning.next_study,
             learning.study,
             learning.keep_night,
+            sending.plan_delivery,
+            sending.send,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.
@@ -115,6 +123,17 @@ async def _sweep(services: Services) -> None:
     if (due := await studies.any_due(services.db)) is not None:
         await (workflows.wake if due else workflows.start)("learning", workflows.installation)
     await workflows.start("nightly", workflows.installation)
+
+
+async def _follow_outbox(services: Services) -> None:
+    """Whoever adds a delivery only commits it. This gives it its workflow, and is its sweep."""
+    with services.listener.watch(deliveries.TOPIC) as changed:
+        while True:
+            for delivery, due in (await deliveries.unfinished(services.db)).items():
+                await (services.workflows.wake if due else services.workflows.start)(
+                    "delivery", delivery
+                )
+            await wait_at_most(changed, services.settings.sweep_seconds)
 
 
 async def _follow_settings(services: Services) -> None:

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from iriis.core.actions import Reason
 from iriis.core.turns import Answer, TurnState
-from iriis.store import confirmations, ledger, turns
+from iriis.store import confirmations, deliveries, ledger, turns
 from iriis.store.database import Connection
 
 STOPPED = "The turn was stopped before it ran."
@@ -29,6 +29,7 @@ async def close_question(
     if asked.status != "open":
         return asked.status, False
     answer = await confirmations.record(db, confirmation, answer)
+    await deliveries.withdraw(db, confirmation=confirmation)
     action = next(each for each in state.actions if each.id == asked.action)
     if answer != "approved":
         reason, text = _DECLINES[answer]

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from iriis.activities.answers import STOPPED, stop_questions
+from iriis.activities.notices import announce_reply
 from iriis.agent.closing import closing_words, saved_reply
 from iriis.agent.speech import joined_to
 from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
@@ -23,20 +24,22 @@ async def close_turn(db: Connection, state: TurnState, fault: str | None) -> Non
     state = await _settle_calls(db, state)
     failure = _failure(state, fault)
     if failure and not any(action.writes or action.is_setback for action in state.actions):
-        await close_failed(db, turn, saved_reply(state).rstrip(), failure)
+        message = await close_failed(db, turn, saved_reply(state).rstrip(), failure)
+        await announce_reply(db, state.turn, message)
         return
     state = await _say(db, state, closing_words(state, failure))
     reply = saved_reply(state)
     receipts = tuple(action.receipt for action in state.actions)
-    await messages.save_reply(db, turn, reply)
+    await announce_reply(db, state.turn, await messages.save_reply(db, turn, reply))
     await events.emit(db, turn, DoneEvent(reply, receipts, state.turn.interrupted))
     await turns.close(db, turn)
 
 
-async def close_failed(db: Connection, turn: UUID, said: str, failure: str) -> None:
-    await messages.save_reply(db, turn, said, failure)
+async def close_failed(db: Connection, turn: UUID, said: str, failure: str) -> int:
+    message = await messages.save_reply(db, turn, said, failure)
     await events.emit(db, turn, ErrorEvent(failure))
     await turns.close(db, turn)
+    return message
 
 
 def _failure(state: TurnState, fault: str | None) -> str | None:

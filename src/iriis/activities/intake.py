@@ -7,6 +7,7 @@ from iriis.activities.answers import close_question, stop_questions
 from iriis.agent.closing import saved_reply
 from iriis.agent.replies import Reading, read_reply
 from iriis.core.errors import ConflictError, NotFoundError
+from iriis.core.notices import ChannelName
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
 from iriis.store import confirmations, messages, retries, turns
@@ -28,29 +29,44 @@ _TOO_LATE: dict[Answer, str] = {
 }
 
 
-async def accept(db: Pool, workflows: Workflows, turn: UUID, conversation: str, text: str) -> None:
+async def accept(
+    db: Pool,
+    workflows: Workflows,
+    turn: UUID,
+    conversation: str,
+    text: str,
+    channel: ChannelName | None = None,
+) -> None:
     """A message is the next turn, unless it answers the latest open question."""
     for asked in (await confirmations.open_in(db, conversation))[-1:]:
         since = await confirmations.said_since(db, asked.id)
         reading = read_reply(text, asked.tool, asked.arguments, since)
-        if reading and await _accept_reply(db, turn, conversation, text, asked, reading):
+        if reading and await _accept_reply(db, turn, conversation, text, asked, reading, channel):
             workflows.wake_soon("turn", asked.turn)
-    if await turns.enqueue(db, turn, conversation, text) or await turns.join(
+    if await turns.enqueue(db, turn, conversation, text, channel=channel) or await turns.join(
         db, turn, conversation
     ):
         workflows.wake_soon("turn", turn)
 
 
 async def _accept_reply(
-    pool: Pool, turn: UUID, conversation: str, text: str, asked: OpenConfirmation, reading: Reading
+    pool: Pool,
+    turn: UUID,
+    conversation: str,
+    text: str,
+    asked: OpenConfirmation,
+    reading: Reading,
+    channel: ChannelName | None,
 ) -> bool:
     """The message and its effect are committed together, so a resent yes approves nothing more."""
     async with transaction(pool) as db:
         asking = await turns.lock(db, asked.turn)
         if not (asking and asking.confirmations):  # Deleted just now.
             return False
-        if not await turns.enqueue(db, turn, conversation, text):
+        if not await turns.enqueue(db, turn, conversation, text, channel=channel):
             return False
+        if channel:
+            await turns.reply_by(db, asked.turn, channel)
         if reading != "change":
             await turns.hand_over(db, turn, asked.turn)
         await close_question(db, asked.id, _ANSWERS[reading], always=reading == "always")
@@ -79,13 +95,21 @@ async def retry(pool: Pool, workflows: Workflows, old: UUID, new: UUID) -> None:
 
 
 async def answer(
-    pool: Pool, workflows: Workflows, confirmation: UUID, *, approve: bool, always: bool
+    pool: Pool,
+    workflows: Workflows,
+    confirmation: UUID,
+    *,
+    approve: bool,
+    always: bool,
+    channel: ChannelName | None = None,
 ) -> Answer:
     """The same answer again is accepted, and changes nothing."""
     given: Answer = "approved" if approve else "declined"
     async with transaction(pool) as db:
         turn = await confirmations.turn_of(db, confirmation)
         standing, is_new = await close_question(db, confirmation, given, always=always)
+        if is_new and channel:
+            await turns.reply_by(db, turn, channel)
     if is_new:
         workflows.wake_soon("turn", turn)
     if standing != given:

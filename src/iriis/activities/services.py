@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from iriis.channels.registry import Channels
 from iriis.core.settings import Settings
 from iriis.core.workflows import Workflows
 from iriis.memory.recall import Recall
@@ -22,3 +23,4 @@ class Services:
     toolbox: Toolbox
     routing: ToolRouter
     recall: Recall
+    channels: Channels

@@ -9,6 +9,7 @@ from temporalio import activity
 from iriis.activities.answers import close_question
 from iriis.activities.ending import CUT_OFF
 from iriis.activities.model_step import PlannedCall
+from iriis.activities.notices import announce_question
 from iriis.activities.services import Services
 from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
 from iriis.agent.questions import question_for
@@ -83,7 +84,9 @@ class ToolCalls:
         question = question_for(tool, action, warning)
         lifetime = timedelta(seconds=self._services.settings.confirm_seconds)
         async with transaction(self._db) as db:
-            await confirmations.ask(db, action, question.text, question.command, lifetime)
+            asked = await confirmations.ask(db, action, question.text, question.command, lifetime)
+            if asked:
+                await announce_question(db, state.turn, asked)
 
     async def _start(self, tool: Tool, action: Action, reason: Reason | None) -> None:
         # Found out before the claim, a dead server is a plain failure and not an unknown outcome.

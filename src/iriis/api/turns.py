@@ -1,22 +1,27 @@
 """Starting, following and stopping turns."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Annotated
 from uuid import UUID
 
+import anyio
 from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 
 from iriis.activities import intake
-from iriis.api.backend import BackendDep
+from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import MessageText, Name
-from iriis.core.turns import turn_id
+from iriis.core.events import LAST_EVENTS
+from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
 from iriis.store import confirmations, events, turns
+from iriis.store.database import CONNECTION_ERRORS
 
 router = APIRouter(prefix="/api", tags=["turns"])
 
-DEFAULT_CONVERSATION = "main"
+_WATCH_SECONDS = 1
 
 
 class ChatRequest(BaseModel):
@@ -56,7 +61,7 @@ async def _accepted(
             # Once stored, it is taken as sent again, and such a message answers nothing.
             await turns.enqueue(backend.db, turn, conversation, request.text)
     await intake.accept(backend.db, backend.workflows, turn, conversation, request.text)
-    return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
+    return _watched(backend, turn, last_event_id, is_new=True)
 
 
 async def _retried(
@@ -67,13 +72,38 @@ async def _retried(
 ) -> Events:
     turn = turn_id(request.id if request else None)
     await intake.retry(backend.db, backend.workflows, turn_id(id), turn)
-    return events.follow(backend.db, backend.listener, turn, int(last_event_id or 0))
+    return _watched(backend, turn, last_event_id, is_new=True)
 
 
 async def _found(id: str, backend: BackendDep, last_event_id: LastEventId = "") -> Events:
     if not await turns.was_deleted(backend.db, turn_id(id)):  # Its stream still has an end.
         await turns.conversation_name(backend.db, turn_id(id))
-    return events.follow(backend.db, backend.listener, turn_id(id), int(last_event_id or 0))
+    return _watched(backend, turn_id(id), last_event_id, is_new=False)
+
+
+async def _watched(backend: Backend, turn: UUID, last_event_id: str, *, is_new: bool) -> Events:
+    """A turn that ends while nobody streams it is pushed to the owner."""
+
+    async def keep_watching() -> None:
+        pause = _WATCH_SECONDS if is_new else 0  # A new turn starts out as watched.
+        while True:
+            await asyncio.sleep(pause)
+            with suppress(*CONNECTION_ERRORS):
+                await turns.watch(backend.db, turn, 3 * _WATCH_SECONDS)
+            pause = _WATCH_SECONDS
+
+    watching, is_over = asyncio.create_task(keep_watching()), False
+    try:
+        async for event in events.follow(
+            backend.db, backend.listener, turn, int(last_event_id or 0)
+        ):
+            is_over = event.name in LAST_EVENTS
+            yield event
+    finally:
+        watching.cancel()
+        if not is_over:
+            with anyio.move_on_after(1, shield=True), suppress(*CONNECTION_ERRORS):
+                await turns.watch(backend.db, turn, 0)
 
 
 @router.post("/chat", response_class=EventSourceResponse)

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4, uuid5
 
 from iriis.core.actions import Action
 from iriis.core.messages import AssistantMessage, ToolCall
+from iriis.core.notices import ChannelName
 
 TurnStatus = Literal["queued", "running", "closed"]
 
@@ -15,6 +16,8 @@ Ending = Literal["calls", "answer", "cut_off", "unbacked", "empty", "limit", "fa
 
 # What became of a question to the owner.
 Answer = Literal["approved", "declined", "expired", "withdrawn", "stopped"]
+
+DEFAULT_CONVERSATION = "main"
 
 _CLIENT_IDS = UUID("6f0c1d52-8f4e-4b6a-9a57-2d1e7c3b9a10")
 
@@ -41,6 +44,9 @@ class Turn:
     history_room: int | None
     number: int
     created: datetime
+    channel: ChannelName | None = None
+    # Whether anyone is streaming it.
+    watched: bool = True
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from iriis.core.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
-Kind = Literal["turn", "summary", "learning", "nightly"]
+Kind = Literal["turn", "summary", "learning", "nightly", "delivery"]
 
 WAKE_SIGNAL = "wake"
 

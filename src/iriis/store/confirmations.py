@@ -33,9 +33,9 @@ class AllowedTool:
 
 async def ask(
     db: Connection, action: Action, question: str, command: str | None, lifetime: timedelta
-) -> None:
+) -> UUID | None:
     """Once for each action, and never in a turn that has been stopped."""
-    asked = await db.fetchval(
+    asked: UUID | None = await db.fetchval(
         """
         INSERT INTO confirmations (action, turn, question, command, expires)
         SELECT $1, id, $3, $4, now() + $5 FROM turns
@@ -51,6 +51,7 @@ async def ask(
     if asked:
         event = ConfirmEvent(str(asked), question, command, action.id, action.tool)
         await events.emit(db, action.turn, event)
+    return asked
 
 
 async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:

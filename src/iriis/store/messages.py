@@ -18,6 +18,12 @@ Role = Literal["user", "assistant"]
 
 # A reply that broke off is shown with the reason.
 SHOWN_TEXT = "concat_ws(E'\\n\\n', nullif(text, ''), failure)"
+# Of a message `m`: the turns that it reports on, and their receipts.
+_WORK = "CASE WHEN m.role = 'assistant' THEN coalesce(m.work, ARRAY[m.turn]) END"
+RECEIPTS = f"""(
+    SELECT json_agg(json_build_object(
+        'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
+    FROM action_states a WHERE a.turn = ANY({_WORK}))"""
 
 
 @dataclass(frozen=True)
@@ -66,8 +72,8 @@ async def of_turn(db: Db, turn: UUID) -> dict[Role, tuple[int, str]]:
     return {role: (id, text) for role, id, text in rows}
 
 
-async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> None:
-    await db.execute(
+async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> int:
+    id: int = await db.fetchval(
         """
         INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
         SELECT conversation, id, 'assistant', $2, clock_timestamp(), greatest(created, (
@@ -75,12 +81,31 @@ async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) 
             SELECT max(answered) FROM confirmations
             WHERE turn = $1 AND status IN ('approved', 'declined'))), $3
         FROM turns WHERE id = $1
-        ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text
+        ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text RETURNING id
         """,
         turn,
         text,
         failure,
     )
+    return id
+
+
+async def add_own(db: Db, name: str, text: str, work: Sequence[UUID] = ()) -> int:
+    """Something that Iriis says unasked. A conversation that was deleted is begun anew."""
+    id: int = await db.fetchval(
+        """
+        WITH conversation AS (
+            INSERT INTO conversations (name) VALUES ($1)
+            ON CONFLICT (name) DO UPDATE SET turns = conversations.turns RETURNING id
+        )
+        INSERT INTO messages (conversation, role, text, created, placed, work)
+        SELECT id, 'assistant', $2, at, at, $3 FROM conversation, clock_timestamp() at RETURNING id
+        """,
+        name,
+        text,
+        work,
+    )
+    return id
 
 
 async def add_past(db: Db, name: str, past: Sequence[tuple[Role, str, datetime]]) -> list[int]:
@@ -116,11 +141,9 @@ async def newest(
             {cursor_of("placed", "id")} AS cursor,
             role = 'user' AND (SELECT first_try FROM turns WHERE id = m.turn) IS NOT NULL
                 AS retried,
-            (SELECT json_agg(json_build_object(
-                'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
-             FROM action_states a WHERE a.turn = m.turn AND m.role = 'assistant') AS receipts,
+            {RECEIPTS} AS receipts,
             (SELECT json_agg(json_build_array(id, name, media_type) ORDER BY id)
-             FROM files WHERE turn = m.turn AND m.role = 'assistant') AS files
+             FROM files WHERE turn = ANY({_WORK})) AS files
         FROM messages m
         WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
         AND (placed, id) < ({time_at("$2")}, $3)

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.events import SessionEvent
 from iriis.core.messages import AssistantMessage
+from iriis.core.notices import ChannelName
 from iriis.core.tasks import wait_at_most
 from iriis.core.turns import Step, Turn, TurnState, TurnStatus
 from iriis.store.database import Connection, Db, Pool
@@ -21,7 +22,8 @@ _MESSAGE = TypeAdapter(AssistantMessage)
 _SELECT_STATE = """
     SELECT json_build_object(
         'turn', to_jsonb(turn) || jsonb_build_object('text', coalesce(
-            (SELECT text FROM messages WHERE messages.turn = turn.id AND role = 'user'), '')),
+            (SELECT text FROM messages WHERE messages.turn = turn.id AND role = 'user'), ''),
+            'watched', watched_until > now()),
         'steps', array(SELECT steps FROM steps WHERE steps.turn = turn.id ORDER BY number),
         'actions', array(SELECT a FROM action_states a WHERE a.turn = turn.id ORDER BY number),
         'sentences', array(
@@ -39,7 +41,12 @@ _SELECT_STATE = """
 
 
 async def enqueue(
-    db: Db, turn: UUID, conversation: str, text: str, first_try: UUID | None = None
+    db: Db,
+    turn: UUID,
+    conversation: str,
+    text: str,
+    first_try: UUID | None = None,
+    channel: ChannelName | None = None,
 ) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
     added = await db.fetchval(
@@ -51,8 +58,9 @@ async def enqueue(
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns
         ), turn AS (
-            INSERT INTO turns (id, conversation, number, events, first_try)
-            SELECT $1, id, turns, 1, $6 FROM conversation ON CONFLICT (id) DO NOTHING RETURNING *
+            INSERT INTO turns (id, conversation, number, events, first_try, channel)
+            SELECT $1, id, turns, 1, $6, $7 FROM conversation
+            ON CONFLICT (id) DO NOTHING RETURNING *
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
             SELECT conversation, id, 'user', $3, created, created FROM turn
@@ -65,6 +73,7 @@ async def enqueue(
         SessionEvent.event,
         asdict(SessionEvent(conversation, str(turn))),
         first_try,
+        channel,
     )
     return bool(added)
 
@@ -222,6 +231,23 @@ async def interruption(db: Db, listener: Listener, turn: UUID) -> None:
     with listener.watch(f"interrupt:{turn}") as changed:
         while await db.fetchval("SELECT NOT interrupted FROM turns WHERE id = $1", turn):
             await wait_at_most(changed, 10)
+
+
+async def watch(db: Db, turn: UUID, seconds: float) -> None:
+    """Someone is streaming it for this much longer, or the turn that it answered."""
+    await db.execute(
+        """
+        UPDATE turns SET watched_until = now() + make_interval(secs => $2)
+        WHERE id = (SELECT coalesce(answers, id) FROM turns WHERE id = $1) AND status <> 'closed'
+        """,
+        turn,
+        seconds,
+    )
+
+
+async def reply_by(db: Db, turn: UUID, channel: ChannelName) -> None:
+    """The owner has answered its question there, and expects the rest of the turn there too."""
+    await db.execute("UPDATE turns SET channel = $2 WHERE id = $1", turn, channel)
 
 
 async def following(db: Db, turn: UUID) -> UUID | None:

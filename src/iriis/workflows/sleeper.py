@@ -19,17 +19,18 @@ class Sleeper:
     """
 
     def __init__(self) -> None:
-        self._woken = False
+        self._wakes = 0
 
     @workflow.signal(name=WAKE_SIGNAL)
     def wake(self) -> None:
         """The row has changed."""
-        self._woken = True
+        self._wakes += 1
 
-    async def _sleep(self, seconds: float | None, summary: str) -> None:
+    async def _sleep(self, seconds: float | None, summary: str, *, since: int) -> None:
+        """`since` is the count of wakes from before the row was read, so that none is missed."""
         with suppress(TimeoutError):
             await workflow.wait_condition(
-                lambda: self._woken, timeout=seconds, timeout_summary=summary
+                lambda: self._wakes != since, timeout=seconds, timeout_summary=summary
             )
 
     async def _keep_time(
@@ -37,11 +38,11 @@ class Sleeper:
     ) -> None:
         """`advance` does what is due, and gives the seconds until more is, or None at the end."""
         while True:
-            self._woken = False
+            wakes = self._wakes
             seconds = await advance()
-            if seconds is None and not self._woken:
+            if seconds is None and self._wakes == wakes:
                 return
             if seconds and seconds > 0:
-                await self._sleep(seconds, summary)
+                await self._sleep(seconds, summary, since=wakes)
             if workflow.info().get_current_history_length() > _LONGEST_HISTORY:
                 workflow.continue_as_new(row)

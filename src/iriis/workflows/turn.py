@@ -34,11 +34,11 @@ class TurnWorkflow(Sleeper):
     async def _wait_in_line(self, turn: UUID) -> bool:
         """Until no turn is ahead and no question is open. False if the turn ended meanwhile."""
         while True:
-            self._woken = False
+            wakes = self._wakes
             place = await run_local(TurnOrder.take_place, turn, "take its place in line")
             if place.status != "queued":
                 return place.status == "running"
-            await self._sleep(place.seconds, "ask the owner")
+            await self._sleep(place.seconds, "ask the owner", since=wakes)
 
     async def _loop(self, turn: UUID) -> None:
         after = ""

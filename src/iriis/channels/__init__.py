@@ -1,0 +1,1 @@
+"""The ways to reach the owner when they are not looking at the app."""

@@ -1,0 +1,17 @@
+"""Every channel, built once for each worker."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from iriis.channels.channel import Channel
+from iriis.core.notices import ChannelName
+from iriis.core.settings import Settings
+from iriis.store.database import Pool
+
+Channels = Mapping[ChannelName, Channel]
+
+
+@asynccontextmanager
+async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]:
+    channels: dict[ChannelName, Channel] = {}
+    yield channels
