@@ -16,6 +16,12 @@ servers:
     builtin: web
     core: true
     tier: auto
+  schedule:
+    builtin: schedule
+    core: true
+    tier: auto
+    outside: false
+    effects: {steer_task: write, list_scheduled: read}
   inspect:
     builtin: inspect
     core: true

@@ -12,12 +12,14 @@ from uuid import uuid4
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
+from iriis.activities import calls, tasks
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
+from iriis.activities.sweep import follow_outbox, sweep
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
 from iriis.agent.context import greeting
@@ -27,27 +29,39 @@ from iriis.core.errors import SettingsError
 from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
-from iriis.core.tasks import alongside, wait_at_most
+from iriis.core.tasks import alongside
 from iriis.core.watching import FileWatch, LiveSettings
 from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
-from iriis.store import conversations, deliveries, owner, studies, turns, workers
+from iriis.servers.schedule import Controls
+from iriis.store import owner, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.toolbox import Toolbox, open_toolbox
+from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.summary import SummaryWorkflow
+from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
 
 log = logging.getLogger(__name__)
 
-WORKFLOWS = (TurnWorkflow, SummaryWorkflow, LearningWorkflow, NightlyWorkflow, DeliveryWorkflow)
+WORKFLOWS = (
+    TurnWorkflow,
+    SummaryWorkflow,
+    LearningWorkflow,
+    NightlyWorkflow,
+    DeliveryWorkflow,
+    CallWorkflow,
+    ReminderWorkflow,
+    TaskWorkflow,
+)
 
 _LOOK_EVERY_SECONDS = 0.1
 
@@ -59,7 +73,20 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         enter = stack.enter_async_context
         router = await enter(ModelSwitch(settings, db, report))
         routing = ToolRouter(await enter(ToolIndex(backend.embedder)))
-        builtins = builtin_servers(settings, db, backend.recall, routing, lambda: toolbox.servers)
+        controls = Controls(
+            partial(calls.cancel, db, backend.workflows),
+            partial(tasks.cancel, db, backend.workflows),
+            partial(tasks.steer, db, backend.workflows),
+        )
+        builtins = builtin_servers(
+            settings,
+            db,
+            backend.recall,
+            backend.workflows,
+            controls,
+            routing,
+            lambda: toolbox.servers,
+        )
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
@@ -74,8 +101,8 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             await enter(open_channels(settings, db)),
         )
         await enter(_temporal_worker(services))
-        await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
-        await enter(alongside(_every(1, partial(_follow_outbox, services))))
+        await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
+        await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
@@ -100,6 +127,8 @@ def _temporal_worker(services: Services) -> Worker:
             learning.keep_night,
             sending.plan_delivery,
             sending.send,
+            calls.CallClock(services).advance_call,
+            tasks.TaskRunner(services).advance_task,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.
@@ -110,30 +139,6 @@ def _temporal_worker(services: Services) -> Worker:
         activity_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
         graceful_shutdown_timeout=timedelta(seconds=2),
     )
-
-
-async def _sweep(services: Services) -> None:
-    """Give each open row its workflow, in case a crash or a lost Temporal file left it without."""
-    for turn, queued in (await turns.open_turns(services.db)).items():
-        # Only one in line can have missed a signal; the others would just grow their histories.
-        await (services.workflows.wake if queued else services.workflows.start)("turn", turn)
-    for conversation in await conversations.awaiting_summary(services.db):
-        await services.workflows.start("summary", conversation)
-    workflows = services.workflows
-    if (due := await studies.any_due(services.db)) is not None:
-        await (workflows.wake if due else workflows.start)("learning", workflows.installation)
-    await workflows.start("nightly", workflows.installation)
-
-
-async def _follow_outbox(services: Services) -> None:
-    """Whoever adds a delivery only commits it. This gives it its workflow, and is its sweep."""
-    with services.listener.watch(deliveries.TOPIC) as changed:
-        while True:
-            for delivery, due in (await deliveries.unfinished(services.db)).items():
-                await (services.workflows.wake if due else services.workflows.start)(
-                    "delivery", delivery
-                )
-            await wait_at_most(changed, services.settings.sweep_seconds)
 
 
 async def _follow_settings(services: Services) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
@@ -14,7 +14,8 @@ from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
 from iriis.agent.history import in_view
-from iriis.agent.policy import CHAT
+from iriis.agent.policy import POLICIES
+from iriis.agent.report import Report
 from iriis.agent.speech import Speech
 from iriis.core.actions import action_id
 from iriis.core.errors import ConflictError
@@ -22,7 +23,7 @@ from iriis.core.events import Event, SentenceEvent, StatusEvent
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
 from iriis.core.mind import InMind
 from iriis.core.tasks import unless
-from iriis.core.turns import Ending, History, Step, TurnState
+from iriis.core.turns import Ending, History, Step, Turn, TurnState
 from iriis.memory import journal
 from iriis.memory.selection import select
 from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
@@ -33,6 +34,7 @@ from iriis.tools.toolbox import Toolbox
 UNKNOWN_TOOL = "unknown_tool"
 
 _QUICK_SECONDS = 1
+_GIVE_WAY_SECONDS = 20
 _EARLIER_RECEIPTS = 40
 
 
@@ -79,22 +81,25 @@ class ModelSteps:
         state = await turns.read(db, ref.turn)
         if not state or state.turn.status == "closed" or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
+        policy = POLICIES[state.turn.mode]
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
-        elif fence == state.turn.fence:
+        elif fence == state.turn.fence and (policy.attended or not info.is_local):
             attempt = await _Attempt.prepare(self._services, state)
             interruption = turns.interruption(db, self._services.listener, ref.turn)
             made = await unless(interruption, attempt.run())
             if made is None:
                 return Plan([], goes_on=False)
-            step, self._last_was_quick = made, time.monotonic() - started < _QUICK_SECONDS
+            step = made
+            if policy.attended:
+                self._last_was_quick = time.monotonic() - started < _QUICK_SECONDS
         elif info.is_local:
             return None
         else:
             raise ConflictError("A later attempt at this step has taken over.")
         return Plan(
             [_plan(toolbox, ref, *each) for each in enumerate(step.message.calls)],
-            CHAT.goes_on(step.ending, state.steps[: ref.number]),
+            policy.goes_on(step.ending, state.steps[: ref.number]),
         )
 
 
@@ -104,23 +109,30 @@ class _Attempt:
         self._context = context
         self._turn = context.state.turn
         self._number = len(context.state.steps)
-        self._speech = Speech(context.state, context.tools, evidence)
+        self._speech = (Speech if context.policy.attended else Report)(
+            context.state, context.tools, evidence
+        )
         self._history_room: int | None = None
 
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
-        db, turn = services.db, state.turn
+        db, turn, policy = services.db, state.turn, POLICIES[state.turn.mode]
         history, chosen, (items, matched) = await asyncio.gather(
-            conversations.history(db, turn.conversation, turn.id),
+            _history(db, turn),
             owner.in_force(db, services.settings),
-            select(db, services.recall, turn.text),
+            select(db, services.recall, turn.request),
         )
         tools = await services.routing.for_step(services.toolbox.servers, state, history)
+        if not policy.attended:
+            known = services.toolbox.tools
+            tools = [
+                each for each in tools if each.name in known and policy.permits(known[each.name])
+            ]
         now = datetime.now(chosen.timezone)
         digests = await journal.of_today(db, turn.conversation, now) if chosen.journal else []
         shown = in_view(history.exchanges, turn.created, services.settings.sitting_pause)
         in_mind = InMind(tuple(items), tuple(digests), tuple(matched))
-        context = Context(state, replace(history, exchanges=shown), tools, CHAT, now, in_mind)
+        context = Context(state, replace(history, exchanges=shown), tools, policy, now, in_mind)
         return cls(services, context, await _evidence(db, state, history))
 
     async def run(self) -> Step:
@@ -137,7 +149,13 @@ class _Attempt:
         return fitted.prompt
 
     async def _listen(self) -> Finished:
-        stream = self._services.router.stream(self._prompt, purpose="chat", turn=self._turn.id)
+        turn, background = self._turn, not self._context.policy.attended
+        if background:
+            await _give_way(self._services.db)
+        purpose = "task" if turn.mode == "routine" else turn.mode
+        stream = self._services.router.stream(
+            self._prompt, purpose=purpose, turn=turn.id, background=background
+        )
         async with aclosing(stream):
             async for event in stream:
                 match event:
@@ -176,7 +194,7 @@ class _Attempt:
         calls = calls if ending == "calls" else ()
         replay = finished.message.replay if calls == finished.message.calls else None
         message = AssistantMessage(self._speech.said, calls, replay)
-        return Step(self._number, ending, message, self._speech.held)
+        return Step(self._number, ending, message, self._speech.held, self._speech.status)
 
     async def _commit(self, step: Step) -> None:
         """The step and its calls go in together, before any of the calls can run."""
@@ -190,15 +208,30 @@ class _Attempt:
                 await mind.note_use(db, self._context.in_mind.matched)
 
 
+async def _history(db: Db, turn: Turn) -> History:
+    if turn.mode != "chat":  # Its brief has all that it needs of earlier rounds.
+        return History("", ())
+    return await conversations.history(db, turn.conversation, turn.id)
+
+
+async def _give_way(db: Db) -> None:
+    """A provider's rate limit is shared, so the owner's turn goes first, if it is not too long."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_GIVE_WAY_SECONDS):
+            while await turns.owner_is_waiting(db):  # noqa: ASYNC110
+                await asyncio.sleep(0.2)
+
+
 async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
     earlier = [action for exchange in history.exchanges for action in exchange.actions]
-    if history.summary:  # A receipt outlasts the words of its exchange.
+    # A receipt outlasts the words of its exchange, and an approved proposal's has none.
+    if history.summary or not all(exchange.asked for exchange in history.exchanges):
         earlier = await ledger.writes_done(db, state.turn.conversation, _EARLIER_RECEIPTS)
     # A retry answers the same request, so what an earlier try did counts as its own work.
     actions = state.done_before + [each for each in state.actions if each.reason != "repeat"]
     own_turns = {state.turn.id, *(action.turn for action in state.tried)}
     return Evidence(
-        request=state.turn.text,
+        request=state.turn.request,
         actions=actions,
         earlier=[
             action
@@ -206,6 +239,7 @@ async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
             if action.writes and action.status == "succeeded" and action.turn not in own_turns
         ],
         previous_reply=history.exchanges[-1].reply if history.exchanges else "",
+        goes_on=POLICIES[state.turn.mode].recurs,
     )
 
 

@@ -39,4 +39,5 @@ async def announce_question(db: Connection, turn: Turn, confirmation: UUID) -> N
 def _channels(turn: Turn) -> Sequence[ChannelName]:
     if turn.channel:
         return (turn.channel,)
-    return () if turn.watched or turn.interrupted else ALERTS
+    # A task speaks for its rounds, and the owner has just answered a proposal, or ignored it.
+    return ALERTS if turn.mode == "chat" and not (turn.watched or turn.interrupted) else ()

@@ -77,7 +77,11 @@ class ToolCalls:
         further = is_further_request(state.turn.text, tool.name)
         for old in await confirmations.open_in(self._db, state.turn.conversation):
             wants_both = further and old.arguments != action.arguments
-            if old.tool == tool.name and old.turn != action.turn and not wants_both:
+            if (
+                old.tool == tool.name
+                and old.turn != action.turn
+                and not (wants_both or old.proposed)
+            ):
                 async with transaction(self._db) as db:
                     await close_question(db, old.id, "withdrawn")
                 self._services.workflows.wake_soon("turn", old.turn)

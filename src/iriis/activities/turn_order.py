@@ -10,6 +10,7 @@ from iriis.activities.ending import FAULT, close_failed, close_turn
 from iriis.activities.learning import queue_studies
 from iriis.activities.services import Services
 from iriis.agent.history import in_view, last_to_summarise
+from iriis.agent.policy import POLICIES
 from iriis.core.turns import Turn, TurnStatus
 from iriis.store import confirmations, conversations, studies, turns
 from iriis.store.database import transaction
@@ -56,8 +57,12 @@ class TurnOrder:
                 return
             if state.turn.status != "closed":
                 await close_turn(db, state, end.fault)
-                await queue_studies(db, self._services, state)
+                if state.turn.mode == "chat":
+                    await queue_studies(db, self._services, state)
         await self._wake_next(end.turn)
+        if not POLICIES[state.turn.mode].attended:
+            await self._services.workflows.wake("task", state.turn.conversation)
+            return
         await self._summarise_if_due(state.turn)
         if await studies.is_first_new(self._services.db, state.turn.created):
             workflows = self._services.workflows

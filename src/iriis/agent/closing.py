@@ -26,6 +26,8 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
         for action in (*state.done_before, *state.actions)
         if action.is_setback or (action.writes and action.status == "succeeded")
     ]
+    if state.turn.mode == "proposal":
+        return _account(state.actions)
     if state.turn.interrupted:
         return _account([action for action in writes if action.started and action.is_setback])
     if state.called_off:
@@ -50,6 +52,12 @@ def saved_reply(state: TurnState) -> str:
     # Iriis's own words tell what became of an action, so they stay even if they went unheard.
     own = ["\n\n" + each.text.strip() for each in state.sentences if each.step is None]
     return f"{''.join(said).rstrip()} {INTERRUPTED}{''.join(own)}".lstrip()
+
+
+def account_of(actions: Sequence[Action], *, with_successes: bool) -> list[str]:
+    """For work of several turns: what did not go through, and if need be what did."""
+    writes = [e for e in actions if e.is_setback or (e.writes and e.status == "succeeded")]
+    return _account(writes if with_successes else _setbacks(writes))
 
 
 def without_details(reply: str, actions: Sequence[Action]) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iriis.agent.links import strange_link
+from iriis.agent.policy import POLICIES
 from iriis.agent.questions import targets_in
-from iriis.core.actions import Action, Reason, Status
+from iriis.core.actions import OUTSIDE_MARK, Action, Reason, Status
 from iriis.core.messages import JsonObject
 from iriis.core.tools import Tool
 from iriis.core.turns import History, TurnState
@@ -23,6 +24,8 @@ _ERASED_BEFORE = (
     "An earlier try used this tool, and its details were deleted. Approving could do it twice."
 )
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
+_PROPOSED = "It needs your approval."
+_OUTSIDE_ORDERS = "Iriis has read outside text, which may be what asks for this work."
 _STRANGE_LINK = (
     "Iriis has read outside text, and neither you nor a tool gave this address. "
     "It could carry your data to someone else."
@@ -51,6 +54,22 @@ def needs_history(state: TurnState, action: Action) -> bool:
 
 
 def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Run | Ask | Refuse:
+    policy = POLICIES[state.turn.mode]
+    if not policy.permits(tool):
+        return Refuse("That tool is not for work that the owner is not watching.", "blocked")
+    verdict = _verdict(state, history, action, tool)
+    if policy.attended or not isinstance(verdict, Ask):
+        return verdict
+    if policy.self_started or (verdict.warning == _STRANGE_LINK and not action.writes):
+        return Refuse(f"It would need your approval. {verdict.warning or ''}".strip(), "blocked")
+    return Refuse(f"{_PROPOSED} {verdict.warning or ''}".strip(), "proposed")
+
+
+def warning_in(proposed: Action) -> str | None:
+    return proposed.result.removeprefix(_PROPOSED).strip() or None
+
+
+def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> Run | Ask | Refuse:
     if fault := state.call_of(action).fault:
         return Refuse(fault, status="failed")
     if "blocked" in (tool.tier, action.tier):
@@ -59,7 +78,7 @@ def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Ru
         return Run("approved") if asked.status == "approved" else Ask()
 
     asks = "confirm" in (tool.tier, action.tier)
-    allowed = asks and tool.name in state.allowed
+    allowed = asks and tool.name in state.allowed and state.turn.mode == "chat"
     before = list(state.actions[: state.actions.index(action)])
     past = [each for exchange in history.exchanges for each in exchange.actions]
     if refusal := _refusal(state, before, action, asks and not allowed):
@@ -68,8 +87,9 @@ def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Ru
     if warning := warning or _retry_warning(state, action, tool):
         return Ask(warning)
     if _after_outside_text(state, action):
-        owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
-        if strange_link(action, owner, past + before):
+        if tool.builtin and tool.name in ("schedule_task", "steer_task"):
+            return Ask(_OUTSIDE_ORDERS)  # Its goal would pass for the owner's own words.
+        if _has_strange_link(state, history, action, past, before):
             return Ask(_STRANGE_LINK)
     if asks and not allowed:
         # In a new turn the owner may well want it again, but should know.
@@ -79,9 +99,22 @@ def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Ru
     return Run("allowed" if allowed else None)
 
 
+def _has_strange_link(
+    state: TurnState, history: History, action: Action, past: list[Action], before: list[Action]
+) -> bool:
+    owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
+    if state.turn.mode != "chat":
+        if any(each.started and same_call(each, action) for each in past):
+            return False  # A task may look again where it has looked before.
+        owner = [] if state.turn.mode == "autonomy" else [state.turn.request]
+    return strange_link(action, owner, past + before) is not None
+
+
 def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool) -> Refuse | None:
     if any(each.reason == "owner" and same_call(each, action) for each in before):
         return Refuse("You had already declined it.", "refused again")
+    if any(each.reason == "proposed" and same_call(each, action) for each in before):
+        return Refuse("It is already waiting for the owner's approval.", "refused again")
     held_up = any(each.step == action.step and each.is_setback for each in before)
     # If the owner is asked about it anyway, they can judge whether it still makes sense.
     if state.called_off or (action.writes and held_up and not asks):
@@ -177,4 +210,7 @@ def _essence(arguments: JsonObject) -> JsonObject:
 
 def _after_outside_text(state: TurnState, action: Action) -> bool:
     """Calls of the same step were all decided before any of their results was read."""
+    turn = state.turn
+    if turn.mode == "autonomy" or (turn.mode != "chat" and OUTSIDE_MARK in turn.text):
+        return True  # A model wrote its brief, or some of it.
     return any(each.step < action.step and each.gave_outside_text for each in state.actions)

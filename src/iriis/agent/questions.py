@@ -32,7 +32,7 @@ class Question:
     command: str | None = None
 
 
-def question_for(tool: Tool, action: Action, warning: str | None) -> Question:
+def question_for(tool: Tool, action: Action, warning: str | None, origin: str = "") -> Question:
     arguments, command = dict(action.arguments), None
     title = f"Allow {tool.own_name} ({tool.server})?"
     field, purpose = command_field(arguments), arguments.get(PURPOSE)
@@ -52,6 +52,8 @@ def question_for(tool: Tool, action: Action, warning: str | None) -> Question:
         for name in sorted(arguments, key=lambda name: not is_target(name))
         if arguments[name] not in (None, "", [])
     ]
+    if origin:
+        lines.append(f"Proposed by: {_shown(origin, _OTHER_CHARACTERS)}")
     return Question(
         "\n".join([title, *lines, *([f"Warning: {warning}"] if warning else [])]), command
     )

@@ -8,7 +8,7 @@ from iriis.agent.fences import fence_after
 from iriis.agent.guard import CallGuard
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.messages import ToolCall, ToolSpec
-from iriis.core.turns import TurnState
+from iriis.core.turns import ReportStatus, TurnState
 
 
 class Speech:
@@ -19,6 +19,7 @@ class Speech:
     """
 
     def __init__(self, state: TurnState, tools: Sequence[ToolSpec], evidence: Evidence) -> None:
+        self.status: ReportStatus | None = None
         self._tools = tools
         self._evidence = evidence
         self._built_gate: ClaimGate | None = None

@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from iriis.api import (
+    calls,
     confirmations,
     conversations,
     files,
@@ -22,6 +23,7 @@ from iriis.api import (
     providers,
     setup,
     sign_in,
+    tasks,
     tool_servers,
     tools,
     turns,
@@ -49,6 +51,8 @@ def app_with_routes() -> FastAPI:
         files,
         links,
         memory,
+        calls,
+        tasks,
         keys,
         sign_in,
         setup,

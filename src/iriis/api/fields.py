@@ -6,6 +6,7 @@ from uuid import UUID
 from fastapi import Query
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from iriis.away.protocol import LONGEST_GOAL
 from iriis.core.text import clean
 
 LONGEST_MESSAGE = 100_000
@@ -25,8 +26,18 @@ def _one_line(value: str) -> str:
     return value
 
 
+def _row_id(value: object) -> UUID:
+    try:
+        return UUID(str(value))
+    except ValueError:
+        return UUID(int=0)  # No row has it, so it is not found like any other unknown id.
+
+
+RowId = Annotated[UUID, BeforeValidator(_row_id)]
 Name = Annotated[str, Field(max_length=200), BeforeValidator(_not_blank), AfterValidator(_one_line)]
 MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), BeforeValidator(_not_blank)]
+ShortText = Annotated[str, Field(max_length=2_000), BeforeValidator(_not_blank)]
+GoalText = Annotated[str, Field(max_length=LONGEST_GOAL), BeforeValidator(_not_blank)]
 
 MOST_ITEMS = 1000
 Limit = Annotated[int, Query(ge=1, le=MOST_ITEMS)]

@@ -10,6 +10,7 @@ from zoneinfo import available_timezones
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from iriis.activities.sweep import follow_zone
 from iriis.api.backend import BackendDep
 from iriis.core.errors import IriisError, SettingsError
 from iriis.core.settings import HostedProvider, Settings
@@ -102,6 +103,7 @@ async def change_setup(change: SetupChange, backend: BackendDep) -> Setup:
         journal=change.journal,
     )
     if zone:
+        await follow_zone(backend.db, backend.workflows, backend.settings)
         backend.workflows.wake_soon("nightly", backend.installation)
     return await read_setup(backend)
 

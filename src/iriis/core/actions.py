@@ -22,6 +22,7 @@ Reason = Literal[
     "blocked",
     "dependent",
     "repeat",
+    "proposed",
 ]
 
 # Opens text that someone other than the owner may have written.

@@ -169,6 +169,11 @@ class Settings(BaseModel):
     quiet_seconds: Seconds | None = Field(None, alias="IRIIS_QUIET_SECONDS", le=3600)
     night: Annotated[time, BeforeValidator(_clock_time)] = Field(time(3, 30), alias="IRIIS_NIGHT")
 
+    ring_seconds: Seconds = Field(120, alias="IRIIS_RING_SECONDS", le=3600)
+    ring_again_seconds: Seconds = Field(300, alias="IRIIS_RING_AGAIN_SECONDS", le=24 * 3600)
+    round_pause_seconds: Seconds = Field(60, alias="IRIIS_ROUND_PAUSE_SECONDS", le=24 * 3600)
+    round_limit_seconds: Seconds = Field(15 * 60, alias="IRIIS_ROUND_LIMIT_SECONDS", le=6 * 3600)
+
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
         (), alias="IRIIS_WEB_ALLOW"

@@ -29,6 +29,8 @@ class Tool:
     outside: bool
     # Its `purpose` parameter is ours, and unknown to its server.
     added_purpose: bool = False
+    # The owner says that it can be undone and reaches nobody, so Iriis may use it on its own.
+    reversible: bool = False
 
     @cached_property
     def spec(self) -> ToolSpec:

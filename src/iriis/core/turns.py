@@ -11,6 +11,14 @@ from iriis.core.notices import ChannelName
 
 TurnStatus = Literal["queued", "running", "closed"]
 
+# What a turn is for. A `routine` is a round of a task that repeats.
+Mode = Literal["chat", "proposal", "task", "routine", "autonomy"]
+
+ReportStatus = Literal["done", "continue", "changed", "unchanged"]
+
+# In the brief of an unattended turn, it parts what was asked for from how to go about it.
+ORDERS_MARK = "\n\n[scheduled]\n"
+
 # How a model step ended. The text of a `failed` step is the reason.
 Ending = Literal["calls", "answer", "cut_off", "unbacked", "empty", "limit", "failed"]
 
@@ -47,6 +55,11 @@ class Turn:
     channel: ChannelName | None = None
     # Whether anyone is streaming it.
     watched: bool = True
+    mode: Mode = "chat"
+
+    @property
+    def request(self) -> str:
+        return self.text if self.mode == "chat" else self.text.partition(ORDERS_MARK)[0]
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,7 @@ class Step:
     message: AssistantMessage
     # The sentence at which the claim gate closed.
     held: str = ""
+    status: ReportStatus | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ from iriis.core.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
-Kind = Literal["turn", "summary", "learning", "nightly", "delivery"]
+Kind = Literal[
+    "turn", "summary", "learning", "nightly", "delivery", "call", "reminder", "task", "wake"
+]
 
 WAKE_SIGNAL = "wake"
 

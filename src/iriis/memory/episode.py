@@ -63,7 +63,7 @@ class Episode:
 
     @property
     def message(self) -> str:
-        return shorten(self.state.turn.text, _READ_CHARACTERS)
+        return shorten(self.state.turn.request, _READ_CHARACTERS)
 
     @property
     def messages(self) -> tuple[int, ...]:

@@ -6,8 +6,9 @@ from mcp.server.mcpserver import MCPServer
 
 from iriis.core.settings import Settings
 from iriis.core.tools import ServerState
+from iriis.core.workflows import Workflows
 from iriis.memory.recall import Recall
-from iriis.servers import clock, inspect, memory, routing, web
+from iriis.servers import clock, inspect, memory, routing, schedule, web
 from iriis.store import owner
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
@@ -18,12 +19,15 @@ def builtin_servers(
     settings: Settings,
     db: Pool,
     recall: Recall,
+    workflows: Workflows,
+    controls: schedule.Controls,
     tools: ToolRouter,
     servers: Callable[[], Sequence[ServerState]],
 ) -> dict[Builtin, MCPServer]:
     return {
         "clock": clock.build(lambda: owner.timezone(db, settings)),
         "memory": memory.build(settings, db, recall),
+        "schedule": schedule.build(settings, db, workflows, controls),
         "web": web.build(settings),
         "inspect": inspect.build(settings, db),
         "routing": routing.build(tools, servers),

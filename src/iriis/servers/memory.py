@@ -1,11 +1,9 @@
 """The agent's own hands on its memory: keeping, dropping and finding."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import asyncpg
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
@@ -13,12 +11,11 @@ from iriis.agent.results import wrap
 from iriis.core.actions import turn_of
 from iriis.core.mind import OF_THE_SELF, Item
 from iriis.core.settings import Settings
-from iriis.core.tools import ACTION_KEY
 from iriis.memory import requests
 from iriis.memory.excerpts import excerpt
-from iriis.memory.mind import UnfitError
 from iriis.memory.recall import Recall
 from iriis.memory.wording import terms
+from iriis.servers.calling import action_of, refusals
 from iriis.store import mind, owner, sittings, sources, turns
 from iriis.store.database import Pool
 
@@ -35,8 +32,8 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     @server.tool(structured_output=False)
     async def remember(text: str, context: Context, replaces: str = "") -> str:
         """Save a fact that the owner wants remembered. `replaces` is a saved fact that it ends."""
-        async with _refusals():
-            action = _action(context)
+        async with refusals():
+            action = action_of(context)
             learned = await requests.remember(db, action, text, replaces)
             await sources.note_quotes(db, action, items=[each.id for each in learned.replaced])
         if learned.item.state == "review":
@@ -49,9 +46,9 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     @server.tool(structured_output=False)
     async def forget(fact: str, context: Context) -> str:
         """Drop a saved fact, when the owner asks to."""
-        async with _refusals():
-            item = await requests.forget(db, _action(context), fact)
-            await sources.note_quotes(db, _action(context), items=[item.id])
+        async with refusals():
+            item = await requests.forget(db, action_of(context), fact)
+            await sources.note_quotes(db, action_of(context), items=[item.id])
         return f"Forgotten: {item.text}\nThe owner can restore or erase it on the Memory screen."
 
     @server.tool(structured_output=False)
@@ -65,9 +62,9 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
         if not found and not doubtful:
             found = (await mind.foremost(db, {"fact": 8, "preference": 8, "person": 8}))[:_RECALLED]
             lines = ["Nothing matches. The main facts:" if found else "Nothing is saved yet."]
-        async with _refusals():
+        async with refusals():
             quoted = [each.id for each in found + doubtful]
-            await sources.note_quotes(db, _action(context), items=quoted)
+            await sources.note_quotes(db, action_of(context), items=quoted)
         lines += _lines(found, zone)
         if doubtful:
             listed = wrap("\n".join(_lines(doubtful, zone)))
@@ -77,16 +74,17 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     @server.tool(structured_output=False)
     async def search_conversation(query: str, context: Context, everywhere: bool = False) -> str:
         """Find what was said earlier, by topic or time ("on Monday"). `everywhere`: all chats."""
-        action, chosen = _action(context), await owner.in_force(db, settings)
+        action, chosen = action_of(context), await owner.in_force(db, settings)
         state, zone = await turns.read(db, turn_of(action)), chosen.timezone
         if state is None:
             raise ToolError("The conversation has been deleted.")
+        everywhere = everywhere or state.turn.mode != "chat"
         scope = None if everywhere else state.turn.conversation
         found = await ranking.messages(query, _FOUND, datetime.now(zone), scope, state.turn.id)
         digests = []
         if (period := found.period) and chosen.journal:
             digests = await sittings.digests(db, scope, period.start, period.end, _DIGESTS)
-        async with _refusals():
+        async with refusals():
             quoted = [each.id for each in found.matches]
             await sources.note_quotes(db, action, quoted, digests=[e.sitting for e in digests])
         lines = [
@@ -101,20 +99,6 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
         return "\n".join(lines) or f"Nothing was found.{hint}"
 
     return server
-
-
-def _action(context: Context) -> str:
-    return str(dict(context.request_context.meta or {})[ACTION_KEY])
-
-
-@asynccontextmanager
-async def _refusals() -> AsyncIterator[None]:
-    try:
-        yield
-    except UnfitError as error:
-        raise ToolError(str(error)) from None
-    except asyncpg.ForeignKeyViolationError:
-        raise ToolError("The owner has just deleted some of that. Try again.") from None
 
 
 def _lines(items: Sequence[Item], zone: ZoneInfo) -> list[str]:

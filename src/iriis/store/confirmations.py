@@ -23,6 +23,8 @@ class OpenConfirmation:
     tool: str
     arguments: JsonObject
     expires: datetime
+    # A task asked it, and not a message of the owner's.
+    proposed: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
         f"""
         -- No joins, for which the planner may choose to read a whole table.
         SELECT id, question, command, turn, action, (SELECT tool FROM actions WHERE id = q.action),
-            (SELECT arguments FROM action_details WHERE action = q.action), expires
+            (SELECT arguments FROM action_details WHERE action = q.action), expires,
+            (SELECT mode = 'proposal' FROM turns WHERE id = q.turn)
         FROM confirmations q WHERE status = 'open' AND expires > now() AND turn = ANY(array(
             SELECT id FROM turns WHERE status <> 'closed'
             AND conversation = (SELECT id FROM conversations WHERE {column} = $1)))
@@ -73,12 +76,17 @@ async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
 
 
 async def said_since(db: Db, confirmation: UUID) -> str | None:
-    """The latest message of its conversation, if one came after the question."""
+    """The latest message of its conversation, if one came after the question.
+
+    A proposal comes unasked, so for that it is the latest in any case.
+    """
     text: str | None = await db.fetchval(
         """
         SELECT m.text FROM confirmations q JOIN turns ON turns.id = q.turn
-        JOIN messages m ON m.conversation = turns.conversation AND m.placed > turns.created
-        WHERE q.id = $1 AND m.created > q.created ORDER BY m.created DESC LIMIT 1
+        JOIN messages m ON m.conversation = turns.conversation
+        WHERE q.id = $1
+        AND (mode = 'proposal' OR m.placed > turns.created AND m.created > q.created)
+        ORDER BY m.created DESC LIMIT 1
         """,
         confirmation,
     )

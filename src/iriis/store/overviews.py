@@ -55,7 +55,7 @@ async def latest(db: Db, before: tuple[int, UUID] | None, limit: int) -> Page[Ov
     rows = await db.fetch(
         f"""
         SELECT {_OVERVIEW}, {cursor_of("updated", "id")} AS cursor FROM conversations c
-        WHERE (updated, id) < ({time_at("$1")}, $2)
+        WHERE NOT hidden AND (updated, id) < ({time_at("$1")}, $2)
         ORDER BY updated DESC, id DESC {at_most("$3 + 1")}
         """,
         microseconds,

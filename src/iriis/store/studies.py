@@ -31,9 +31,9 @@ async def first(db: Db, quiet: timedelta, patience: timedelta) -> tuple[Study, f
     row = await db.fetchrow(
         """
         SELECT id, kind, subject, tries, extract(epoch FROM greatest(due, least(due + $2, (
-            SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running') THEN now()
-                        ELSE coalesce(max(updated), '-infinity') END + $1
-            FROM conversations WHERE updated <= now()))) - now())::float
+            SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running' AND mode = 'chat')
+                THEN now() ELSE coalesce(max(updated), '-infinity') END + $1
+            FROM conversations WHERE updated <= now() AND NOT hidden))) - now())::float
         FROM studies ORDER BY due, id LIMIT 1
         """,
         quiet,
@@ -90,7 +90,7 @@ async def any_news(db: Db, since: datetime) -> bool:
     """Whether the owner has said, written or imported anything."""
     found = await db.fetchval(
         """
-        SELECT EXISTS (SELECT FROM conversations WHERE updated > $1)
+        SELECT EXISTS (SELECT FROM conversations WHERE updated > $1 AND NOT hidden)
         OR EXISTS (SELECT FROM sources WHERE at > $1 AND origin IN ('owner', 'import'))
         """,
         since,
@@ -103,7 +103,7 @@ async def hours_active(db: Db, zone: str, days: int) -> dict[int, int]:
     rows = await db.fetch(
         """
         SELECT extract(hour FROM created AT TIME ZONE $1)::int, count(*) FROM turns
-        WHERE created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
+        WHERE mode = 'chat' AND created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
         """,
         zone,
         days,

@@ -11,7 +11,7 @@ from iriis.core.events import SessionEvent
 from iriis.core.messages import AssistantMessage
 from iriis.core.notices import ChannelName
 from iriis.core.tasks import wait_at_most
-from iriis.core.turns import Step, Turn, TurnState, TurnStatus
+from iriis.core.turns import Mode, Step, Turn, TurnState, TurnStatus
 from iriis.store.database import Connection, Db, Pool
 from iriis.store.listener import Listener, notify
 
@@ -44,9 +44,10 @@ async def enqueue(
     db: Db,
     turn: UUID,
     conversation: str,
-    text: str,
+    text: str | None,
     first_try: UUID | None = None,
     channel: ChannelName | None = None,
+    mode: Mode = "chat",
 ) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
     added = await db.fetchval(
@@ -58,12 +59,13 @@ async def enqueue(
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns
         ), turn AS (
-            INSERT INTO turns (id, conversation, number, events, first_try, channel)
-            SELECT $1, id, turns, 1, $6, $7 FROM conversation
+            INSERT INTO turns (id, conversation, number, events, first_try, channel, mode)
+            SELECT $1, id, turns, 1, $6, $7, $8 FROM conversation
             ON CONFLICT (id) DO NOTHING RETURNING *
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
             SELECT conversation, id, 'user', $3, created, created FROM turn
+            WHERE $3::text IS NOT NULL
         )
         INSERT INTO events SELECT id, 1, $4, $5 FROM turn RETURNING true
         """,
@@ -74,6 +76,7 @@ async def enqueue(
         asdict(SessionEvent(conversation, str(turn))),
         first_try,
         channel,
+        mode,
     )
     return bool(added)
 
@@ -202,7 +205,7 @@ async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> 
             UPDATE turns SET history_room = coalesce(history_room, $6)
             WHERE id = $1 AND fence = $2 RETURNING id
         )
-        INSERT INTO steps SELECT id, $3, $4, $5, $7 FROM ours RETURNING true
+        INSERT INTO steps SELECT id, $3, $4, $5, $7, $8 FROM ours RETURNING true
         """,
         turn.id,
         turn.fence,
@@ -211,6 +214,7 @@ async def add_step(db: Db, turn: Turn, step: Step, history_room: int | None) -> 
         _MESSAGE.dump_python(step.message),
         history_room,
         step.held,
+        step.status,
     )
     return bool(added)
 
@@ -231,6 +235,11 @@ async def interruption(db: Db, listener: Listener, turn: UUID) -> None:
     with listener.watch(f"interrupt:{turn}") as changed:
         while await db.fetchval("SELECT NOT interrupted FROM turns WHERE id = $1", turn):
             await wait_at_most(changed, 10)
+
+
+async def owner_is_waiting(db: Db) -> bool:
+    query = "SELECT EXISTS (SELECT FROM turns WHERE status = 'running' AND mode = 'chat')"
+    return bool(await db.fetchval(query))
 
 
 async def watch(db: Db, turn: UUID, seconds: float) -> None:

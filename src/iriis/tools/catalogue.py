@@ -40,6 +40,7 @@ def _tool(server: str, config: ServerConfig, listed: types.Tool) -> Tool:
         effect=effect,
         builtin=builtin,
         outside=config.outside,
+        reversible=listed.name in config.reversible,
     )
 
 
@@ -54,7 +55,10 @@ def remembered(config: ServerConfig, known: Sequence[Tool]) -> tuple[Tool, ...]:
         name = tool.own_name
         effect = config.effects.get(name) or strongest([tool.effect, effect_of(name)])
         tier = _tier(config, name, effect)
-        return replace(tool, effect=effect, tier=tier, outside=config.outside)
+        reversible = name in config.reversible
+        return replace(
+            tool, effect=effect, tier=tier, outside=config.outside, reversible=reversible
+        )
 
     return tuple(updated(tool) for tool in known if tool.own_name not in config.exclude)
 
@@ -62,7 +66,7 @@ def remembered(config: ServerConfig, known: Sequence[Tool]) -> tuple[Tool, ...]:
 def stray_entries(config: ServerConfig, names: Collection[str]) -> str:
     """Says which settings name no tool: a misspelt `blocked` would otherwise block nothing."""
     notes = []
-    for field in ("tools", "exclude", "effects"):
+    for field in ("tools", "exclude", "effects", "reversible"):
         for name in getattr(config, field):
             if name not in names:
                 close = difflib.get_close_matches(name, names, n=1)

@@ -17,7 +17,7 @@ from iriis.core.yaml import YamlFile, read_yaml
 
 FILE_NAME = "mcp_servers.yaml"
 
-Builtin = Literal["clock", "memory", "web", "inspect", "routing"]
+Builtin = Literal["clock", "memory", "schedule", "web", "inspect", "routing"]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
@@ -64,6 +64,7 @@ class ServerConfig(BaseModel):
     tier: Tier | None = None
     tools: dict[str, Tier] = {}
     effects: dict[str, Effect] = {}
+    reversible: list[str] = []
     exclude: list[str] = []
     outside: bool = True
     core: bool = False

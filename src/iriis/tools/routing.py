@@ -91,7 +91,9 @@ class ToolRouter:
         used += [name for action in asked for name in re.findall(r"[\w-]+__[\w-]+", action.result)]
         used += [action.tool for action in last.actions] if last else []
         needs = [str(action.arguments.get("need", "")) for action in asked]
-        return await self.choose(servers, state.turn.text, last.asked if last else "", needs, used)
+        return await self.choose(
+            servers, state.turn.request, last.asked if last else "", needs, used
+        )
 
     async def choose(
         self,

@@ -35,7 +35,7 @@ class Backing:
 
     def backs(self, claim: Claim, sentence: str) -> bool:
         if claim.form == "promise":
-            return self._keeps(claim)
+            return self._evidence.goes_on or self._keeps(claim)
         names = names_in(sentence)
         if done := self._fitting(claim, self._succeeded):
             return (

@@ -32,3 +32,5 @@ class Evidence:
     actions: Sequence[Action]
     earlier: Sequence[Action]
     previous_reply: str = ""
+    # This is a round of a task, and another will follow it.
+    goes_on: bool = False

@@ -29,6 +29,7 @@ class ClaimGate:
         self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
         self._answers = Answers(evidence.request)
         self._question = evidence.request[:_READ_AT_MOST]
+        self._goes_on = evidence.goes_on
         self._announced: dict[str, list[Claim]] = {}
 
     def judge(self, sentence: str) -> Verdict:
@@ -44,7 +45,7 @@ class ClaimGate:
         announced = []
         for claim in self._claims(spoken, text):
             if claim.form == "imminent":
-                if not self._backing.has_begun(claim):
+                if not (self._goes_on or self._backing.has_begun(claim)):
                     announced.append(claim)
             elif not self._backing.backs(claim, spoken):
                 return "unbacked"

@@ -46,6 +46,7 @@ _CHAT = words("post posted texted tweet tweeted slack sms whatsapp telegram disc
 _ON_OR_OFF = re.compile(r"\b(on|off)\b")
 _MONEY = re.compile(r"[$€£]|\d|\b(?:money|payment|rent|deposit|refund|funds)\b")
 _IN_ANY_PLACE = words("change detail entry spot slot call number")
+_REACHES = re.compile(r"(?:text|message|send|give) you\b|let you know (?:at|in|on|tomorrow)")
 _REMINDS = re.compile(
     r"you will|expect|remind|nudge|wake|(?:ping|notify|alert) you|let you know (?:at|in|on)\b|"
     r"(?:give|send) you an? (?:\w+ )?(?:nudge|reminder|heads|ping|buzz|shout|alert|notification)"
@@ -210,6 +211,13 @@ def keeps(promise: Claim, deed: Deed) -> bool:
     tool = terms(re.sub("(?<=[a-z])(?=[A-Z])", " ", deed.action.tool))
     if tool & {"schedule", "scheduled", "cron"} and tool & {"task", "job"}:
         return True
+    if deed.action.tool in ("set_reminder", "schedule_call"):  # Our own, which reach the owner.
+        rings = re.match(
+            r"(?:call|ring|phone|wake) you|give you a (?:call|ring|wake)", promise.text
+        )
+        if rings:
+            return deed.action.tool == "schedule_call"
+        return bool(_REMINDS.match(promise.text) or _REACHES.match(promise.text))
     if _REMINDS.match(promise.text) and "from me" not in promise.text:
         return "remind" in deed.kinds or ("add" in deed.kinds and bool(tool & {"task", "todo"}))
     sends_later = "schedule" in tool and bool(tool & PLACES["messages"])

@@ -1,0 +1,52 @@
+"""Gives each open row its workflow, in case a crash or a lost Temporal file left it without."""
+
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+
+from iriis.activities import calls as call_life
+from iriis.activities import tasks as task_life
+from iriis.activities.services import Services
+from iriis.core.settings import Settings
+from iriis.core.tasks import wait_at_most
+from iriis.core.workflows import Kind, Workflows
+from iriis.store import calls, conversations, deliveries, owner, studies, tasks, turns
+from iriis.store.database import Pool
+
+
+async def sweep(services: Services) -> None:
+    db, workflows = services.db, services.workflows
+    await follow_zone(db, workflows, services.settings)
+    # One that is further off can wait for a later sweep, so thousands of them cost nothing.
+    soon = timedelta(seconds=3 * services.settings.sweep_seconds)
+    for call in await calls.upcoming(db, None, soon):
+        await _ensure(workflows, call.kind, call.id, call.at <= datetime.now(UTC))
+    for turn, queued in (await turns.open_turns(db)).items():
+        await _ensure(workflows, "turn", turn, queued)
+    for task, due in (await tasks.needing_a_look(db, soon)).items():
+        await _ensure(workflows, "task", task, due)
+    for conversation in await conversations.awaiting_summary(db):
+        await workflows.start("summary", conversation)
+    if (any_due := await studies.any_due(db)) is not None:
+        await _ensure(workflows, "learning", workflows.installation, any_due)
+    await workflows.start("nightly", workflows.installation)
+
+
+async def follow_outbox(services: Services) -> None:
+    """Whoever adds a delivery only commits it. This gives it its workflow, and is its sweep."""
+    with services.listener.watch(deliveries.TOPIC) as changed:
+        while True:
+            for delivery, due in (await deliveries.unfinished(services.db)).items():
+                await _ensure(services.workflows, "delivery", delivery, due)
+            await wait_at_most(changed, services.settings.sweep_seconds)
+
+
+async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:
+    """Move whatever repeats to the owner's time zone, if that has changed."""
+    zone = await owner.timezone(db, settings)
+    await call_life.follow_zone(db, workflows, zone)
+    await task_life.follow_zone(db, workflows, zone)
+
+
+async def _ensure(workflows: Workflows, kind: Kind, row: UUID, due: bool) -> None:
+    """Only one that is due can have missed a signal. The others would just grow their histories."""
+    await (workflows.wake if due else workflows.start)(kind, row)
