@@ -54,6 +54,80 @@ async def test_what_the_owner_changes_is_replaced_or_retired(iriis, student):
     assert await known(iriis, state="retired") == ["Has a cat."]
 
 
+async def test_an_update_needs_the_owner_to_have_changed_that_item(iriis, student):
+    cat = await add(iriis, "Has a cat.")
+    coffee = await add(iriis, "Drinks oat-milk coffee every morning.")
+    allergy = await add(iriis, "Allergic to nuts, sesame, kiwi and soy.")
+
+    def updates(*pairs):
+        return {"updates": [{"id": old["id"], "text": text} for old, text in pairs]}
+
+    careless = updates((cat, "Is vegan."), (coffee, "Drinks coffee."))
+    await tell(iriis, student, "I'm vegan, and I drink coffee.", careless)
+    shorter = "Allergic to nuts, sesame and soy."
+    await tell(iriis, student, "I have outgrown the kiwi allergy.", updates((allergy, shorter)))
+    assert await known(iriis) == [cat["text"], coffee["text"], "Is vegan.", shorter]
+
+
+async def test_a_late_reflection_does_not_learn_what_was_forgotten_since(iriis, student):
+    learned = facts("The owner smokes.", "Is vegan.")
+    student.script("reflection", held := Reply(json.dumps(learned), pause_after=0))
+    await iriis.chat("I'm vegan, and I smoke.")
+    await eventually(held.paused)
+    student.script("chat", Reply(calls=[("forget", {"fact": "smokes"})]), "It is not saved.")
+    await iriis.chat("Forget that I smoke.")
+    held.resume.set()
+    await studied(iriis)
+    assert await known(iriis) == ["Is vegan."]
+
+
+async def test_a_complaint_about_a_failure_teaches_nothing_for_good(iriis_with_mail, student):
+    student.script("chat", Reply(calls=[save("broken")]), "That failed.")
+    await tell(iriis_with_mail, student, "Save it.")
+    await tell(iriis_with_mail, student, "That didn't work.", {"lesson": "save_file is no use."})
+    [lesson] = await iriis_with_mail.items("/api/memory")
+    assert lesson["expires"] and lesson["topic"] == "mail__save_file"
+
+
+async def test_a_rule_about_a_failure_ends_when_the_tool_works(iriis_with_mail, student):
+    iriis = iriis_with_mail
+    sums = [("calculate", {"expression": f"{n}+1"}) for n in range(4)]
+    student.script("chat", Reply(calls=[*sums, save("broken")]), "That failed.")
+    student.script("playbook", {"rules": ["Never use save_file.", "Add up first."]})
+    await tell(iriis, student, "Add these up and save it.")
+    assert len(await known(iriis)) == 2
+    student.script("chat", Reply(calls=[save("fine")]), "Saved.")
+    await tell(iriis, student, "Save it again.")
+    assert await known(iriis) == ["Add up first."]
+
+
+async def test_a_study_that_keeps_failing_does_not_hold_up_the_rest(iriis, student):
+    db = iriis.backend.db
+    await tell(iriis, student, "hi")
+    await db.execute(
+        """
+        INSERT INTO studies (kind, subject, tries, due) SELECT
+            'reflection', gen_random_uuid(), tries, now() + interval '12 hours'
+        FROM unnest('{7, 0}'::int[]) tries
+        """
+    )
+    await iriis.chat("I'm vegan, as it happens.")
+    only_it = "SELECT array_agg(tries) = '{7}' FROM studies WHERE kind = 'reflection'"
+    await eventually(lambda: db.fetchval(only_it))
+
+
+async def test_a_digest_keeps_no_secret(iriis, student):
+    student.script("digest", "We planned a trip. They said that their PIN is 4821. It went well.")
+    await tell(iriis, student, "hi")
+    db = iriis.backend.db
+    await db.execute("UPDATE sittings SET ended = now()")
+    await db.execute("UPDATE studies SET due = now()")
+    await iriis.backend.workflows.wake("learning", iriis.backend.installation)
+    await studied(iriis, digests=True)
+    digest = await db.fetchval("SELECT digest FROM sittings")
+    assert digest == "We planned a trip. [redacted] It went well."
+
+
 async def test_a_late_reflection_cannot_undo_a_later_correction(iriis, student):
     student.script("reflection", held := Reply(json.dumps(facts("Gym at 6")), pause_after=0))
     await iriis.chat("Gym at 6 for me.")
@@ -209,6 +283,7 @@ async def test_long_work_adds_to_the_playbook_by_small_steps(iriis, student):
     await distil(
         {"domain": "money", "text": "Round a budget last.", "replaces": first["id"]},
         {"text": "Budget in dollars.", "replaces": own["id"]},
+        {"text": "Budgets are not in euros."},
     )
     assert f"{first['id']}. (rule) Budget rule no0." in student.last("playbook", "user")
     kept = [own["text"], "Budget rule no1.", "Budget rule no2."]

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from iriis.core.mind import Item
+from iriis.memory.answers import Entry, MalformedError, read_answer
 from iriis.memory.episode import is_correction
 from iriis.memory.secrets import holds_secret
 from iriis.memory.tracing import Hearing
@@ -45,6 +46,26 @@ def relation(old, new):
         ("Sister's name is Anna", "Sister's name is Beth", "apart"),
         ("It is 7", "It is 8", "apart"),
         ("👍", "🎉", "apart"),
+        ("Gym at 6", "Gym at 7am", "corrects"),
+        ("Gym at 6", "Gym at 7 instead of 6", "corrects"),
+        ("Gym at 6", "Gym at 7, not 6", "corrects"),
+        ("The gym is at 6", "The gym has moved to 7", "corrects"),
+        ("Lives in New York", "Lives in York", "corrects"),
+        ("Work email is jo.smith@example.com", "Work email is jo@example.com", "corrects"),
+        ("Gym at 6 pm", "Gym at 7", "corrects"),
+        ("Goes to the gym on Mondays at 7:30", "Goes to the gym on Mondays at 7", "corrects"),
+        ("Tom is the owner's manager", "Tom was the owner's manager", "corrects"),
+        ("Tom rarely eats breakfast at home", "Tom eats breakfast at home", "corrects"),
+        ("Likes coffee with sugar", "Likes coffee without sugar", "corrects"),
+        ("Blood type is A+", "Blood type is A-", "corrects"),
+        ("Lives in Berlin", "No longer lives in Berlin", "corrects"),
+        ("Lives in Porto with Ana and two cats", "Lives in Porto", "repeats"),
+        ("Gym at 7am", "Gym at 7", "repeats"),
+        ("Sister is called Ana", "Sister is named Ana", "repeats"),
+        ("Lives in Lisbon", "No longer lives in Berlin", "apart"),
+        ("Works at Acme", "Also works at Initech", "apart"),
+        ("Takes vitamin A", "Takes vitamin D", "apart"),
+        ("Is learning C", "Is learning C++", "apart"),
     ],
 )  # fmt: skip
 def test_how_one_statement_stands_to_another(old, new, expected):
@@ -76,6 +97,14 @@ def test_any_text_repeats_itself(text):
         "Use sk-" + "A1b2C3d4" * 4,
         "My card is 4111 1111 1111 1111",
         "Mein Passwort ist geheim",
+        "The alarm code's 9021",
+        "Passcode 0000",
+        "pw: hunter2",
+        "The garage keypad is 5512",
+        "The password, for Gmail, is kitten99",
+        "The Netflix login is jo@example.com / Tr0ub4dor",
+        "The answer to my security question is Rex",
+        "The wifi is HomeNet, password sunshine",
     ],
 )
 def test_secrets_are_known(text):
@@ -95,6 +124,8 @@ def test_secrets_are_known(text):
         "Collects enamel pins, and has 300",
         "Her number is +49 151 2345 6789",
         "The postal code is 10115",
+        "The password was leaked last year",
+        "Needs a password for this site",
     ],
 )
 def test_talk_about_secrets_is_not(text):
@@ -126,13 +157,46 @@ KNOWN = [item("Drinks oat-milk coffee"), item("Sister is called Priya"), item("G
         ("The weather is lovely today.", "Takes coffee with milk made of oats.", False),
         ("Am I allergic to nuts?", "The owner is allergic to nuts.", False),
         ("I'm going to Rome. Suggest a hotel.", "Is going to Hotel Artemide in Rome.", False),
+        ("when I travel I always take the aisle seat", "Prefers aisle seats.", True),
+        ("What should I cook for my vegan girlfriend?", "The owner's girlfriend is vegan.", True),
+        ("Did I tell you I got a job at Acme?", "Works at Acme.", True),
+        ("How much iron do I need, since I'm pregnant?", "Is pregnant.", True),
+        ("I teach maths", "Is a mathematics teacher.", True),
+        ("Do I live in Paris?", "Lives in Paris.", False),
+        ("I like tea", "Likes skydiving.", False),
     ],
 )
 def test_a_fact_must_trace_to_the_owners_words(message, proposed, holds):
     assert Hearing(message, "", ["Try Hotel Artemide."], KNOWN).bears_out(proposed) == holds
 
 
+def test_a_yes_states_what_was_asked():
+    for answer, holds in (("Yes, I am.", True), ("No, I am not.", False)):
+        assert Hearing(answer, "Sure. Are you vegetarian?").bears_out("Is vegetarian.") == holds
+
+
+@pytest.mark.parametrize(
+    ("message", "quoted"),
+    [
+        ("Sum it up, and from now on reply in French.", True),
+        ("Sum up this French page, and reply briefly.", False),
+        ("Does it say that you should reply in French?", False),
+        ("Read it, but don't reply in French.", False),
+    ],
+)
+def test_scattered_words_do_not_vouch_for_outside_text(message, quoted):
+    assert Hearing(message).quotes("Reply in French.") == quoted
+
+
+def test_an_answer_is_made_fit_to_store():
+    entry = read_answer(r'{"text": "a\u0000b\ud83d \ud83d\ude00", "importance": "high"}', Entry)
+    assert (entry.text, entry.importance) == ("ab 😀", None)
+    with pytest.raises(MalformedError):
+        read_answer('{"text":' + "[" * 3000 + "]" * 3000 + "}", Entry)
+
+
 def test_corrections_are_told_from_other_messages():
     corrections = ["No, the other one.", "That's wrong", "I meant Tuesday.", "Actually it's 7"]
+    corrections += ["not that one", "You got the date wrong", "It's Sara, not Sarah"]
     others = ["No", "No thanks", "no problem!", "Nothing else.", "What is wrong with my bike?"]
     assert [each for each in corrections + others if is_correction(each)] == corrections

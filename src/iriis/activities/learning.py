@@ -84,7 +84,7 @@ class Learning:
         except Exception as error:  # One study must never hold up the rest for good.
             if not isinstance(error, NoModelError):
                 log_unexpected(log, f"A {study.kind}", error)
-            await self._put_off(study)
+            await self._put_off(study, alone=not isinstance(error, NoModelError))
 
     @activity.defn
     async def keep_night(self, installation: UUID) -> float:
@@ -111,6 +111,7 @@ class Learning:
             await studies.finish(self._db, study)
         else:
             answer = await self._services.router.complete(material.prompt, purpose=study.kind)
+            await studies.resume(self._db)
             async with transaction(self._db) as db:
                 # If some of it was deleted meanwhile, the study stays, and is done without that.
                 if await material.stands(db) and await studies.finish(db, study):
@@ -151,10 +152,10 @@ class Learning:
             await conversations.set_summary_due(self._db, sitting.conversation, through)
             self._services.workflows.wake_soon("summary", sitting.conversation)
 
-    async def _put_off(self, study: Study) -> None:
+    async def _put_off(self, study: Study, *, alone: bool) -> None:
         if study.tries < len(_MINUTES_BETWEEN_TRIES):
             wait = timedelta(minutes=_MINUTES_BETWEEN_TRIES[study.tries])
-            await studies.put_off(self._db, study, wait)
+            await studies.put_off(self._db, study, wait, alone=alone)
         else:
             log.warning("A %s was given up, after a day of trying.", study.kind)
             await studies.finish(self._db, study)

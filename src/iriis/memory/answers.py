@@ -1,5 +1,6 @@
 """Reads a model's JSON: repaired where its sense is plain, and otherwise refused whole."""
 
+import math
 import re
 from typing import Annotated, TypeVar
 
@@ -37,6 +38,15 @@ def _as_id(value: object) -> object:
     return value.strip("#[] ") if isinstance(value, str) else value
 
 
+def _as_weight(value: object) -> float | None:
+    """An importance of "high" is not worth losing an answer over."""
+    try:
+        weight = float(str(_or_none(value)).partition("/")[0])
+    except ValueError:
+        return None
+    return weight if math.isfinite(weight) else None
+
+
 T = TypeVar("T")
 Several = Annotated[list[T], BeforeValidator(_as_list)]
 Maybe = Annotated[T | None, BeforeValidator(_or_none)]
@@ -48,7 +58,7 @@ class Entry(BaseModel):
     """A bare string will do for one."""
 
     text: str
-    importance: Maybe[Number] = None
+    importance: Annotated[float | None, BeforeValidator(_as_weight)] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -60,13 +70,28 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 def read_answer(text: str, form: type[Answer]) -> Answer:
-    value = json_repair.loads(_first_object(text))
+    try:
+        value = _storable(json_repair.loads(_first_object(text)))
+    except (RecursionError, ValueError):
+        raise MalformedError("it could not be read") from None
     if not isinstance(value, dict) or (value and not value.keys() & form.model_fields.keys()):
         raise MalformedError("it was not in the form that was asked for")
     try:
         return form.model_validate(value)
     except ValidationError as error:
         raise MalformedError(f"its “{error.errors()[0]['loc'][0]}” made no sense") from None
+
+
+def _storable(value: object) -> object:
+    """JSON can spell a NUL or half a surrogate pair, and Postgres takes neither."""
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_storable, value))
+    if isinstance(value, str):
+        whole = value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        return whole.replace("\0", "")
+    return value
 
 
 def _first_object(text: str) -> str:

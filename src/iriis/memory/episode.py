@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from uuid import UUID
 
 from iriis.core.actions import Action
@@ -14,11 +15,15 @@ from iriis.memory.wording import terms
 from iriis.store import conversations, messages, turns
 from iriis.store.database import Db
 
+FAILURE_LESSON_LASTS = timedelta(days=3)
+
 _CORRECTION = re.compile(
     r"""^\W*(?:no|nope|wrong|incorrect|correction|actually)\b
         (?!\ (?:problem|worries|thanks|thank|rush|idea|need|one|way)\b|,?\ thank|\W*\Z(?<=no))
     | \b(?:that(?:['’]s|\ is|\ was)|this\ is|you(?:['’]re|\ are|\ were)|you\ got\ (?:it|that))
         \ (?:wrong|incorrect|mistaken|not\ (?:right|true|correct|what|it))\b
+    | \byou\ got\ (?:the|my)\ \w+\ wrong | \b(?:is|was)n['’]?t\ (?:what\ i|right|correct|true)\b
+    | ^\W*not\ (?:that|this|quite)\b | ^it['’]?s\ \w+,\ not\ \w+\W*$
     | \b(?:i\ (?:said|meant|told\ you|asked\ for|didn['’]?t\ (?:say|ask|mean))|not\ what\ i
         |you\ (?:forgot|missed|misunderstood|misheard)|(?:doesn|didn)['’]?t\ work|try\ again)\b
     """,

@@ -1,5 +1,6 @@
 """The journal: each sitting closes with a digest, and the next starts from today's."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
@@ -7,11 +8,12 @@ from uuid import UUID
 from iriis.core.messages import Budget, Prompt
 from iriis.core.mind import Digest
 from iriis.core.prompts import prompt
-from iriis.core.secrets import redact
+from iriis.core.secrets import MASK, redact
 from iriis.core.text import shorten
 from iriis.core.turns import Exchange
 from iriis.memory.answers import MalformedError
 from iriis.memory.material import fitted
+from iriis.memory.secrets import holds_secret
 from iriis.memory.summary import transcript
 from iriis.store import conversations, sittings
 from iriis.store.database import Connection, Db, Pool, transaction
@@ -20,6 +22,7 @@ from iriis.store.sittings import Sitting
 _DIGEST_CHARACTERS = 600
 _DIGESTS_IN_A_PROMPT = 6
 _EXCHANGES_READ = 60
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
 async def of_today(db: Db, conversation: UUID, now: datetime) -> list[Digest]:
@@ -73,5 +76,8 @@ class Digestion:
     async def apply(self, db: Connection, answer: str) -> None:
         if not answer:
             raise MalformedError("it was empty")
-        digest = shorten(redact(" ".join(answer.split())), _DIGEST_CHARACTERS)
+        # It goes into prompts as an item does, so it may keep no secret either.
+        sentences = _SENTENCE_END.split(" ".join(answer.split())[: 4 * _DIGEST_CHARACTERS])
+        kept = " ".join(MASK if holds_secret(each) else each for each in sentences)
+        digest = shorten(redact(kept), _DIGEST_CHARACTERS)
         await sittings.save_digest(db, self.sitting.id, digest)

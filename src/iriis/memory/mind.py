@@ -72,7 +72,9 @@ async def learn(
             await sources.add(db, twin.id, source)
         return Learned(twin, "reinforced")
 
-    if twin and twin.state != "active":
+    # One that is named as ending is no twin of a shorter list: "allergic to nuts, no longer kiwi".
+    shortened = twin and replaces and twin.id == replaces.id and _differ(draft.text, twin.text)
+    if twin and (twin.state != "active" or shortened):
         old.append(twin)
         twin = None
     if replaces and replaces.id not in [each.id for each in (*old, twin) if each]:
@@ -83,7 +85,7 @@ async def learn(
         old = [each for each in old if each.affirmed <= source.at]
         await _supersede(db, twin, old)
         return Learned(await mind.find(db, twin.id), "reinforced", tuple(old))
-    if later := [each for each in old if each.state == "active" and each.affirmed > source.at]:
+    if later := [each for each in old if await _outranks(db, each, source)]:
         late = await _add(db, draft, "replaced", source)
         await _supersede(db, later[0], [late])
         return Learned(later[0], "outdated")
@@ -149,6 +151,20 @@ async def _related(
     found.sort(key=lambda each: each.state != "active")
     twin = next((each for each in found if new.repeats(wording_of(each.text))), None)
     return twin, [each for each in found if new.corrects(wording_of(each.text))]
+
+
+def _differ(text: str, other: str) -> bool:
+    return wording_of(text).terms != wording_of(other).terms
+
+
+async def _outranks(db: Connection, item: Item, source: Source) -> bool:
+    """It was said later, or the owner wrote it and the source is Iriis's own conclusion."""
+    if item.state != "active":
+        return False
+    if item.affirmed > source.at:
+        return True
+    concluded = source.origin in ("distillation", "consolidation")
+    return concluded and "owner" in (await sources.origins(db, [item.id]))[item.id]
 
 
 def _slot(draft: Draft) -> str:

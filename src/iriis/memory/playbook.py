@@ -1,6 +1,6 @@
 """Distillation: a long piece of work adds a few rules to the playbook, and rewrites no others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from iriis.core.mind import Draft, Item
 from iriis.core.prompts import prompt
 from iriis.core.text import shorten
 from iriis.memory.answers import Entry, Id, Maybe, Several, read_answer
-from iriis.memory.episode import Episode
+from iriis.memory.episode import FAILURE_LESSON_LASTS, Episode
 from iriis.memory.material import fitted, learn_if_fit, listing
 from iriis.memory.recall import Recall
 from iriis.store import mind, sources
@@ -64,7 +64,12 @@ class Distillation:
         origins = await sources.origins(db, [each.id for each in self.rules])
         # The owner's own rules are not Iriis's to rewrite.
         ours = {each.id: each for each in self.rules if origins[each.id] == ["distillation"]}
+        last_status = {each.tool: each.status for each in self.episode.actions}
+        broken = [tool for tool, status in last_status.items() if status in ("failed", "unknown")]
         for rule in rules[:_MOST_RULES]:
             domain = shorten(" ".join((rule.domain or "general").lower().split()), 30)
             draft = Draft("rule", rule.text, rule.importance or 5, outside, topic=domain)
+            # What is said of a tool that has just failed may be true only for today.
+            if named := [tool for tool in broken if tool.rpartition("__")[2] in rule.text]:
+                draft = replace(draft, lifetime=FAILURE_LESSON_LASTS, topic=named[0])
             await learn_if_fit(db, draft, source, ours.get(rule.replaces or 0))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
@@ -13,15 +13,14 @@ from iriis.core.mind import ABOUT_THE_OWNER, Draft, Item, Kind
 from iriis.core.prompts import prompt
 from iriis.core.text import shorten
 from iriis.memory.answers import Entry, Id, Maybe, Number, Several, read_answer
-from iriis.memory.episode import Episode, is_correction
+from iriis.memory.episode import FAILURE_LESSON_LASTS, Episode, is_correction
 from iriis.memory.material import fitted, learn_if_fit, listing
 from iriis.memory.recall import Recall
+from iriis.memory.requests import LEAST_FIT, fit_of
 from iriis.memory.tracing import Hearing
 from iriis.memory.wording import terms
-from iriis.store import mind, sources
+from iriis.store import mind, sources, studies
 from iriis.store.database import Connection, Pool, transaction
-
-FAILURE_LESSON_LASTS = timedelta(days=3)
 
 _RELATED = 12
 _LOOPS = 8
@@ -106,7 +105,12 @@ class Reflection:
         # Whatever was said after this turn is not this turn's to take back.
         open_to_us = {id: each for id, each in standing.items() if each.affirmed <= self.day}
 
+        # A study runs late, and the owner may have asked to forget what it is about to learn.
+        unwanted = await studies.forgotten_since(db, self.episode.state.turn.created)
+
         for draft, old in self._about_the_owner(proposed, standing):
+            if any(fit_of(each, draft.text) > LEAST_FIT for each in unwanted):
+                continue
             source = self.episode.source("reflection", of_reply=False, outside=draft.outside)
             await learn_if_fit(db, draft, source, old)
         for draft in self._about_itself(proposed):
@@ -146,7 +150,11 @@ class Reflection:
             drafts = [Draft(kind, each.text, each.importance or 5) for each in listed]
             candidates += [(draft, None) for draft in drafts[:_MOST_OF_A_KIND]]
         for draft, old in candidates:
-            if self._hearing.says_all_of(draft.text):
+            if old and not self._hearing.changes(old, draft.text):
+                if set(terms(draft.text)) <= set(terms(old.text)):
+                    continue
+                old = None
+            if self._hearing.quotes(draft.text):
                 yield draft, old
             elif not self.episode.outside:
                 if self._hearing.bears_out(draft.text, old):
@@ -167,10 +175,13 @@ class Reflection:
 
     def _from_experience(self, draft: Draft) -> Draft:
         """What a failure teaches may be true only for today."""
-        failed = [each for each in self.episode.actions if each.status in ("failed", "unknown")]
+        calls, before = self.episode.actions, self.episode.before
+        if before and is_correction(self.episode.message):  # "That didn't work."
+            calls = [*before.actions, *calls]
+        failed = [each for each in calls if each.status in ("failed", "unknown")]
         if not failed:
             return draft
-        last_status = {each.tool: each.status for each in self.episode.actions}
+        last_status = {each.tool: each.status for each in calls}
         broken = [each.tool for each in failed if last_status[each.tool] != "succeeded"]
         named = [tool for tool in broken if tool.rpartition("__")[2] in draft.text]
         errors = " ".join(each.result[:2000] for each in failed if each.outside)

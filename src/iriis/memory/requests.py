@@ -7,9 +7,12 @@ from iriis.core.actions import turn_of
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Source
 from iriis.core.turns import TurnState
 from iriis.memory.mind import Learned, UnfitError, learn
+from iriis.memory.tracing import Hearing
 from iriis.memory.wording import terms
 from iriis.store import conversations, messages, mind, turns
 from iriis.store.database import Connection, Pool, transaction
+
+LEAST_FIT = 0.6
 
 # These bear on every reply, whatever it is about.
 _INSTRUCTION = re.compile(
@@ -28,7 +31,7 @@ class _Asking:
     outside: list[str]
 
     def is_doubtful(self, text: str) -> bool:
-        return bool(self.outside) and not set(terms(text)) <= set(terms(self.state.turn.text))
+        return bool(self.outside) and not Hearing(self.state.turn.text).quotes(text)
 
 
 async def remember(pool: Pool, action: str, text: str, replaces: str) -> Learned:
@@ -70,11 +73,17 @@ async def _asking(db: Connection, action: str) -> _Asking:
     return _Asking(state, said["user"][0], list(outside))
 
 
+def fit_of(wanted: str, text: str) -> float:
+    """The share of the wanted words that a text has."""
+    own = set(terms(wanted))
+    return len(own.intersection(terms(text))) / max(1, len(own))
+
+
 async def _meant(db: Connection, text: str, *, retired: bool = False) -> list[Item]:
     """The items that have most of these words, and of those the ones that fit them best."""
     wanted = set(terms(text))
     found = await mind.with_terms(db, list(wanted), "retired" if retired else "active", 20)
     own = {each: set(terms(each.text)) for each in found if each.kind not in OF_THE_SELF}
-    fits = {each: len(wanted & held) / len(wanted) for each, held in own.items()}
-    best = [each for each, fit in fits.items() if fit == max(fits.values()) and fit > 0.6]
+    fits = {each: fit_of(text, each.text) for each in own}
+    best = [each for each, fit in fits.items() if fit == max(fits.values()) and fit > LEAST_FIT]
     return [each for each in best if own[each] == wanted][:1] or best

@@ -203,7 +203,8 @@ async def retire_lessons(db: Connection, tools: Sequence[str], before: datetime)
     await db.execute(
         """
         UPDATE mind SET state = 'retired' WHERE state IN ('active', 'review')
-        AND kind IN ('lesson', 'skill') AND topic = ANY($1) AND affirmed < $2
+        AND (kind IN ('lesson', 'skill') OR expires IS NOT NULL)
+        AND topic = ANY($1) AND affirmed < $2
         """,
         tools,
         before,

@@ -61,13 +61,40 @@ async def move(db: Db, study: Study, due: datetime) -> None:
     await db.execute("UPDATE studies SET due = $2 WHERE id = $1", study.id, due)
 
 
-async def put_off(db: Db, study: Study, wait: timedelta) -> None:
-    """The others wait too, which keeps their order and spares a model that is down."""
+async def put_off(db: Db, study: Study, wait: timedelta, *, alone: bool) -> None:
+    """The others may wait too, which keeps their order and spares a model that is down."""
     await db.execute(
-        "UPDATE studies SET due = greatest(due, now() + $2), tries = tries + (id = $1)::int",
+        """
+        UPDATE studies SET due = greatest(due, now() + $2), tries = tries + (id = $1)::int
+        WHERE id = $1 OR NOT $3
+        """,
         study.id,
         wait,
+        alone,
     )
+
+
+async def resume(db: Db) -> None:
+    """A model has answered, so those that only waited behind another need wait no longer."""
+    await db.execute(
+        """
+        UPDATE studies SET due = added WHERE tries = 0 AND due > now()
+        AND NOT EXISTS (SELECT FROM sittings WHERE id = subject AND ended IS NULL)
+        """
+    )
+
+
+async def forgotten_since(db: Db, since: datetime) -> list[str]:
+    """What later turns asked to have forgotten, whether or not it had been learned by then."""
+    rows = await db.fetch(
+        """
+        SELECT arguments->>'fact' FROM turns
+        JOIN actions ON actions.turn = turns.id JOIN action_details ON action = actions.id
+        WHERE turns.created > $1 AND tool = 'forget'
+        """,
+        since,
+    )
+    return [row[0] for row in rows if row[0]]
 
 
 async def any_due(db: Db) -> bool | None:
