@@ -60,6 +60,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         )
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
+        await enter(alongside(_every(1, backend.recall.indexer.run)))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield

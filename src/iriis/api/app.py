@@ -19,6 +19,7 @@ from iriis.api import (
     keys,
     links,
     providers,
+    search,
     setup,
     sign_in,
     tool_servers,
@@ -42,6 +43,7 @@ def app_with_routes() -> FastAPI:
     for routes in (
         turns,
         conversations,
+        search,
         confirmations,
         tools,
         tool_servers,

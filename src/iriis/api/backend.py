@@ -13,6 +13,7 @@ from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
 from iriis.memory.recall import Recall
 from iriis.models.embeddings import Embedder
+from iriis.models.reranker import Reranker
 from iriis.store import errors, workers
 from iriis.store.database import Pool, open_database
 from iriis.store.listener import Listener, listening
@@ -44,6 +45,7 @@ async def open_backend(
         listening(database_url) as listener,
         errors.recording(db),
         Embedder(settings.cache) as embedder,
+        Reranker(settings.cache) as reranker,
         ToolIndex(embedder) as index,
     ):
         client = await connect(temporal_address, settings.temporal_namespace)
@@ -60,7 +62,7 @@ async def open_backend(
             temporal_ui or settings.temporal_ui_url,
             installation,
             LiveSettings(settings),
-            Recall(db, embedder),
+            Recall(db, embedder, reranker),
         )
 
 

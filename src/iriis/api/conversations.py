@@ -22,7 +22,7 @@ from iriis.api.fields import (
 )
 from iriis.core.flatten import flatten
 from iriis.core.text import shorten
-from iriis.store import confirmations, messages, overviews
+from iriis.store import confirmations, messages, overviews, search_messages
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.messages import Role, StoredMessage
 from iriis.store.pages import Page
@@ -115,9 +115,12 @@ async def state(name: str, backend: BackendDep) -> ConversationState:
 async def import_messages(
     name: Annotated[Name, Path()], request: Import, backend: BackendDep
 ) -> Imported:
-    """Add messages from elsewhere, all or none. Each is placed by its time; no turn runs."""
+    """Add messages from elsewhere, all or none. Each is placed by its time, and searchable."""
     past = [(each.role, each.text, each.created) for each in request.messages]
-    return Imported(await messages.add_past(backend.db, name, past))
+    ids = await messages.add_past(backend.db, name, past)
+    if ids and (conversation := await search_messages.conversation_named(backend.db, name)):
+        await backend.recall.absorb(conversation, len(ids))
+    return Imported(ids)
 
 
 @router.patch("/conversations/{name:path}")

@@ -17,14 +17,18 @@ from iriis.core.tls import server_context
 from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
+from iriis.memory.indexing import FEW
 from iriis.models.embeddings import Embedder
+from iriis.models.reranker import Reranker
 from iriis.models.router import Router
-from iriis.store import errors, models, owner, tool_servers, workers
+from iriis.store import errors, models, owner, search_backlog, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 
 _LOW_DISK = 1_000_000_000
-_EMBEDDER_SECONDS = 15
+_DOWNLOAD_SECONDS = 15
+_SLOW_DOWNLOAD = "The download is slow. Check the connection to huggingface.co."
+_MOST_COUNTED = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,7 @@ async def _parts(
                 state.detail or f"{len(state.tools)} tools",
             )
     yield await _embeddings(settings, db)
+    yield await _reranker(settings)
     if latest := (await errors.recent(db, None, 1)).items:
         at = latest[0].at.astimezone(zone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
@@ -152,19 +157,29 @@ async def _models(settings: Settings, db: Pool, *, running: bool) -> list[Findin
 
 
 async def _embeddings(settings: Settings, db: Pool) -> Finding:
-    """Fetches the model if tools need it, which also shows why a worker could not."""
-    states = await tool_servers.states(db)
-    if all(tool.builtin for state in states for tool in state.tools):
-        return Finding("ok", "Embeddings", "not needed until you add a tool server")
+    """Fetches the model if need be, which also shows why a worker could not."""
     async with Embedder(settings.cache) as embedder:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_EMBEDDER_SECONDS):
-                if await embedder.load():
-                    return Finding("ok", "Embeddings", "tools are matched by words and meaning")
-        problem = (
-            embedder.problem or "The download is slow. Check the connection to huggingface.co."
-        )
-        return Finding("note", "Embeddings", f"none, so tool search is lexical. {problem}")
+            async with asyncio.timeout(_DOWNLOAD_SECONDS):
+                await embedder.load()
+        if not embedder.loaded:
+            detail = "none, so the search for tools, memories and messages is lexical."
+            return Finding("note", "Embeddings", f"{detail} {embedder.problem or _SLOW_DOWNLOAD}")
+    detail = "tools, memories and messages are matched by words and meaning"
+    due = await search_backlog.size(db, _MOST_COUNTED)
+    if (texts := due.items + due.passages) >= FEW:
+        detail += f"; {texts:,} texts are still to be embedded, and match by words until then"
+    return Finding("ok", "Embeddings", detail)
+
+
+async def _reranker(settings: Settings) -> Finding:
+    async with Reranker(settings.cache) as reranker:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DOWNLOAD_SECONDS):
+                if await reranker.fetch() and await reranker.scores("a test", ["a test"]):
+                    return Finding("ok", "Reranker", "answers")
+        problem = reranker.problem or _SLOW_DOWNLOAD
+        return Finding("note", "Reranker", f"none, so searches rank a little worse. {problem}")
 
 
 async def _local_model(settings: Settings, db: Pool, *, running: bool) -> Finding:

@@ -63,6 +63,15 @@ def _weights(folder: Path, repository: str, names: list[str]) -> None:
         hf_hub_download(repository, name, local_dir=folder, tqdm_class=Bar)
 
 
+def _cross_encoder(graph: Path, repository: str) -> None:
+    weights = "model.safetensors"
+    _weights(graph.parent, repository, ["config.json", "tokenizer.json", weights])
+    from iriis.embedded.cross_encoder_graph import build
+
+    build(graph.parent, graph)
+    (graph.parent / weights).unlink()
+
+
 def _end_with_parent() -> None:
     os.read(0, 1)
     os._exit(1)
@@ -74,6 +83,8 @@ def main(kind: str, target: str, *names: str) -> None:
     try:
         if kind == "packages":
             asyncio.run(_packages(Path(target), list(names)))
+        elif kind == "cross-encoder":
+            _cross_encoder(Path(target), names[0])
         else:
             _weights(Path(target), names[0], list(names[1:]))
     except Exception as error:

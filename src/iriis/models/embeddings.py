@@ -29,6 +29,7 @@ _TOKENIZER = "tokenizer.json"
 # Time grows with length, and a turn waits for its query.
 _QUERY_TOKENS = 56
 _DOCUMENT_TOKENS = 128
+_PASSAGE_TOKENS = 176
 _KEPT_AT_ONCE = 100
 _RETRY_SECONDS = 300
 
@@ -43,6 +44,7 @@ class Embedder:
         self._loading: asyncio.Task[None] | None = None
         self._retry_at = 0.0
         self._thread = ThreadPoolExecutor(1, "embedder")
+        self._side_thread = ThreadPoolExecutor(1, "indexer")
         self._bulk = asyncio.Lock()
         self._queries: Recent[str, asyncio.Future[Embedding]] = Recent(32)
 
@@ -53,7 +55,8 @@ class Embedder:
         if self._loading:
             self._loading.cancel()
             await asyncio.wait([self._loading])
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        for thread in (self._thread, self._side_thread):
+            thread.shutdown(wait=False, cancel_futures=True)
         self._model = None
 
     @property
@@ -61,16 +64,28 @@ class Embedder:
         return all(os.access(self.folder / name, os.R_OK) for name in (_WEIGHTS, _TOKENIZER))
 
     @property
+    def loaded(self) -> bool:
+        return self._model is not None
+
+    @property
     def failed_lately(self) -> bool:
         return time.monotonic() < self._retry_at
 
+    def begin_loading(self) -> None:
+        idle = self._loading is None or self._loading.done()
+        if idle and not self.loaded and not self.failed_lately:
+            self._loading = asyncio.create_task(self._load())
+
     async def load(self) -> bool:
         """Whether the model can be used. A caller that gives up does not stop the download."""
-        if self._model is None and not self.failed_lately:
-            if self._loading is None or self._loading.done():
-                self._loading = asyncio.create_task(self._load())
+        self.begin_loading()
+        if self._loading and not self._loading.done():
             await asyncio.shield(self._loading)
-        return self._model is not None
+        return self.loaded
+
+    async def fetch(self) -> bool:
+        """Whether the model is on disk. One that is there already is not loaded for this."""
+        return self.downloaded or await self.load()
 
     async def embed(self, query: str) -> "Embedding":
         """For a message or a search, after `load`. Nothing of it is written to disk."""
@@ -78,6 +93,12 @@ class Embedder:
             work = self._submit(query, _QUERY_TOKENS)
             self._queries.put(query, work)
         return await asyncio.shield(work)
+
+    async def embed_private(self, text: str) -> "Vectors":
+        """For the search index, after `load`. No query waits for it, and nothing is cached."""
+        assert self._model
+        work = self._side_thread.submit(self._model.embed, text, _PASSAGE_TOKENS)
+        return (await asyncio.wrap_future(work)).whole
 
     async def embed_all(self, texts: Sequence[str]) -> "dict[str, Vectors]":
         """After `load`. The vectors stay in the shared cache, so this is not for private text."""
@@ -108,7 +129,7 @@ class Embedder:
             self.problem = ""
         except (IriisError, OSError) as error:
             if str(error) != self.problem:
-                log.warning("Tools are matched by their words alone. %s", error)
+                log.warning("Tools and memories are matched by words alone. %s", error)
             self.problem = str(error)
             self._retry_at = time.monotonic() + _RETRY_SECONDS
 

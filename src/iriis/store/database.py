@@ -29,6 +29,7 @@ CONNECTION_ERRORS = (
 )
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
+_MIGRATION_SECONDS = 3600  # One may have to index every message.
 
 
 @asynccontextmanager
@@ -94,5 +95,9 @@ async def _migrate(pool: Pool) -> None:
         if applied - files.keys():
             raise IriisError("This database was written by a newer Iriis. Upgrade to open it.")
         for number in sorted(files.keys() - applied):
-            await db.execute(files[number].read_text(encoding="utf-8"))
+            try:
+                script = files[number].read_text(encoding="utf-8")
+                await db.execute(script, timeout=_MIGRATION_SECONDS)
+            except asyncpg.RaiseError as error:  # A migration's own words, for the owner.
+                raise IriisError(str(error)) from None
             await db.execute("INSERT INTO migrations VALUES ($1)", number)
