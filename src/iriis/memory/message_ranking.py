@@ -4,6 +4,7 @@ The weights were fitted on two of the conversations that `benchmarks/recall.py` 
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,24 +12,35 @@ from datetime import datetime, timedelta
 
 from iriis.core.words import stems, words
 from iriis.memory.periods import NamedTime
-from iriis.store.search_messages import Hit, Neighbour
+from iriis.store.search_messages import PAUSE, Hit, Neighbour
 
 _MEANING = 2.0
 _LEAST_LIKENESS = 0.15
 # What a match lends to the messages at each distance, since an answer seldom repeats its question.
-_LENT = {-2: 0.3, -1: 0.15, 1: 0.3, 2: 0.3}
-_LENT_TO_AN_ANSWER = 0.4
+_LENT = {-2: 0.25, -1: 0.3, 1: 0.35, 2: 0.38}
+_LENT_TO_AN_ANSWER = 0.6
+_LENT_TO_ITS_SITTING = 0.28
 # A match lends only what it has over the one in this place.
 _ORDINARY_PLACE = 200
-_LENGTH = 0.1
+_LENGTH = 0.08
 _LONG_ENOUGH = 300
-_ASKS = -0.1
-_FIRM_TIME = 1.5
+_ASKS = -0.2
+_OF_ONESELF = 0.12
+_SAYS_WHEN = 0.5
+_FIRM_TIME = 2.2
 _LOOSE_TIME = 0.15
 # Things are often told some days after they happen.
 _AFTERMATH = timedelta(days=7)
-_CROSS_ENCODER = 0.09
-_EVERY_NTH_FROM_PERIOD = 3
+_CROSS_ENCODER = 0.13
+_RESERVED_EVERY = 4
+
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b", re.I)
+_ASKS_WHEN = re.compile(r"(?:when|what (?:day|date|time|month|year)|how long ago)\b", re.I)
+_TIME_WORD = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|last|next|ago|just|recently|week(?:end)?|month|year"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
+    re.I,
+)
 
 # Words that ask what was said, and not what it was about.
 _ASKING = frozenset(
@@ -72,7 +84,7 @@ def matches(worded: Sequence[Hit], meant: Sequence[Hit], timed: Sequence[Hit]) -
     return _best_first(found.values())
 
 
-def with_context(own: Sequence[Scored], around: Sequence[Neighbour]) -> list[Scored]:
+def with_context(query: str, own: Sequence[Scored], around: Sequence[Neighbour]) -> list[Scored]:
     """The messages of `around`, each with what the matches beside it lend."""
     known = {each.message: each for each in own}
     ordinary = own[_ORDINARY_PLACE].score if len(own) > _ORDINARY_PLACE else 0
@@ -85,10 +97,23 @@ def with_context(own: Sequence[Scored], around: Sequence[Neighbour]) -> list[Sco
 
     def scored(each: Neighbour) -> Scored:
         match = known.get(each.id) or Scored(each.id, 0, each.created, ordinary)
-        form = _LENGTH * math.log(min(each.length, _LONG_ENOUGH)) + _ASKS * each.asks
-        return replace(match, score=match.score + lent[each.id] + form)
+        sitting = (other for other in own if abs(other.created - each.created) <= PAUSE)
+        topical = max(next(sitting, match).score - ordinary, 0)
+        context = lent[each.id] + _LENT_TO_ITS_SITTING * topical
+        return replace(match, score=match.score + context + _promise(query, each))
 
     return _best_first(map(scored, {each.id: each for each in around}.values()))
+
+
+def _promise(query: str, message: Neighbour) -> float:
+    """People look for what was told, more than for questions and short remarks."""
+    text = message.opening
+    return (
+        _LENGTH * math.log(min(len(text), _LONG_ENOUGH))
+        + _ASKS * message.asks
+        + _OF_ONESELF * math.log1p(len(_FIRST_PERSON.findall(text)))
+        + _SAYS_WHEN * bool(_ASKS_WHEN.match(query) and _TIME_WORD.search(text))
+    )
 
 
 def reranked(found: Sequence[Scored], verdicts: Mapping[int, float]) -> list[Scored]:
@@ -117,18 +142,19 @@ def in_order(found: Iterable[Scored], named: NamedTime | None) -> list[Scored]:
         soon_after = period.end <= each.created < period.end + _AFTERMATH
         return _FIRM_TIME / 2 if named.firm and soon_after else 0
 
-    ranked = sorted(_best_first(found), key=lambda each: each.score + bonus(each), reverse=True)
+    timeless = _best_first(found)
+    ranked = sorted(timeless, key=lambda each: each.score + bonus(each), reverse=True)
     if not named.firm:
         return ranked
     if _ASKING.issuperset(stems(words(named.rest))):
         return sorted(ranked, key=lambda each: each.created not in period)
-    # However well other days match, some places go to the time that was asked for.
+    # “The dentist on Monday” may have been said on Monday or of it, so neither crowds the other out.
     inside = [each for each in ranked if each.created in period]
-    for number, each in enumerate(inside, 1):
-        if (place := number * _EVERY_NTH_FROM_PERIOD - 1) < ranked.index(each):
-            ranked.remove(each)
-            ranked.insert(place, each)
-    return ranked
+    places = {each.message: float(place) for place, each in enumerate(ranked)}
+    for first, reserved in ((1, timeless), (2, inside)):
+        for number, each in enumerate(reserved):
+            places[each.message] = min(places[each.message], first + number * _RESERVED_EVERY - 0.5)
+    return sorted(ranked, key=lambda each: places[each.message])
 
 
 def _best_first(found: Iterable[Scored]) -> list[Scored]:

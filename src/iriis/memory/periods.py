@@ -77,6 +77,7 @@ _BESIDE = re.compile(r"\b(?:before|after|about) $")
 _CLAUSE_GOES_ON = re.compile(
     r" ?(?:$|[,.?!;:)]|(?:about|and|or|at|to|with|when|what|that|i|we|you|regarding)\b)"
 )
+_NAMES = {"weekday", "weekend", "month", "season", "year", "day"}
 _RANGE_JOINT = re.compile(" (?:and|to|through|until|-|–) ")
 
 _Span = tuple[datetime, datetime]
@@ -221,14 +222,14 @@ _FORMS: list[tuple[str, Callable[[_Words, datetime], _Span]]] = [
     (f"{_WEEKDAY}{_PART} (?:of )?(?P<week>last|this) week", _weekday),
     (f"(?P<week>last|this) week,? (?:on )?{_WEEKDAY}{_PART}", _weekday),
     (f"(?:{_WHICH} )?{_WEEKDAY}{_PART}", _weekday),
-    (f"(?:{_WHICH} )?weekend", _weekend),
+    (f"(?:{_WHICH} )?(?P<weekend>weekend)", _weekend),
     (f"(?:{_WHICH} |(?P<stretch>early|mid|late)[ -])?{_MONTH}{_OF_YEAR}", _month),
     (f"(?:{_WHICH} )?(?P<season>{'|'.join(_SEASONS)}){_OF_YEAR}", _season),
     ("(?:earlier )?(?P<which>last|this) (?P<unit>week|month|year)(?! of)", _calendar_unit),
     ("(?P<unit>week|month|year) (?P<before>before) last", _calendar_unit),
     (_YEAR, _year),
 ]
-_READERS = [(re.compile(rf"\b{_LEAD}(?:{form})\b", re.I), read) for form, read in _FORMS]
+_READERS = [(re.compile(rf"\b{_LEAD}(?:{form})\b", re.I | re.A), read) for form, read in _FORMS]
 
 
 @dataclass(frozen=True)
@@ -297,7 +298,7 @@ def _is_firm(words: _Words, before: str, after: str) -> bool:
     if _BESIDE.search(before):
         return False
     could_name_a_thing = "the" in words or not words.keys() & {"lead", "which"}
-    if could_name_a_thing and words.keys() & {"weekday", "month", "season", "year", "day"}:
+    if could_name_a_thing and words.keys() & _NAMES:
         return _ends_clause(after)
     return True
 

@@ -22,7 +22,7 @@ from iriis.store.search_messages import Hit, Scope
 __all__ = ["FoundMessages", "ItemMatch", "MessageMatch", "Period", "Recall"]
 
 _READ_CHARACTERS = 600  # From each end of a long query.
-_SPARE_CANDIDATES = 40
+_SPARE_CANDIDATES = 30
 _GIVEN_CONTEXT = 150
 _RERANKED = 40
 # A download goes on after these, for the next caller.
@@ -66,6 +66,7 @@ class Recall:
         self._db = db
         self._embedder = embedder
         self._reranker = reranker
+        self._has_item_vectors = False
 
     async def items(self, query: str, limit: int, kinds: Sequence[str] = ()) -> list[ItemMatch]:
         """The active items that bear on it, best first. Quick enough to stand before a reply."""
@@ -114,7 +115,7 @@ class Recall:
         own = ranking.matches(worded, meant, timed)
         best = [each.message for each in ranking.in_order(own, named)[:_GIVEN_CONTEXT]]
         around = await search_messages.neighbours(self._db, scope, best)
-        found = ranking.in_order(ranking.with_context(own, around), named)
+        found = ranking.in_order(ranking.with_context(query, own, around), named)
         parts = {each.message: each.part for each in found[: max(limit, _RERANKED)]}
         read = await search_messages.read(self._db, parts)
         found = [each for each in found if each.message in read]
@@ -139,9 +140,9 @@ class Recall:
 
     async def _item_vector(self, query: str) -> Vector | None:
         # With nothing to compare it with, a turn should not pay for the query's vector.
-        if not self._embedder.loaded or not await search_backlog.any_item_embedded(self._db):
-            return None
-        return await self._vector(query)
+        if self._embedder.loaded and not self._has_item_vectors:
+            self._has_item_vectors = await search_backlog.any_item_embedded(self._db)
+        return await self._vector(query) if self._has_item_vectors else None
 
     async def _vector(self, query: str) -> Vector:
         vector: Vector = (await self._embedder.embed(query)).whole.tolist()

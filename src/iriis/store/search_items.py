@@ -50,15 +50,15 @@ async def by_words(db: Db, query: str, kinds: Sequence[str], limit: int) -> dict
                     ORDER BY item DESC LIMIT share) postings
             ) word
         )
-        SELECT item, sum(weight * rarity)
+        SELECT item, sum(weight * rarity) AS score
         FROM (SELECT unnest(items) AS item, unnest(weights) AS weight, rarity FROM found) postings
-        GROUP BY item ORDER BY 2 DESC, item DESC LIMIT $3
+        GROUP BY item ORDER BY score DESC, item DESC LIMIT $3
         """,
         query,
         kinds,
         limit,
     )
-    return {item: score for item, score in rows}  # noqa: C416  A record is not typed as a pair.
+    return {row["item"]: row["score"] for row in rows}
 
 
 async def candidates(
@@ -67,14 +67,20 @@ async def candidates(
     """Those of `items` that are active, and about the `nearest` to the vector."""
     rows = await db.fetch(
         """
-        SELECT id, kind, importance, last_used, (
-            SELECT -(vector <#> (SELECT $2::real[]::halfvec)) FROM item_vectors
-            WHERE item = id AND $2 IS NOT NULL)
+        -- With the arguments out of the planner's sight, it keeps one plan and saves a millisecond.
+        WITH given AS MATERIALIZED (
+            SELECT $1::bigint[] AS items, $2::real[]::halfvec AS asked, $3::text[] AS kinds,
+                $4::int AS nearest
+        )
+        SELECT id, kind, importance, last_used,
+            (SELECT -(vector <#> (SELECT asked FROM given)) FROM item_vectors WHERE item = id)
         FROM (
-            SELECT unnest($1::bigint[]) UNION (
+            SELECT unnest(items) FROM given UNION (
                 SELECT item FROM item_signs
-                WHERE $2 IS NOT NULL AND ($3::text[] = '{}' OR kind = ANY($3))
-                ORDER BY signs <~> (SELECT binary_quantize($2::real[]::halfvec)) LIMIT $4)
+                WHERE (SELECT asked IS NOT NULL FROM given) AND (
+                    (SELECT kinds = '{}' FROM given) OR kind = ANY((SELECT kinds FROM given)::text[]))
+                ORDER BY signs <~> (SELECT binary_quantize(asked) FROM given)
+                LIMIT (SELECT nearest FROM given))
         ) AS found (wanted),
         -- OFFSET keeps these as look-ups, whatever the planner believes of the table's size.
         LATERAL (

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from iriis.store.database import Db
 from iriis.store.messages import Role
 from iriis.store.search_backlog import Vector
 
-_MOST_TERMS = 32
+_MOST_TERMS = 20
 _MOST_FOUND = 300
 _MOST_OF_PERIOD = 60
-# Messages further apart than this are not part of one exchange.
-_PAUSE = "interval '2 hours'"
+# Messages further apart than this are not part of one sitting.
+PAUSE = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Neighbour:
     distance: int
     id: int
     created: datetime
-    length: int
+    opening: str
     asks: bool
 
 
@@ -84,8 +84,9 @@ async def by_words(db: Db, scope: Scope, query: str) -> list[Hit]:
             SELECT count(*)::float AS total, avg(cardinality(terms))::float AS usual
             FROM passages WHERE {scope.condition}
         ), asked AS (
-            SELECT term FROM unnest(search_terms($5)) WITH ORDINALITY AS said (term, place)
-            GROUP BY term ORDER BY min(place) LIMIT {_MOST_TERMS}
+            -- Of too many words, the longer are likely to be the rarer.
+            SELECT term FROM unnest(search_terms($5)) term
+            GROUP BY term ORDER BY octet_length(term) DESC, term LIMIT {_MOST_TERMS}
         ), scored AS MATERIALIZED (
             SELECT id, min(created) AS created, sum(
                 ln(1 + (total - holders + 0.5) / (holders + 0.5))
@@ -160,17 +161,18 @@ async def neighbours(db: Db, scope: Scope, messages: Sequence[int]) -> list[Neig
 
     rows = await db.fetch(
         f"""
-        SELECT m.id, n.distance, n.id, n.created, length(n.text), right(n.text, 3) ~ '[?？؟]'
+        SELECT m.id, n.distance, n.id, n.created, left(n.text, 700), right(n.text, 3) ~ '[?？؟]'
         FROM messages m, LATERAL (
             SELECT 0 AS distance, m.id, m.created, m.text, m.turn
             UNION ALL SELECT -steps, id, created, text, turn FROM ({side("<", "DESC")}) earlier
             UNION ALL SELECT steps, id, created, text, turn FROM ({side(">", "ASC")}) later
         ) n
         WHERE m.id = ANY($1) AND (n.turn = $2) IS NOT TRUE AND n.text <> ''
-        AND n.created BETWEEN m.created - {_PAUSE} AND m.created + {_PAUSE}
+        AND n.created BETWEEN m.created - $3::interval AND m.created + $3::interval
         """,
         messages,
         scope.without_turn,
+        PAUSE,
     )
     return [Neighbour(*row) for row in rows]
 
