@@ -15,6 +15,8 @@ export interface Outgoing {
   created: string;
   /** The turn that it tries again. */
   retries?: string;
+  /** The questions on screen when it was written. A “yes” that is sent late answers no other. */
+  seen?: string[];
   /** Why the server refused it. It then waits for the owner. */
   refusal?: string;
 }
@@ -26,6 +28,8 @@ const FOLDER = "outbox.";
 const GONE = 409;
 
 export const outbox = signal<Outgoing[]>([]);
+/** Why the server takes nothing for now, while sending is tried again. */
+export const holdUp = signal("");
 export const receivers = new Map<string, Receiver>();
 
 const unkept = new Map<string, Outgoing>();
@@ -49,35 +53,45 @@ export function discard(id: string) {
   reread();
 }
 
-export function post(conversation: string, text: string, retries?: string) {
+export function post(
+  conversation: string,
+  text: string,
+  { retries, seen = [] }: Pick<Outgoing, "retries" | "seen"> = {},
+) {
   // Later than the last, even if the clock has stood still or gone back.
   const last = Date.parse(outbox.peek().at(-1)?.created ?? "") || 0;
   const created = new Date(Math.max(Date.now(), last + 1)).toISOString();
-  save({ id: newId(), conversation, text, created, retries });
+  save({ id: newId(), conversation, text, created, retries, seen });
   void flush();
 }
 
 const flush = inTurn(async () => {
   for (let failures = 0; ; ) {
     const message = outbox.peek().find((each) => !each.refusal);
-    if (!message) return;
+    if (!message) break;
     try {
       await deliver(message);
-      failures = 0;
     } catch (error) {
-      if (!(error instanceof ApiError) || error.passes) await backOff(failures++);
+      if (!(error instanceof ApiError) || error.passes) {
+        holdUp.value = messageOf(error);
+        await backOff(failures++);
+        continue;
+      }
       // Another tab sent it, and the owner has deleted it since.
-      else if (error.status === GONE && !message.retries) discard(message.id);
+      if (error.status === GONE && !message.retries) discard(message.id);
       else save({ ...message, refusal: messageOf(error) });
     }
+    failures = 0;
+    holdUp.value = "";
   }
+  holdUp.value = "";
 });
 
 async function deliver(message: Outgoing) {
-  const { id, conversation, text, retries } = message;
+  const { id, conversation, text, retries, seen } = message;
   const stream = retries
     ? new EventStream(`/api/turns/${retries}/retry`, { body: { id } })
-    : new EventStream("/api/chat", { body: { id, conversation, text } });
+    : new EventStream("/api/chat", { body: { id, conversation, text, seen } });
   const { value: first } = await stream.events.next();
   if (first?.name !== "session") throw new ApiError("The connection was lost.", 0);
   const receiver = receivers.get(conversation);
