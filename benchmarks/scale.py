@@ -37,8 +37,8 @@ WARM_UP = 6
 
 ITEMS = """
     INSERT INTO mind (kind, text, state, importance, created, last_used, affirmed, terms)
-    SELECT (ARRAY['fact', 'fact', 'preference', 'goal'])[n % 4 + 1], text, 'active', n % 10 + 1,
-        at, at, at, '{}'
+    SELECT ('{fact,fact,fact,fact,preference,person,lesson,rule}'::text[])[n % 8 + 1], text,
+        'active', n % 10 + 1, at, at, at, '{}'
     FROM unnest($1::text[]) WITH ORDINALITY AS given (text, n),
         LATERAL (SELECT now() - n * interval '1 hour') AS times (at)
 """
@@ -131,7 +131,7 @@ async def compare(title, cases, turns, pause=0.15):
 async def recall_alone(settings, db, turns):
     async with Embedder(settings.cache) as embedder:
         assert await embedder.load(), embedder.problem
-        recall, kinds = Recall(db, embedder), ["fact", "preference", "goal"]
+        recall, kinds = Recall(db, embedder), ["fact", "preference", "person", "lesson"]
         cases = {
             "a sentence": lambda _: timed(recall.items(question(), 60, kinds)),
             "100,000 characters": lambda _: timed(recall.items(text(20_000), 60, kinds)),

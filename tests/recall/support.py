@@ -21,7 +21,8 @@ async def found(recall, query, limit=12, **scope):
 async def know(db, text, kind="fact", state="active", importance=5, days_unused=0, expires=None):
     return await db.fetchval(
         """
-        INSERT INTO mind (kind, text, state, importance, created, last_used, affirmed, terms, expires)
+        INSERT INTO mind
+            (kind, text, state, importance, created, last_used, affirmed, terms, expires)
         VALUES ($1, $2, $3, $4, now(), now() - $5::interval, now(), '{}', $6) RETURNING id
         """,
         *(kind, text, state, importance, timedelta(days=days_unused), expires),

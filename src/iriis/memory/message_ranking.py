@@ -148,7 +148,7 @@ def in_order(found: Iterable[Scored], named: NamedTime | None) -> list[Scored]:
         return ranked
     if _ASKING.issuperset(stems(words(named.rest))):
         return sorted(ranked, key=lambda each: each.created not in period)
-    # “The dentist on Monday” may have been said on Monday or of it, so neither crowds the other out.
+    # “The dentist on Monday” may be said on Monday or of it, so each reading keeps some places.
     inside = [each for each in ranked if each.created in period]
     places = {each.message: float(place) for place, each in enumerate(ranked)}
     for first, reserved in ((1, timeless), (2, inside)):

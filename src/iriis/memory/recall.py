@@ -130,7 +130,8 @@ class Recall:
             return
 
         async def embed() -> None:
-            if (await search_backlog.size(self._db, FEW, conversation)).passages < FEW:
+            # A search does a few itself, so the model need not be loaded for them.
+            if (await search_backlog.size(self._db, FEW)).passages < FEW:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._embedder.fetch(), _IMPORT_WAITS_SECONDS)
             elif await self.indexer.ready(_IMPORT_WAITS_SECONDS):

@@ -77,8 +77,9 @@ async def candidates(
         FROM (
             SELECT unnest(items) FROM given UNION (
                 SELECT item FROM item_signs
-                WHERE (SELECT asked IS NOT NULL FROM given) AND (
-                    (SELECT kinds = '{}' FROM given) OR kind = ANY((SELECT kinds FROM given)::text[]))
+                WHERE (SELECT asked IS NOT NULL FROM given)
+                AND ((SELECT kinds = '{}' FROM given)
+                    OR kind = ANY((SELECT kinds FROM given)::text[]))
                 ORDER BY signs <~> (SELECT binary_quantize(asked) FROM given)
                 LIMIT (SELECT nearest FROM given))
         ) AS found (wanted),
