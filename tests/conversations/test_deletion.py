@@ -27,6 +27,7 @@ async def busy_turn(iriis, model, reply, **fields):
     await answer(iriis, await turn.wait_for("confirm"))
     await turn
     places = {"messages", "events", "steps", "action_details", "confirmations", "files", "mind"}
+    places |= {"passages", "item_terms"}
     assert await tables_with(iriis, WORD) == places
     return turn
 
