@@ -21,6 +21,7 @@ from iriis.api import (
     links,
     memory,
     providers,
+    search,
     setup,
     sign_in,
     tasks,
@@ -45,6 +46,7 @@ def app_with_routes() -> FastAPI:
     for routes in (
         turns,
         conversations,
+        search,
         confirmations,
         tools,
         tool_servers,
