@@ -20,7 +20,7 @@ from iriis.api.fields import (
     activity_of,
     place_of,
 )
-from iriis.core.flatten import flatten
+from iriis.core.flatten import flatten, title_of
 from iriis.core.text import shorten
 from iriis.store import confirmations, messages, overviews
 from iriis.store.confirmations import OpenConfirmation
@@ -29,7 +29,6 @@ from iriis.store.pages import Page
 
 router = APIRouter(prefix="/api", tags=["conversations"])
 
-_TITLE_CHARACTERS = 60
 _PREVIEW_CHARACTERS = 200
 _MOST_IMPORTED = 10_000
 _EARLIEST = datetime(1900, 1, 1, tzinfo=UTC)
@@ -102,7 +101,7 @@ async def state(name: str, backend: BackendDep) -> ConversationState:
     """Cheap enough to poll. `version` changes with the messages, `erasures` with each deletion."""
     pulse = await overviews.pulse(backend.db, name)
     return ConversationState(
-        title=_title(pulse.title, pulse.first) if pulse.exists else None,
+        title=title_of(pulse.title, pulse.first) if pulse.exists else None,
         turn=pulse.turn,
         turns=pulse.turns,
         confirmations=await confirmations.open_in(backend.db, name) if pulse.turns else [],
@@ -141,9 +140,5 @@ async def delete_message(id: Annotated[int, Path(ge=0, lt=2**63)], backend: Back
 
 def _listed(each: overviews.Overview) -> Conversation:
     preview = shorten(flatten(each.last), _PREVIEW_CHARACTERS)
-    title = _title(each.title, each.first)
+    title = title_of(each.title, each.first)
     return Conversation(each.name, title, preview, each.updated, each.waiting)
-
-
-def _title(own: str | None, first_message: str) -> str:
-    return own or shorten(flatten(first_message), _TITLE_CHARACTERS) or "Untitled"

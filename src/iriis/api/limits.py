@@ -7,8 +7,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from iriis.api.problems import problem
 
 LARGEST_BODY = 2_000_000
-
-_TOO_LARGE = f"The request is over {LARGEST_BODY // 1_000_000} MB. Send less at a time."
+# These routes write what they are sent to temporary files.
+LARGEST_UPLOADS = {"/api/import": 4_000_000_000}
 
 
 class BodyLimit:
@@ -18,16 +18,18 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        if int(Headers(scope=scope).get("content-length", 0)) > LARGEST_BODY:
-            return await problem(413, _TOO_LARGE)(scope, receive, send)
+        largest = LARGEST_UPLOADS.get(scope["path"], LARGEST_BODY)
+        too_large = f"The request is over {largest // 1_000_000:,} MB. Send less at a time."
+        if int(Headers(scope=scope).get("content-length", 0)) > largest:
+            return await problem(413, too_large)(scope, receive, send)
         size = 0
 
         async def count() -> Message:  # A chunked body declares no length.
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            if size > LARGEST_BODY:
-                raise HTTPException(413, _TOO_LARGE)
+            if size > largest:
+                raise HTTPException(413, too_large)
             return message
 
         return await self._app(scope, count, send)

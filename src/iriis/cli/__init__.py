@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from iriis.cli import chat, doctor, errors, keys, serve, tools
+from iriis.cli import chat, doctor, errors, export, imports, journal, keys, serve, tools
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
 
@@ -17,6 +17,9 @@ app = typer.Typer(
 )
 app.command()(serve.up)
 app.command()(chat.chat)
+app.command()(journal.journal)
+app.command("import")(imports.import_files)
+app.command()(export.export)
 app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")

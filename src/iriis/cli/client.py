@@ -3,9 +3,9 @@
 import json
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import httpx2
 
@@ -58,6 +58,26 @@ class Api:
             raise self._unreachable(error) from None
         _check(response)
         return response.json() if response.content else None
+
+    def upload(self, path: str, files: Sequence[tuple[str, IO[bytes]]]) -> Any:
+        """Waits for the answer however long the work takes."""
+        parts, patient = [("file", each) for each in files], httpx2.Timeout(None, connect=3)
+        try:
+            response = self._http.post(path, files=parts, timeout=patient)
+        except httpx2.TransportError as error:
+            raise self._unreachable(error) from None
+        _check(response)
+        return response.json()
+
+    def download(self, path: str) -> Iterator[bytes]:
+        try:
+            with self._http.stream("GET", path) as response:
+                _check(response)
+                yield from response.iter_bytes()
+        except httpx2.ConnectError as error:
+            raise self._unreachable(error) from None
+        except httpx2.TransportError:
+            raise UnavailableError("Iriis stopped before the end. Try again.") from None
 
     def chat(self, turn: str, conversation: str, text: str) -> Iterator[Received]:
         """A turn's events, picked up again if the connection drops or Iriis restarts."""

@@ -24,6 +24,10 @@ def inert(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def complain(message: str) -> None:
     err.print(inert(redact(message)), style="red")
 

@@ -3,9 +3,17 @@
 import codecs
 import os
 import tempfile
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from iriis.core.errors import SettingsError
+
+# What an import reads of a folder or a zip.
+IMPORTED_SUFFIXES = ("", ".md", ".markdown", ".mdown", ".txt", ".text", ".json")
+
+
+def is_hidden(path: PurePath) -> bool:
+    """Whether it is a program's own file, such as a note app's settings or its bin."""
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
 
 
 def read_text(path: Path) -> str:

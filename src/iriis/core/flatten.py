@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from iriis.core.text import shorten
+
+_TITLE_CHARACTERS = 60
 # As in the app, HTML is only text.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 def flatten(markdown: str) -> str:
     return " ".join("".join(_pieces(_MARKDOWN.parse(markdown))).split())
+
+
+def title_of(own: str | None, first_message: str) -> str:
+    """A conversation's."""
+    return own or shorten(flatten(first_message), _TITLE_CHARACTERS) or "Untitled"
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[str]:

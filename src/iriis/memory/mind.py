@@ -1,5 +1,6 @@
 """Every change to what Iriis knows. Each runs in its caller's transaction."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -54,17 +55,23 @@ def checked(text: str) -> str:
 
 
 async def learn(
-    db: Connection, draft: Draft, source: Source, replaces: Item | None = None
+    db: Connection,
+    draft: Draft,
+    source: Source,
+    replaces: Item | None = None,
+    *,
+    beside: Container[int] = (),
 ) -> Learned:
     """Add an item, or reinforce the one that it repeats. Whatever it corrects becomes history.
 
     Nothing from outside changes an active item. The same source twice changes nothing more.
+    It neither repeats nor corrects the items in `beside`, which were said together with it.
     """
     draft = replace(draft, text=checked(draft.text), importance=min(10, max(1, draft.importance)))
     if draft.kind == "mood":
         draft = replace(draft, lifetime=MOOD_LASTS)
     await mind.lock(db)
-    twin, old = await _related(db, draft)
+    twin, old = await _related(db, draft, apart_from=beside)
     if draft.outside:
         if not twin:
             return Learned(await _add(db, draft, "review", source), "added")
@@ -121,7 +128,7 @@ async def accept(db: Connection, id: int) -> Item:
     """The owner makes an item active: one in review, a retired one, or an earlier version."""
     await mind.lock(db)
     item = await mind.find(db, id)
-    twin, old = await _related(db, Draft(item.kind, item.text), apart_from=id)
+    twin, old = await _related(db, Draft(item.kind, item.text), apart_from=[id])
     old += [each for each in await mind.versions(db, id) if each.state == "active"]
     await _supersede(db, item, [each for each in (*old, twin) if each and each.id != id])
     await mind.activate(db, id)
@@ -137,13 +144,13 @@ async def erase(db: Connection, id: int) -> None:
 
 
 async def _related(
-    db: Connection, draft: Draft, apart_from: int | None = None
+    db: Connection, draft: Draft, apart_from: Container[int] = ()
 ) -> tuple[Item | None, list[Item]]:
     """The item that a draft repeats, an active one if there is one, and those that it corrects."""
     kinds = ABOUT_THE_OWNER if draft.kind in ABOUT_THE_OWNER else (draft.kind,)
     new = wording_of(draft.text)
     found = await mind.alike(db, kinds, sorted(set(new.terms)), _slot(draft))
-    found = [each for each in found if each.id != apart_from]
+    found = [each for each in found if each.id not in apart_from]
     if draft.kind in OF_THE_SELF:
         return None, found
     found.sort(key=lambda each: each.state != "active")
