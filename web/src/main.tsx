@@ -3,6 +3,7 @@ import "./styles/components.css";
 import "./styles/shell.css";
 import "./styles/chat.css";
 import "./styles/markdown.css";
+import "./styles/memory.css";
 import { render } from "preact";
 import { App } from "./shell/App";
 import { followTheme } from "./shell/theme";

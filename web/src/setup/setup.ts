@@ -12,7 +12,7 @@ export const setup = new Resource(async () => {
   return data(api.PATCH("/api/setup", { body: { timezone: browserZone } })).catch(() => state);
 });
 
-export async function changeSetup(body: { done?: boolean; timezone?: string }) {
+export async function changeSetup(body: Schemas["SetupChange"]) {
   await api.PATCH("/api/setup", { body });
   await setup.load();
 }

@@ -40,8 +40,15 @@ export function Screen({ title, actions, children }: Props) {
   );
 }
 
+interface TabbedProps {
+  title: string;
+  pages: Record<string, ComponentType>;
+  /** What stands beside a page's name, such as a count. */
+  marks?: Record<string, ComponentChildren>;
+}
+
 /** A screen of several pages, each at `#/screen/page`. */
-export function TabbedScreen(props: { title: string; pages: Record<string, ComponentType> }) {
+export function TabbedScreen(props: TabbedProps) {
   const { screen, rest } = route.value;
   const pages = Object.entries(props.pages);
   const [current, Page] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
@@ -49,6 +56,7 @@ export function TabbedScreen(props: { title: string; pages: Record<string, Compo
     <Screen title={props.title}>
       <Tabs
         label={props.title}
+        marks={props.marks}
         links={pages.map(([name]) => [name, `#/${screen}/${name.toLowerCase()}`, name === current])}
       />
       <div key={current} class="scrolls" tabIndex={0}>

@@ -1,11 +1,14 @@
 import { SquarePen } from "lucide-preact";
+import { useLoading } from "../api/resource";
 import { ConversationList } from "../chat/ConversationList";
+import { counts } from "../memory/kinds";
 import { newId } from "../storage";
 import { Button } from "../ui/Button";
 import { chatLink, go, route } from "./route";
 import { SCREENS } from "./screens";
 
 export function Sidebar({ onChoose }: { onChoose?: () => void }) {
+  useLoading(counts, 30_000);
   return (
     <nav class="sidebar" aria-label="Main">
       <div class="bar">
@@ -17,7 +20,7 @@ export function Sidebar({ onChoose }: { onChoose?: () => void }) {
         <ConversationList onChoose={onChoose} />
       </div>
       <ul class="screens">
-        {[...SCREENS].map(([name, { title, icon: Icon }]) => (
+        {[...SCREENS].map(([name, { title, icon: Icon, Mark }]) => (
           <li key={name}>
             <a
               class="nav-link"
@@ -25,7 +28,7 @@ export function Sidebar({ onChoose }: { onChoose?: () => void }) {
               onClick={onChoose}
               aria-current={route.value.screen === name ? "page" : undefined}
             >
-              <Icon aria-hidden /> {title}
+              <Icon aria-hidden /> {title} {Mark && <Mark />}
             </a>
           </li>
         ))}

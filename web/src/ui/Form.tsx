@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
 import { useId } from "preact/hooks";
 import { messageOf } from "../api/client";
 import { Button } from "./Button";
@@ -61,6 +61,51 @@ export function Field({ label, hint, ...input }: FieldProps) {
         {...input}
       />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+type LongFieldProps = TextareaHTMLAttributes<HTMLTextAreaElement> & {
+  label: string;
+  hint?: string;
+};
+
+export function LongField({ label, hint, ...area }: LongFieldProps) {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <textarea id={id} dir="auto" aria-describedby={hint ? `${id}-hint` : undefined} {...area} />
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  name: string;
+  initial: string;
+  options: [value: string, words: string][];
+}
+
+export function Select({ label, name, initial, options }: SelectProps) {
+  const id = useId();
+  const value = useSignal(initial);
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        name={name}
+        value={value.value}
+        onChange={(event) => (value.value = event.currentTarget.value)}
+      >
+        {options.map(([option, words]) => (
+          <option key={option} value={option}>
+            {words}
+          </option>
+        ))}
+      </select>
     </div>
   );
 }

@@ -46,14 +46,19 @@ export function Row({ title, note, children }: RowProps) {
 interface FoldProps {
   summary: ComponentChildren;
   class?: string;
+  startsOpen?: boolean;
   children: ComponentChildren;
 }
 
 /** What it hides is not rendered, and so not loaded, until it is opened. */
-export function Fold({ summary, children, ...props }: FoldProps) {
-  const [open, setOpen] = useState(false);
+export function Fold({ summary, startsOpen = false, children, ...props }: FoldProps) {
+  const [open, setOpen] = useState(startsOpen);
   return (
-    <details class={`fold ${props.class ?? ""}`} onToggle={(e) => setOpen(e.currentTarget.open)}>
+    <details
+      class={`fold ${props.class ?? ""}`}
+      open={open}
+      onToggle={(e) => setOpen(e.currentTarget.open)}
+    >
       <summary>
         {summary}
         <ChevronRight class="chevron" aria-hidden />
@@ -63,12 +68,19 @@ export function Fold({ summary, children, ...props }: FoldProps) {
   );
 }
 
-export function Tabs({ label, links }: { label: string; links: [string, string, boolean][] }) {
+interface TabsProps {
+  label: string;
+  links: [string, string, boolean][];
+  marks?: Record<string, ComponentChildren>;
+}
+
+export function Tabs({ label, links, marks }: TabsProps) {
   return (
     <nav class="tabs" aria-label={label}>
       {links.map(([name, href, isCurrent]) => (
         <a key={href} href={href} aria-current={isCurrent ? "page" : undefined}>
           {name}
+          {marks?.[name]}
         </a>
       ))}
     </nav>

@@ -18,7 +18,7 @@ export function Modal({ label, onClose, children, ...props }: ModalProps) {
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("input:not([readonly], [type=radio])")?.focus();
+    dialog?.querySelector<HTMLElement>("input:not([readonly], [type=radio]), textarea")?.focus();
     return () => dialog?.close();
   }, []);
   return (

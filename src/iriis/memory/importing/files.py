@@ -76,7 +76,7 @@ class File:
 
 
 def uploaded(name: str, stream: IO[bytes]) -> File:
-    return File(name, partial(nullcontext, stream))
+    return File(name, lambda: nullcontext(stream))
 
 
 def unpack(stream: IO[bytes]) -> tuple[list[File], list[str]]:

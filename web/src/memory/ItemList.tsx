@@ -1,0 +1,88 @@
+import type { ComponentChildren } from "preact";
+import { dateOf } from "../format";
+import { Button } from "../ui/Button";
+import { Fold, Row } from "../ui/Layout";
+import { Loaded, LoadedList } from "../ui/Loaded";
+import { askToDelete, openEdit } from "./ItemForm";
+import { accept, type Filter, useDetail, useItems } from "./items";
+import { type Item, KINDS, ORIGINS } from "./kinds";
+import { Sources } from "./Sources";
+
+export function ItemList({ filter, empty }: { filter: Filter; empty: ComponentChildren }) {
+  return (
+    <LoadedList from={useItems(filter)} empty={empty}>
+      {(items) => (
+        <div class="card">
+          {items.map((item) => (
+            <Fold key={item.id} summary={<ItemRow item={item} />}>
+              <div class="stack">
+                <History item={item} />
+                <ItemButtons item={item} />
+              </div>
+            </Fold>
+          ))}
+        </div>
+      )}
+    </LoadedList>
+  );
+}
+
+function ItemRow({ item }: { item: Item }) {
+  const note = `${KINDS[item.kind][0]} · ${ORIGINS[item.source]} · ${dateOf(item.created)}`;
+  return <Row title={<Words text={item.text} />} note={note} />;
+}
+
+export const Words = ({ text }: { text: string }) => (
+  <p class="words" dir="auto">
+    {text}
+  </p>
+);
+
+function ItemButtons({ item }: { item: Item }) {
+  return (
+    <div class="buttons">
+      <Button onClick={() => askToDelete(item)}>Delete</Button>
+      {item.state === "retired" ? (
+        <Button onClick={() => accept(item.id)}>Restore</Button>
+      ) : (
+        <Button onClick={() => openEdit(item)}>Edit</Button>
+      )}
+    </div>
+  );
+}
+
+/** Where an item came from, and what it said before. */
+export function History({ item }: { item: Item }) {
+  return (
+    <Loaded from={useDetail(item.id)}>
+      {({ sources, versions }) => {
+        const others = versions.filter((each) => each.id !== item.id);
+        return (
+          <div class="stack">
+            <Sources sources={sources} />
+            {others.length > 0 && (
+              <div>
+                <p class="label">Earlier versions</p>
+                {others.map((each) => (
+                  <Version key={each.id} item={each} />
+                ))}
+              </div>
+            )}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Version({ item }: { item: Item }) {
+  return (
+    <div class="version">
+      <Row title={<Words text={item.text} />} note={dateOf(item.created)}>
+        <Button kind="quiet" onClick={() => accept(item.id)}>
+          Go back to this
+        </Button>
+      </Row>
+    </div>
+  );
+}

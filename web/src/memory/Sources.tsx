@@ -1,0 +1,47 @@
+import { toolTitle } from "../activity/Receipts";
+import type { Schemas } from "../api/client";
+import { momentOf } from "../format";
+import { chatLink } from "../shell/route";
+import { Loaded } from "../ui/Loaded";
+import { useDetail } from "./items";
+import { ORIGINS } from "./kinds";
+
+type Source = Schemas["ShownSource"];
+
+export function Sources({ sources }: { sources: Source[] }) {
+  return (
+    <div>
+      <p class="label">Where it came from</p>
+      <ul class="sources">
+        {sources.map((source, place) => (
+          <li key={place}>
+            <p>
+              {originOf(source)} <span class="muted">· {momentOf(source.at)}</span>
+            </p>
+            {source.quote && <blockquote dir="auto">{source.quote}</blockquote>}
+            {source.items.length > 0 && <p class="muted">Drawn from:</p>}
+            {source.items.map((id) => (
+              <Ground key={id} id={id} />
+            ))}
+            {source.conversation && (
+              <a href={chatLink(source.conversation)}>Open the conversation</a>
+            )}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+/** A label is the name of an imported file, or else those of the tools that gave outside text. */
+function originOf({ origin, label }: Source): string {
+  if (!label) return ORIGINS[origin];
+  if (origin === "import") return `Imported from ${label}`;
+  return `From text given by ${label.split(", ").map(toolTitle).join(", ")}`;
+}
+
+function Ground({ id }: { id: number }) {
+  return (
+    <Loaded from={useDetail(id)}>{({ text }) => <blockquote dir="auto">{text}</blockquote>}</Loaded>
+  );
+}
