@@ -32,8 +32,8 @@ async def first(db: Db, quiet: timedelta, patience: timedelta) -> tuple[Study, f
         """
         SELECT id, kind, subject, tries, extract(epoch FROM greatest(due, least(due + $2, (
             SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running') THEN now()
-                        ELSE max(updated) END + $1
-            FROM conversations WHERE updated <= now()), now() + $1)) - now())::float
+                        ELSE coalesce(max(updated), '-infinity') END + $1
+            FROM conversations WHERE updated <= now()))) - now())::float
         FROM studies ORDER BY due, id LIMIT 1
         """,
         quiet,
@@ -74,6 +74,16 @@ async def any_due(db: Db) -> bool | None:
     """None if the queue is empty."""
     due: bool | None = await db.fetchval("SELECT min(due) <= now() FROM studies")
     return due
+
+
+async def waiting(db: Db) -> int:
+    count: int = await db.fetchval(
+        """
+        SELECT count(*) FROM studies
+        WHERE NOT EXISTS (SELECT FROM sittings WHERE id = subject AND ended IS NULL)
+        """
+    )
+    return count
 
 
 async def any_news(db: Db, since: datetime) -> bool:
