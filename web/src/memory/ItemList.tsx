@@ -79,9 +79,7 @@ function Version({ item }: { item: Item }) {
   return (
     <div class="version">
       <Row title={<Words text={item.text} />} note={dateOf(item.created)}>
-        <Button kind="quiet" onClick={() => accept(item.id)}>
-          Go back to this
-        </Button>
+        <Button onClick={() => accept(item.id)}>Use this</Button>
       </Row>
     </div>
   );

@@ -14,7 +14,7 @@ const SWITCHES = {
 export function Manage() {
   return (
     <>
-      <Section title="Remembering" note="Switching one off deletes nothing.">
+      <Section title="Remembering" note="Items and past sittings stay when these are off.">
         <Loaded from={setup}>
           {(state) => (
             <div class="card">

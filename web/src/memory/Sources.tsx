@@ -15,9 +15,10 @@ export function Sources({ sources }: { sources: Source[] }) {
       <ul class="sources">
         {sources.map((source, place) => (
           <li key={place}>
-            <p>
-              {originOf(source)} <span class="muted">· {momentOf(source.at)}</span>
-            </p>
+            <div>
+              <p>{originOf(source)}</p>
+              <p class="muted">{momentOf(source.at)}</p>
+            </div>
             {source.quote && <blockquote dir="auto">{source.quote}</blockquote>}
             {source.items.length > 0 && <p class="muted">Drawn from:</p>}
             {source.items.map((id) => (

@@ -60,6 +60,8 @@ class File:
         text = _decoded(data[:LARGEST_NOTE])
         if text is None or _OTHER_TEXT.match(text) or _CONTROLS.search(text):
             raise UnreadableError(_NOT_TEXT)
+        if all(key in text for key in ('"mapping":', '"author":', '"content_type":')):
+            raise UnreadableError(_BAD_JSON)  # An export with something in front of it.
         if len(data) > LARGEST_NOTE:
             raise UnreadableError(f"A note may be {LARGEST_NOTE // 1_000_000} MB. Split it.")
         return "\n".join(text.lstrip("\ufeff").rstrip("\x1a").splitlines())

@@ -31,6 +31,8 @@ _FRONT_MATTER = re.compile(
 )
 _TITLE = re.compile(r"""^title *[:=] *["']?(.*?)["']? *$""", re.M | re.I)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+# Such as an embedded picture. Looking for secrets in it would take minutes.
+_DATA = re.compile(r"(?<!\S)\S{2000,}")
 _TYPED_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪‣●○·][ \t\xa0]*|[-*+–—][ \t\xa0]+)(?![-* ]*$)", re.M)
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _CHECKBOXES = {"[ ] ": "To do: ", "[x] ": "Done: ", "[X] ": "Done: "}
@@ -59,10 +61,11 @@ def read_note(name: str, text: str) -> Note:
     title = None
     if front := _FRONT_MATTER.match(text):
         title, text = _TITLE.search(front[2]), text[front.end() :]
-    text = _TYPED_BULLET.sub(r"\1- ", _COMMENT.sub("", text))
+    text, data = _DATA.subn("", _COMMENT.sub("", text))
+    text = _TYPED_BULLET.sub(r"\1- ", text)
     blocks = SyntaxTreeNode(_MARKDOWN.parse(text)).children
     titled = bool(blocks) and blocks[0].tag == "h1"
-    note = Note()
+    note = Note(code=data)
     _read(note, blocks, [title[1] if title else "" if titled else _subject(name)])
     return note
 

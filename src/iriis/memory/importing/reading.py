@@ -107,4 +107,4 @@ def _read_note(file: File, contents: Contents, report: ImportReport) -> None:
             f"{MOST_NOTE_CHARACTERS // 1_000_000} MB. Nothing was kept. Import fewer at a time."
         )
     report.leave_out("line", _SECRET, file.name, note.secrets)
-    report.leave_out("line", "It is in a block of code.", file.name, note.code)
+    report.leave_out("line", "It is code or data.", file.name, note.code)
