@@ -121,6 +121,9 @@ async def test_review_persona_switches_import_and_export(iriis, page):
     await expect(page.get_by_text("The journal is off")).to_be_visible()
     await button(page, "Try again").click()
     await expect(page.get_by_text("Sitting 1 · 09:00–09:05")).to_be_visible()
+    await page.get_by_label("Search past messages").fill("swim")
+    await page.get_by_role("link", name="I swim on Mondays You").click()
+    await expect(page).to_have_url(f"{iriis.url}/#/chat/sport")
 
 
 @pytest.mark.parametrize(

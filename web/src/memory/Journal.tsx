@@ -1,4 +1,5 @@
 import { NotebookText } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { api, data, type Schemas } from "../api/client";
 import { usePages, useResource } from "../api/resource";
 import { counted } from "../format";
@@ -7,8 +8,10 @@ import { setup } from "../setup/setup";
 import { chatLink } from "../shell/route";
 import { Fold, Row } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
+import { SearchBox } from "../ui/SearchBox";
 import { Empty, Notice } from "../ui/States";
 import { Words } from "./ItemList";
+import { PastMessages } from "./PastMessages";
 
 // Days and times come in the owner's zone, which may not be this device's. They are shown as given.
 const longDay = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeZone: "UTC" });
@@ -16,9 +19,11 @@ const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short", timeZone:
 const minuteOf = (at: string) => clock.format(new Date(`${at.slice(0, 16)}Z`));
 
 export function Journal() {
+  const [q, setQuery] = useState("");
   return (
     <div class="stack">
-      <Days />
+      <SearchBox label="Search past messages" onSearch={setQuery} />
+      {q ? <PastMessages key={q} q={q} /> : <Days />}
     </div>
   );
 }
