@@ -22,6 +22,7 @@ from iriis.activities.summary import Summaries
 from iriis.activities.sweep import follow_outbox, sweep
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
+from iriis.activities.wakes import Wakes
 from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.channels.registry import open_channels
@@ -49,6 +50,7 @@ from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
+from iriis.workflows.wake import WakeWorkflow
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +63,7 @@ WORKFLOWS = (
     CallWorkflow,
     ReminderWorkflow,
     TaskWorkflow,
+    WakeWorkflow,
 )
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -130,6 +133,7 @@ def _temporal_worker(services: Services) -> Worker:
             sending.send,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
+            Wakes(services).wake_if_due,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.

@@ -56,6 +56,17 @@ async def queue_studies(db: Connection, services: Services, state: TurnState) ->
         await studies.add(db, "persona", services.workflows.installation)
 
 
+async def begin_night(services: Services, last: datetime) -> None:
+    installation = services.workflows.installation
+    async with transaction(services.db) as db:
+        # After a day on which nothing happened, it would only reword the night before.
+        is_due = await owner.begin_night(db, last) and await studies.any_news(db, last)
+        if is_due and (await owner.in_force(db, services.settings)).learning:
+            await studies.add(db, "consolidation", installation)
+            await studies.add(db, "persona", installation)
+    services.workflows.wake_soon("learning", installation)
+
+
 class Learning:
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -94,13 +105,7 @@ class Learning:
         wait = next_daily(settings.night, last, chosen.timezone) - datetime.now(UTC)
         if wait > timedelta(0):
             return min(wait, _LONGEST_SLEEP).total_seconds()
-        async with transaction(self._db) as db:
-            # After a day on which nothing happened, it would only reword the night before.
-            is_due = await owner.begin_night(db, last) and await studies.any_news(db, last)
-            if is_due and chosen.learning:
-                await studies.add(db, "consolidation", installation)
-                await studies.add(db, "persona", installation)
-        self._services.workflows.wake_soon("learning", installation)
+        await begin_night(self._services, last)
         return 0
 
     async def _study(self, study: Study) -> None:

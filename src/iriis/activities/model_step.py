@@ -17,6 +17,7 @@ from iriis.agent.history import in_view
 from iriis.agent.policy import POLICIES
 from iriis.agent.report import Report
 from iriis.agent.speech import Speech
+from iriis.away.bounds import obstacle_to_work
 from iriis.core.actions import action_id
 from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
@@ -152,6 +153,10 @@ class _Attempt:
         turn, background = self._turn, not self._context.policy.attended
         if background:
             await _give_way(self._services.db)
+        if self._context.policy.self_started and (
+            obstacle := await obstacle_to_work(self._services.db, self._services.settings)
+        ):
+            raise NoModelError(obstacle)
         purpose = "task" if turn.mode == "routine" else turn.mode
         stream = self._services.router.stream(
             self._prompt, purpose=purpose, turn=turn.id, background=background

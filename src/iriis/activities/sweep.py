@@ -9,7 +9,7 @@ from iriis.activities.services import Services
 from iriis.core.settings import Settings
 from iriis.core.tasks import wait_at_most
 from iriis.core.workflows import Kind, Workflows
-from iriis.store import calls, conversations, deliveries, owner, studies, tasks, turns
+from iriis.store import calls, conversations, deliveries, owner, studies, tasks, turns, wakes
 from iriis.store.database import Pool
 
 
@@ -29,6 +29,8 @@ async def sweep(services: Services) -> None:
     if (any_due := await studies.any_due(db)) is not None:
         await _ensure(workflows, "learning", workflows.installation, any_due)
     await workflows.start("nightly", workflows.installation)
+    if (await wakes.bounds(db, services.settings)).on:
+        await workflows.start("wake", workflows.installation)
 
 
 async def follow_outbox(services: Services) -> None:

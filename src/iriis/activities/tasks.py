@@ -1,6 +1,6 @@
 """The life of a background task. Each of its rounds is a turn of its hidden conversation."""
 
-import logging
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -21,13 +21,11 @@ from iriis.away.timing import late_note, moved_to
 from iriis.core.actions import Action
 from iriis.core.background import Task
 from iriis.core.calls import LATE
-from iriis.core.errors import ConflictError
+from iriis.core.errors import ConflictError, IriisError
 from iriis.core.workflows import Workflows
 from iriis.models.events import NoModelError
 from iriis.store import messages, owner, studies, tasks, turns
 from iriis.store.database import Connection, Pool, transaction
-
-log = logging.getLogger(__name__)
 
 _MOST_STEERING = 10
 # A task that ends gives its place to the next. This is only in case that signal is lost.
@@ -164,6 +162,13 @@ async def cancel(pool: Pool, workflows: Workflows, id: UUID) -> Task:
         task = replace(task, status="cancelled")
         await _change(db, task)
     return await _woken(pool, workflows, task)
+
+
+async def cancel_own(pool: Pool, workflows: Workflows) -> None:
+    """All that Iriis began by itself."""
+    for id in await tasks.self_started(pool):
+        with suppress(IriisError):  # It has just ended.
+            await cancel(pool, workflows, id)
 
 
 async def steer(pool: Pool, workflows: Workflows, id: UUID, text: str) -> Task:

@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from iriis.api import (
+    autonomy,
     calls,
     confirmations,
     conversations,
@@ -58,6 +59,7 @@ def app_with_routes() -> FastAPI:
         memory,
         calls,
         tasks,
+        autonomy,
         journal,
         imports,
         export,

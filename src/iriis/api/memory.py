@@ -90,6 +90,7 @@ async def list_memory(
     if not q.strip():
         found = await mind.newest(db, kinds, state, number_of(cursor), limit)
     elif state == "active":
+        await backend.recall.prepare_items()
         matches = await backend.recall.items(q, limit, kinds)
         found = Page(await mind.these(db, [each.id for each in matches]))
     else:

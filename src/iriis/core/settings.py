@@ -169,6 +169,10 @@ class Settings(BaseModel):
     quiet_seconds: Seconds | None = Field(None, alias="IRIIS_QUIET_SECONDS", le=3600)
     night: Annotated[time, BeforeValidator(_clock_time)] = Field(time(3, 30), alias="IRIIS_NIGHT")
 
+    autonomy: bool | None = Field(None, alias="IRIIS_AUTONOMY")
+    day_sources: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
+        (), alias="IRIIS_DAY_SOURCES"
+    )
     ring_seconds: Seconds = Field(120, alias="IRIIS_RING_SECONDS", le=3600)
     ring_again_seconds: Seconds = Field(300, alias="IRIIS_RING_AGAIN_SECONDS", le=24 * 3600)
     round_pause_seconds: Seconds = Field(60, alias="IRIIS_ROUND_PAUSE_SECONDS", le=24 * 3600)

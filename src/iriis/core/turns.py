@@ -96,6 +96,8 @@ class Exchange:
     actions: tuple[Action, ...] = ()
     reply: str = ""
     placed: datetime | None = None
+    # Its reply is the report of a task that made calls, and may pass outside text on.
+    relayed: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from iriis.core.actions import Action
+from iriis.core.actions import OUTSIDE_MARK, Action
 from iriis.core.mind import Origin, Source
 from iriis.core.text import shorten
 from iriis.core.turns import Exchange, TurnState
@@ -75,6 +75,10 @@ class Episode:
         return (self.message_id, self.reply_id) if self.reply_id else (self.message_id,)
 
     @property
+    def shown(self) -> tuple[int, ...]:
+        return self.messages + ((self.before.last_message,) if self.before else ())
+
+    @property
     def actions(self) -> list[Action]:
         return [each for each in self.state.actions if not each.erased]
 
@@ -84,12 +88,18 @@ class Episode:
         calls = [*(self.before.actions if self.before else ()), *self.state.actions]
         return [each for each in calls if each.gave_outside_text and each.status == "succeeded"]
 
+    @property
+    def saw_outside(self) -> bool:
+        """Also by way of a task's report, or of the notes in its brief."""
+        relayed = self.before and self.before.relayed
+        return bool(self.outside or relayed or OUTSIDE_MARK in self.state.turn.text)
+
     def source(self, origin: Origin, *, of_reply: bool, outside: bool = False) -> Source:
-        """A fact rests on the owner's message alone, and a lesson on the reply as well."""
+        """A fact rests on the owner's message alone, and a lesson on the replies as well."""
         turn = self.state.turn
         calls = self.outside or [each for each in self.actions if each.gave_outside_text]
         label = ", ".join(dict.fromkeys(each.tool for each in calls)) if outside else None
-        grounds = self.messages if of_reply else (self.message_id,)
+        grounds = self.shown if of_reply else (self.message_id,)
         return Source(origin, str(turn.id), turn.created, label, grounds)
 
     def transcript(self, share: float) -> str:

@@ -55,11 +55,11 @@ class Distillation:
 
     async def stands(self, db: Connection) -> bool:
         await mind.lock(db)
-        return await sources.all_stand(db, self.episode.messages, [each.id for each in self.rules])
+        return await sources.all_stand(db, self.episode.shown, [each.id for each in self.rules])
 
     async def apply(self, db: Connection, answer: str) -> None:
         rules = [r for r in read_answer(answer, _Answer).rules if len(r.text) <= _LONGEST_RULE]
-        outside = bool(self.episode.outside)
+        outside = self.episode.saw_outside
         source = self.episode.source("distillation", of_reply=True, outside=outside)
         origins = await sources.origins(db, [each.id for each in self.rules])
         # The owner's own rules are not Iriis's to rewrite.

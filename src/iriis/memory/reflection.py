@@ -94,9 +94,7 @@ class Reflection:
 
     async def stands(self, db: Connection) -> bool:
         await mind.lock(db)
-        before = [self.episode.before.last_message] if self.episode.before else []
-        messages = [*self.episode.messages, *before]
-        return await sources.all_stand(db, messages, [each.id for each in self.known])
+        return await sources.all_stand(db, self.episode.shown, [each.id for each in self.known])
 
     async def apply(self, db: Connection, answer: str) -> None:
         proposed = read_answer(answer, _Answer)
@@ -156,14 +154,14 @@ class Reflection:
                 old = None
             if self._hearing.quotes(draft.text):
                 yield draft, old
-            elif not self.episode.outside:
+            elif not self.episode.saw_outside:
                 if self._hearing.bears_out(draft.text, old):
                     yield draft, old
             elif self._hearing.bears_out(draft.text, old) or self._is_from_outside(draft.text):
                 yield replace(draft, outside=True), None
 
     def _about_itself(self, proposed: _Answer) -> Iterator[Draft]:
-        episode, outside = self.episode, bool(self.episode.outside)
+        episode, outside = self.episode, self.episode.saw_outside
         if proposed.lesson and (episode.actions or is_correction(episode.message)):
             yield self._from_experience(Draft("lesson", proposed.lesson.text, 5, outside))
         if (skill := proposed.skill) and any(e.status == "succeeded" for e in episode.actions):
@@ -203,4 +201,4 @@ class Reflection:
         if item.kind == "loop":
             return item.id in proposed.closed_loops + proposed.outdated
         told = self._hearing.speaks_of(item) or is_correction(self.episode.message)
-        return item.id in proposed.outdated and told and not self.episode.outside
+        return item.id in proposed.outdated and told and not self.episode.saw_outside

@@ -9,7 +9,7 @@ from iriis.core.turns import TurnState
 from iriis.memory.mind import Learned, UnfitError, learn
 from iriis.memory.tracing import Hearing
 from iriis.memory.wording import terms
-from iriis.store import conversations, messages, mind, turns
+from iriis.store import conversations, ledger, messages, mind, turns
 from iriis.store.database import Connection, Pool, transaction
 
 LEAST_FIT = 0.6
@@ -66,11 +66,12 @@ async def _asking(db: Connection, action: str) -> _Asking:
     if not state or "user" not in said:
         raise UnfitError("The message that asked for this has been deleted.")
     history = await conversations.history(db, state.turn.conversation, turn)
-    step = next(each.step for each in state.actions if each.id == action)
-    read = [each for exchange in history.exchanges for each in exchange.actions]
-    read += [each for each in state.actions if each.step < step]
-    outside = dict.fromkeys(each.tool for each in read if each.gave_outside_text)
-    return _Asking(state, said["user"][0], list(outside))
+    call = next(each for each in state.actions if each.id == action)
+    # Iriis's own words can pass it on long after: in a summary, a report, or what a search finds.
+    outside = await ledger.outside_tools(db, state.turn.conversation, call)
+    outside += ["a task's report"] * any(each.relayed for each in history.exchanges)
+    outside += {each.tool for each in state.actions} & {"search_conversation"}
+    return _Asking(state, said["user"][0], outside)
 
 
 def fit_of(wanted: str, text: str) -> float:

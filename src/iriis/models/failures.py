@@ -34,6 +34,9 @@ class Kind(StrEnum):
     YIELDED = "yielded"
 
 
+# Only the owner can mend these.
+LASTING = (Kind.KEY, Kind.CREDIT, Kind.FORBIDDEN, Kind.MISSING)
+
 _REST_SECONDS = {
     Kind.TIMEOUT: 120,
     Kind.SERVER: 15,

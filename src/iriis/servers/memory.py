@@ -55,6 +55,7 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     async def recall(query: str, context: Context) -> str:
         """Look up saved facts about the owner."""
         zone = await owner.timezone(db, settings)
+        await ranking.prepare_items()
         found = await mind.these(db, [each.id for each in await ranking.items(query, _RECALLED)])
         found = [each for each in found if each.kind not in OF_THE_SELF]
         doubtful = await mind.with_terms(db, terms(query), "review", 3)
@@ -93,7 +94,7 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
         ]
         for each in found.matches:
             who = "Owner" if each.role == "user" else "You"
-            said = excerpt(each.text, query, _LINE_CHARACTERS)
+            said = excerpt(each.passage or each.text, query, _LINE_CHARACTERS)
             lines.append(f"{_when(each.created, zone)} {who}: {said}")
         hint = "" if everywhere else " Other conversations were not searched."
         return "\n".join(lines) or f"Nothing was found.{hint}"

@@ -25,6 +25,7 @@ _MOST_FOLDED = 600
 
 _MESSAGES = f"""
     SELECT m.id, m.role, m.placed, left(m.text, {_MOST_CHARACTERS}) AS text,
+        coalesce(m.work <> '{{}}', false) AS relayed,
         CASE WHEN m.role = 'user' THEN (
             SELECT (json_agg(a ORDER BY a.number) FILTER (WHERE NOT erased))::text
             FROM action_states a WHERE a.turn = m.turn)
@@ -130,7 +131,9 @@ def _exchanges(rows: Iterable[asyncpg.Record]) -> tuple[Exchange, ...]:
         elif row["role"] == "assistant":
             unanswered = exchanges and not exchanges[-1].reply
             asked = exchanges.pop() if unanswered else Exchange(0, "", placed=row["placed"])
-            exchanges.append(replace(asked, last_message=row["id"], reply=row["text"]))
+            exchanges.append(
+                replace(asked, last_message=row["id"], reply=row["text"], relayed=row["relayed"])
+            )
     return tuple(exchanges)
 
 

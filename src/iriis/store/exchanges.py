@@ -26,7 +26,9 @@ class Said:
 
 
 async def conversations(db: Db) -> list[tuple[UUID, str]]:
-    rows = await db.fetch("SELECT id, name FROM conversations ORDER BY created, id")
+    rows = await db.fetch(
+        "SELECT id, name FROM conversations WHERE NOT hidden ORDER BY created, id"
+    )
     return [(id, name) for id, name in rows]
 
 

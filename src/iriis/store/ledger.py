@@ -6,10 +6,20 @@ from uuid import UUID
 
 import asyncpg
 
-from iriis.core.actions import Action, Effect, Reason, Status, Tier, action_id
+from iriis.core.actions import (
+    OUTSIDE_MARK,
+    Action,
+    Effect,
+    Reason,
+    Status,
+    Tier,
+    action_id,
+    turn_of,
+)
 from iriis.core.errors import NotFoundError
 from iriis.core.events import ToolEvent
 from iriis.core.messages import JsonObject
+from iriis.core.tools import Tool
 from iriis.core.turns import Turn
 from iriis.store.database import Db
 from iriis.store.pages import Page, page
@@ -92,6 +102,25 @@ async def enter(
     return bool(rows)
 
 
+async def start_alone(db: Db, action: str, tool: Tool) -> None:
+    """For a read that belongs to no turn. Only the fact of it is kept."""
+    await db.execute(
+        """
+        WITH action AS (
+            INSERT INTO actions
+                (id, conversation, turn, step, position, tool, tier, effect, outside)
+            VALUES ($1, $2, $2, 0, 0, $3, $4, $5, $6)
+        )
+        INSERT INTO ledger VALUES ($1, 'intended'), ($1, 'started')
+        """,
+        *(action, turn_of(action), tool.name, tool.tier, tool.effect, tool.outside),
+    )
+
+
+async def end_alone(db: Db, action: str, status: Status) -> None:
+    await db.execute("INSERT INTO ledger VALUES ($1, $2)", action, status)
+
+
 async def recent(db: Db, conversation: str | None, before: int | None, limit: int) -> Page[Listed]:
     rows = await db.fetch(
         f"""
@@ -112,6 +141,18 @@ async def find(db: Db, action: str) -> Listed:
     if row is None:
         raise NotFoundError("There is no such action. Use the id from its receipt.")
     return _listed(row)
+
+
+async def outside_tools(db: Db, conversation: UUID, before: Action) -> list[str]:
+    """Those whose text the conversation has had, up to the step of this call."""
+    rows = await db.fetch(
+        """
+        SELECT DISTINCT tool FROM action_states WHERE conversation = $1
+        AND NOT (turn = $2 AND step >= $3) AND (outside AND started OR strpos(result, $4) > 0)
+        """,
+        *(conversation, before.turn, before.step, OUTSIDE_MARK),
+    )
+    return [row["tool"] for row in rows]
 
 
 async def writes_done(db: Db, conversation: UUID, limit: int) -> list[Action]:

@@ -50,7 +50,7 @@ async def turn_under_way(db: Db) -> bool:
         await db.fetchval(
             """
             SELECT EXISTS (SELECT FROM turns WHERE status <> 'closed'
-                AND (status = 'running' OR created > now() - interval '2 s'))
+                AND mode = 'chat' AND (status = 'running' OR created > now() - interval '2 s'))
             """
         )
     )

@@ -122,6 +122,26 @@ async def listed(
     return page(rows, limit, _task)
 
 
+async def finished_since(db: Db, since: datetime, limit: int) -> list[Task]:
+    # A finished task's `due` is still the end of the time that its last round had.
+    rows = await db.fetch(
+        f"""
+        SELECT {_COLUMNS} FROM tasks WHERE status IN ('done', 'failed') AND due > $1
+        ORDER BY due DESC LIMIT $2
+        """,
+        since,
+        limit,
+    )
+    return list(map(_task, rows))
+
+
+async def self_started(db: Db) -> list[UUID]:
+    rows = await db.fetch(
+        "SELECT id FROM tasks WHERE source = 'autonomy' AND status IN ('scheduled', 'running')"
+    )
+    return [row["id"] for row in rows]
+
+
 async def in_other_zones(db: Db, zone: str) -> list[UUID]:
     rows = await db.fetch(
         "SELECT id FROM tasks WHERE status = 'scheduled' AND repeat IS NOT NULL AND zone <> $1",

@@ -11,6 +11,8 @@ CREATE TABLE conversations (
     -- The time of the latest message, and a number that changes whenever the messages do.
     updated timestamptz NOT NULL DEFAULT '-infinity',
     version bigint NOT NULL DEFAULT 0,
+    -- A task's own, which holds its rounds. It is in no list, search or export.
+    hidden boolean NOT NULL DEFAULT false,
     turns int NOT NULL DEFAULT 0,
     summary text NOT NULL DEFAULT '',
     -- The (placed, id) of the last message that the summary covers.

@@ -82,7 +82,7 @@ BEGIN
         INSERT INTO passages (message, part, conversation, created, terms)
         SELECT said.id, part, said.conversation, said.created, search_terms(passage(said.text, part))
         FROM generate_series(0, greatest(length(said.text) - 101, 0) / 600) part
-        WHERE said.text <> ''
+        WHERE said.text <> '' AND NOT (SELECT hidden FROM conversations WHERE id = said.conversation)
         RETURNING id, conversation, created
     )
     INSERT INTO passage_vectors SELECT * FROM added;

@@ -1,8 +1,6 @@
 ALTER TABLE turns ADD mode text NOT NULL DEFAULT 'chat';
 -- What an unattended step's status line said.
 ALTER TABLE steps ADD status text;
--- A task's own, which holds its rounds. It is in no list, search or export.
-ALTER TABLE conversations ADD hidden boolean NOT NULL DEFAULT false;
 
 CREATE TABLE tasks (
     -- Also the id of its hidden conversation.
