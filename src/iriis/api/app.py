@@ -25,6 +25,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    when,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -49,6 +50,7 @@ def app_with_routes() -> FastAPI:
         files,
         links,
         memory,
+        when,
         keys,
         sign_in,
         setup,

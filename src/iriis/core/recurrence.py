@@ -1,10 +1,10 @@
 """Times that come again, and hold to the wall clock when the clocks change."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 
-def instant_of(local: datetime, zone: ZoneInfo) -> datetime:
+def instant_of(local: datetime, zone: tzinfo) -> datetime:
     """A time that the clocks skip comes just after the gap, and one that they repeat, first."""
     instant = local.replace(tzinfo=zone, fold=0).astimezone(UTC)
     # A skipped time is read as lying past the gap, by as much as it lay inside it.

@@ -1,50 +1,16 @@
 """The built-in server for the time and for arithmetic."""
 
 import asyncio
-import difflib
-import re
-import unicodedata
 from collections.abc import Awaitable, Callable
-from datetime import datetime, timedelta, timezone, tzinfo
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.core.text import shorten
+from iriis.core.zones import nearest_zone_name, zone_named
 from iriis.servers import arithmetic
-
-_OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
-
-# Places that are often asked for, and that no zone is named after. The abbreviations are here
-# because people say EST all year, while the zone of that name never changes its clocks.
-_OTHER_NAMES = {
-    "America/Los_Angeles": "san francisco, seattle, san diego, las vegas, california, pacific, pt,"
-    " pst, pdt",
-    "America/Denver": "salt lake city, mountain, mst, mdt",
-    "America/Chicago": "houston, dallas, austin, central, cdt",
-    "America/New_York": "new york city, nyc, boston, washington dc, miami, atlanta, philadelphia,"
-    " eastern, et, est, edt",
-    "America/Toronto": "ottawa",
-    "America/Sao_Paulo": "rio de janeiro, brasilia",
-    "Europe/London": "uk, united kingdom, england, manchester, edinburgh",
-    "Europe/Berlin": "germany, munich, hamburg, frankfurt, cologne, cest",
-    "Europe/Paris": "france",
-    "Europe/Madrid": "barcelona",
-    "Europe/Rome": "italy, milan",
-    "Europe/Zurich": "switzerland, geneva",
-    "Africa/Johannesburg": "south africa, cape town",
-    "Asia/Dubai": "abu dhabi",
-    "Asia/Jerusalem": "tel aviv",
-    "Asia/Karachi": "pakistan, islamabad, lahore",
-    "Asia/Kolkata": "india, delhi, new delhi, mumbai, bangalore, bengaluru, chennai",
-    "Asia/Shanghai": "china, beijing, shenzhen, guangzhou",
-    "Asia/Ho_Chi_Minh": "vietnam, hanoi, ho chi minh city",
-    "Asia/Seoul": "south korea",
-    "Asia/Tokyo": "osaka, kyoto, jst",
-    "Pacific/Auckland": "wellington",
-}
 
 
 def build(owners_zone: Callable[[], Awaitable[ZoneInfo]]) -> MCPServer:
@@ -75,34 +41,7 @@ def describe_time(now: datetime) -> str:
 
 
 def find_zone(name: str, home: tzinfo) -> tzinfo:
-    if offset := _OFFSET.fullmatch(name.strip()):
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(-size if offset[1] == "-" else size)
-    key, zones = _plain(name[:100]), _zones()
-    if key in ("", "local", "here", "default"):
-        return home
-    # Models make up names like Asia/Beijing. "Paris, Texas" is not guessed at.
-    for candidate in (key, key.removesuffix(" time"), key.rpartition("/")[2]):
-        if candidate in zones:
-            return ZoneInfo(zones[candidate])
-    close = difflib.get_close_matches(key.partition(",")[0], zones, n=1, cutoff=0.8)
-    example = zones[close[0]] if close else "Europe/Berlin"
+    if zone := zone_named(name, home):
+        return zone
+    example = nearest_zone_name(name) or "Europe/Berlin"
     raise ToolError(f"“{shorten(name, 60)}” is not a known timezone. Use a name like {example}.")
-
-
-@cache
-def _zones() -> dict[str, str]:
-    """Zone names, by the plain form of each name for them."""
-    names = sorted(available_timezones(), reverse=True)
-    # The last part of Etc/GMT+3 or Brazil/West is no city.
-    cities = [name for name in names if not name.startswith(("Etc/", "Brazil/", "Mexico/"))]
-    return (
-        {_plain(name.rpartition("/")[2]): name for name in cities}
-        | {_plain(name): name for name in names}
-        | {other: name for name, others in _OTHER_NAMES.items() for other in others.split(", ")}
-    )
-
-
-def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold().replace("_", " ").replace(".", ""))
-    return " ".join("".join(char for char in letters if not unicodedata.combining(char)).split())
