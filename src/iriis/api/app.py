@@ -32,6 +32,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    when,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -63,6 +64,7 @@ def app_with_routes() -> FastAPI:
         journal,
         imports,
         export,
+        when,
         keys,
         sign_in,
         setup,

@@ -1,5 +1,6 @@
 """The times in a request for a call, a reminder or a task."""
 
+import asyncio
 from datetime import datetime
 
 from pydantic import BaseModel, Field
@@ -21,7 +22,7 @@ async def schedule_of(
     if required and not (given.when or "").strip() and not given.repeat:
         raise WhenError("Say `when`, as in “tomorrow at 9am”.")
     zone = await owner.timezone(backend.db, backend.settings)
-    schedule = read_schedule(given.when, given.repeat, datetime.now(zone))
+    schedule = await asyncio.to_thread(read_schedule, given.when, given.repeat, datetime.now(zone))
     return schedule.at, schedule.repeat.rule if schedule.repeat else None, str(zone)
 
 

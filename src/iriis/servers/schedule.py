@@ -3,6 +3,7 @@
 Each row's id comes from the call's own, so a call that runs again adds nothing.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -67,7 +68,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
             if not (call := await calls.get(db, by.id)):
                 if not (when.strip() or repeat.strip()):
                     raise IriisError("Say `when`. If the owner has not said, ask them.")
-                at, rule = _schedule(when, repeat, by)
+                at, rule = await _schedule(when, repeat, by)
                 if rule and by.source != "owner":
                     raise IriisError("A task cannot set up anything that repeats.")
                 reason = _within(reason, _LONGEST_REASON)
@@ -90,7 +91,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
 
     @server.tool(structured_output=False)
     async def set_reminder(text: str, when: str, context: Context, repeat: str = "") -> str:
-        """Send the owner a reminder later. `when`: their words ("tomorrow 9am") or ISO. `repeat`: like "daily"."""  # noqa: E501
+        """Send the owner a reminder later. `when`: like "in 5 minutes", "tomorrow 9am" or ISO. `repeat`: like "daily"."""  # noqa: E501
         return await add("reminder", text, when, repeat, context)
 
     @server.tool(structured_output=False)
@@ -106,7 +107,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
         async with refusals():
             by = await origin_of(context)
             if not (task := await tasks.get(db, by.id)):
-                at, rule = _schedule(when, repeat, by)
+                at, rule = await _schedule(when, repeat, by)
                 title = shorten(" ".join((title.strip() or goal).split()), LONGEST_TITLE)
                 goal, watch = _within(goal, LONGEST_GOAL), bool(rule) and is_watch(goal)
                 task = Task(
@@ -166,8 +167,10 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
     return server
 
 
-def _schedule(when: str, repeat: str, by: _Origin) -> tuple[datetime, str | None]:
-    schedule = read_schedule(when.strip() or None, repeat.strip() or None, by.asked)
+async def _schedule(when: str, repeat: str, by: _Origin) -> tuple[datetime, str | None]:
+    schedule = await asyncio.to_thread(
+        read_schedule, when.strip() or None, repeat.strip() or None, by.asked
+    )
     return schedule.at, schedule.repeat.rule if schedule.repeat else None
 
 
