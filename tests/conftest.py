@@ -13,6 +13,7 @@ from iriis.embedded.postgres import postgres
 from iriis.embedded.temporal import temporal
 from iriis.store.database import open_database
 from tests.harness import Processes, environment_for, in_process
+from tests.ntfy import Topic, ntfy_server
 from tests.standins.openai import OpenAIServer
 
 
@@ -45,6 +46,18 @@ async def db(postgres_url):
 async def temporal_address(tmp_path_factory):
     async with temporal(Settings(home=tmp_path_factory.mktemp("temporal"))) as server:
         yield server.address
+
+
+@pytest.fixture(scope="session")
+async def ntfy_serve(tmp_path_factory):
+    async with ntfy_server(tmp_path_factory.mktemp("ntfy")) as server:
+        yield server
+
+
+@pytest.fixture
+def ntfy(ntfy_serve):
+    """A fresh topic. Give its `url` as NTFY_URL."""
+    return Topic(ntfy_serve)
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 """Every channel, built once for each worker."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from iriis.channels.channel import Channel
+from iriis.channels.ntfy import open_ntfy
 from iriis.core.notices import ChannelName
 from iriis.core.settings import Settings
 from iriis.store.database import Pool
@@ -14,4 +15,8 @@ Channels = Mapping[ChannelName, Channel]
 @asynccontextmanager
 async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]:
     channels: dict[ChannelName, Channel] = {}
-    yield channels
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        if settings.ntfy_url:
+            channels["ntfy"] = await enter(open_ntfy(settings.ntfy_url, settings, db))
+        yield channels

@@ -99,6 +99,12 @@ def _origin(value: str) -> str:
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
 
 
+def _ntfy_url(value: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", urlsplit(value).path.rpartition("/")[2], re.ASCII):
+        raise ValueError("it does not end in a topic. Write it like https://ntfy.sh/YOUR-TOPIC")
+    return value
+
+
 def _network(value: str) -> str:
     try:
         return str(ipaddress.ip_network(value, strict=False))
@@ -168,6 +174,9 @@ class Settings(BaseModel):
     sitting_seconds: Seconds = Field(30 * 60, alias="IRIIS_SITTING_SECONDS", le=24 * 3600)
     quiet_seconds: Seconds | None = Field(None, alias="IRIIS_QUIET_SECONDS", le=3600)
     night: Annotated[time, BeforeValidator(_clock_time)] = Field(time(3, 30), alias="IRIIS_NIGHT")
+
+    ntfy_url: Annotated[HttpUrl, AfterValidator(_ntfy_url)] | None = Field(None, alias="NTFY_URL")
+    ntfy_token: Key | None = Field(None, alias="NTFY_TOKEN")
 
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
