@@ -16,6 +16,7 @@ from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.model_step import ModelSteps
+from iriis.activities.outbox import follow_outbox
 from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
 from iriis.activities.tool_call import ToolCalls
@@ -27,14 +28,14 @@ from iriis.core.errors import SettingsError
 from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
-from iriis.core.tasks import alongside, wait_at_most
+from iriis.core.tasks import alongside
 from iriis.core.watching import FileWatch, LiveSettings
 from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
-from iriis.store import conversations, deliveries, owner, studies, turns, workers
+from iriis.store import conversations, owner, studies, turns, workers
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
@@ -75,7 +76,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         )
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
-        await enter(alongside(_every(1, partial(_follow_outbox, services))))
+        await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
@@ -123,17 +124,6 @@ async def _sweep(services: Services) -> None:
     if (due := await studies.any_due(services.db)) is not None:
         await (workflows.wake if due else workflows.start)("learning", workflows.installation)
     await workflows.start("nightly", workflows.installation)
-
-
-async def _follow_outbox(services: Services) -> None:
-    """Whoever adds a delivery only commits it. This gives it its workflow, and is its sweep."""
-    with services.listener.watch(deliveries.TOPIC) as changed:
-        while True:
-            for delivery, due in (await deliveries.unfinished(services.db)).items():
-                await (services.workflows.wake if due else services.workflows.start)(
-                    "delivery", delivery
-                )
-            await wait_at_most(changed, services.settings.sweep_seconds)
 
 
 async def _follow_settings(services: Services) -> None:

@@ -30,3 +30,26 @@ async def settled(iriis):
         return not await deliveries.unfinished(iriis.backend.db)
 
     await eventually(is_empty)
+
+
+async def subscribe(iriis, service, headers=None):
+    device = service.device((await iriis.get("/api/push/key"))["key"])
+    path = "/api/push/subscriptions"
+    added = await iriis.http.post(path, json=device.subscription, headers=headers)
+    device.id = added.raise_for_status().json()["id"]
+    return device
+
+
+async def outcomes(iriis):
+    """(status, error) of each send of the latest delivery."""
+    [latest] = await iriis.items("/api/deliveries", limit=1)
+    return [(each["status"], each["error"]) for each in latest["sends"]]
+
+
+async def channel(iriis, name):
+    return next(each for each in await iriis.items("/api/channels") if each["name"] == name)
+
+
+async def unwatched(iriis):
+    query = "SELECT bool_and(watched_until <= now()) FROM turns WHERE status <> 'closed'"
+    return await iriis.backend.db.fetchval(query)

@@ -1,6 +1,11 @@
 """Against a real ntfy server."""
 
-from tests.channels.support import ring, say, settled, stop_ringing
+import pytest
+
+from iriis.core.errors import SettingsError
+from iriis.core.settings import load_settings
+from tests.channels.support import channel, ring, say, settled, stop_ringing
+from tests.ntfy import TOKEN, Topic
 
 
 async def test_a_ring_is_urgent_and_is_cleared_and_deleted_by_the_id_of_its_call(start, ntfy):
@@ -37,3 +42,31 @@ async def test_other_notices_are_plain_text_that_fits_and_open_their_conversatio
         assert long["message"].endswith("…")
         assert long.get("priority", 3) == 3
     assert len({each["sequence_id"] for each in await ntfy.events()}) == 3
+
+
+async def test_a_missing_token_is_shown_with_its_remedy_and_the_topic_never_is(start, ntfy_serve):
+    topic = Topic(ntfy_serve, needs_token=True)
+    without, given = (
+        await start(NTFY_URL=topic.url),
+        await start(NTFY_URL=topic.url, NTFY_TOKEN=TOKEN),
+    )
+    for iriis in (without, given):
+        await say(iriis, "Hello")
+        await settled(iriis)
+    assert len(await topic.events()) == 1
+    assert (await channel(given, "ntfy"))["status"] == "working"
+    state = await channel(without, "ntfy")
+    assert state["status"] == "failing" and "NTFY_TOKEN" in state["detail"]
+    assert topic.url[-32:] not in str([state, await without.items("/api/deliveries")])
+
+
+async def test_doctor_reports_the_channels(processes, ntfy):
+    processes.environment["NTFY_URL"] = ntfy.url
+    said = (await processes.run("doctor")).stdout
+    assert "! Channel push: off" in said and "! Channel ntfy: untried" in said
+    assert await ntfy.events() == []
+
+
+def test_an_address_without_a_topic_is_refused(tmp_path):
+    with pytest.raises(SettingsError, match="NTFY_URL is wrong: it does not end in a topic"):
+        load_settings({"IRIIS_HOME": str(tmp_path), "NTFY_URL": "https://ntfy.example.com/"})

@@ -15,6 +15,7 @@ SCREENS = {
     "settings/models": "OpenRouter",
     "settings/tools": "Down",
     "settings/devices": "This device",
+    "settings/notifications": "NTFY_URL",
 }
 
 

@@ -4,10 +4,12 @@ import "./styles/shell.css";
 import "./styles/chat.css";
 import "./styles/markdown.css";
 import { render } from "preact";
+import { followNotifications } from "./notifications/opening";
 import { App } from "./shell/App";
 import { followTheme } from "./shell/theme";
 
 followTheme();
+followNotifications();
 render(<App />, document.getElementById("app") as HTMLElement);
 
 // Missing on a page that is not secure. The app then works, but does not open offline.

@@ -1,11 +1,15 @@
 // Keeps the app's own files, so that it opens offline. Nothing of the owner's is cached.
 
+import { handlePush } from "./notifications/showing";
+
 declare const self: ServiceWorkerGlobalScope;
 declare const __SHELL__: string[];
 
 const SHELL = __SHELL__;
 const CACHE = SHELL.join();
 const PATIENCE_MS = 2500;
+
+handlePush();
 
 self.addEventListener("install", (event) => {
   event.waitUntil(
@@ -44,5 +48,3 @@ async function page(request: Request): Promise<Response> {
   // A proxy answers 502 while Iriis restarts.
   return response && response.status < 500 ? response : ((await kept("/")) ?? fresh);
 }
-
-export {};

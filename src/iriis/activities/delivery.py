@@ -92,7 +92,9 @@ class Deliveries:
             2 ** min(send.tries, 10), _LONGEST_PAUSE_OF_A_RING if is_ring else _LONGEST_PAUSE
         )
         expired = datetime.now(UTC) - notice.created > _GIVE_UP_AFTER
-        if error.permanent or (expired and send.tries >= _TRIES_BEFORE_WARNING):
+        # The owner is waiting for a test's outcome, and would be puzzled by it hours later.
+        is_final = error.permanent or notice.kind == "test"
+        if is_final or (expired and send.tries >= _TRIES_BEFORE_WARNING):
             await deliveries.record(self._db, send, "failed", cause)
             log.warning("A %s could not be sent by %s. %s", notice.kind, send.channel, cause)
             return

@@ -65,6 +65,10 @@ class Ntfy:
             await sending.note_part("cleared")
         await self._request("DELETE", path)
 
+    async def check(self) -> None:
+        """Raises `SendError` unless the server answers. Nothing is published."""
+        await self._request("GET", "v1/health")
+
     async def _request(self, method: str, path: str, body: JsonObject | None = None) -> None:
         url = self._url.copy_with(path=f"{self._root}/{path}")
         try:

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from iriis.channels.channel import Channel
 from iriis.channels.ntfy import open_ntfy
+from iriis.channels.push import Push
 from iriis.core.notices import ChannelName
 from iriis.core.settings import Settings
 from iriis.store.database import Pool
@@ -14,7 +15,7 @@ Channels = Mapping[ChannelName, Channel]
 
 @asynccontextmanager
 async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]:
-    channels: dict[ChannelName, Channel] = {}
+    channels: dict[ChannelName, Channel] = {"push": Push(settings, db)}
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         if settings.ntfy_url:

@@ -7,6 +7,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from iriis.channels.channel import SendError
+from iriis.channels.ntfy import open_ntfy
+from iriis.channels.states import channel_states
 from iriis.cli.client import Api
 from iriis.cli.stack import start_servers
 from iriis.core.errors import ConflictError, IriisError, describe
@@ -90,6 +93,8 @@ async def _parts(
                 state.detail or f"{len(state.tools)} tools",
             )
     yield await _embeddings(settings, db)
+    for finding in await _channels(settings, db):
+        yield finding
     if latest := (await errors.recent(db, None, 1)).items:
         at = latest[0].at.astimezone(zone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
@@ -149,6 +154,24 @@ async def _models(settings: Settings, db: Pool, *, running: bool) -> list[Findin
     if settings.local_choice:
         found.append(await _local_model(settings, db, running=running))
     return found
+
+
+async def _channels(settings: Settings, db: Pool) -> list[Finding]:
+    """Nothing is sent, so each is judged by its last try."""
+    found = {}
+    for state in await channel_states(db, settings):
+        part, detail = f"Channel {state.name}", f"{state.status}. {state.detail}"
+        if state.status == "failing":
+            found[state.name] = Finding("fault", part, f"{detail} Then send a test from Settings.")
+        else:
+            found[state.name] = Finding("ok" if state.status == "working" else "note", part, detail)
+    if settings.ntfy_url:
+        try:
+            async with open_ntfy(settings.ntfy_url, settings, db) as ntfy:
+                await ntfy.check()
+        except SendError as error:
+            found["ntfy"] = Finding("fault", "Channel ntfy", str(error))
+    return list(found.values())
 
 
 async def _embeddings(settings: Settings, db: Pool) -> Finding:

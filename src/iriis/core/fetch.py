@@ -4,7 +4,8 @@ import asyncio
 import re
 import socket
 import ssl
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, ip_address, ip_network
 
@@ -21,6 +22,7 @@ _HEADERS = {
 _HOST = re.compile(rb"[\w.:-]+")
 _CONNECT_SECONDS = 5
 _MOST_ADDRESSES = 4
+_LONGEST_ANSWER = 4096
 
 # Listed here because what `ipaddress` calls global changes between Python releases.
 _NOT_PUBLIC = tuple(
@@ -43,6 +45,10 @@ _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)\.?$", re.IGNORECASE)
 
 class FetchError(IriisError):
     """The address was refused, or gave nothing usable."""
+
+
+class NotPublicError(FetchError):
+    """The address is not on the open internet, and the owner has not allowed it."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +122,47 @@ async def fetch(
     raise FetchError(f"The page redirects more than {limits.redirects} times. Try another page.")
 
 
+async def post(
+    address: str, body: bytes, headers: Mapping[str, str], *, allow: Collection[str], seconds: float
+) -> httpx2.Response:
+    """The response, whatever its status, with the start of its body. No redirect is followed."""
+    url = _parse(address)
+    try:
+        async with asyncio.timeout(seconds):
+            addresses = await _resolve(url, allow)
+            tls = await asyncio.to_thread(httpx2.create_ssl_context)
+            async with httpx2.AsyncHTTPTransport(verify=tls) as transport:
+                response = await _request(transport, url, addresses, headers, body)
+                start = b""
+                async for piece in response.aiter_raw():
+                    if len(start := start + piece) >= _LONGEST_ANSWER:
+                        break
+    except TimeoutError:
+        raise FetchError(f"{url.host} did not answer within {seconds:g} seconds.") from None
+    except (httpx2.HTTPError, ssl.SSLError) as error:
+        raise FetchError(
+            f"{url.host} could not be reached ({shorten(describe(error), 160)}). "
+            "Check the internet connection."
+        ) from None
+    response.headers.pop("content-encoding", None)  # None was asked for, and none is undone.
+    return httpx2.Response(response.status_code, headers=response.headers, content=start)
+
+
+async def check_for_post(address: str, allow: Collection[str]) -> None:
+    """Refuses now what could never be posted to. A name that is not found may be found later."""
+    url = _parse(address)
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                await _resolve(url, allow)
+    except NotPublicError:
+        raise
+    except FetchError:
+        pass
+    if url.scheme != "https" and not is_exempt(url, allow):
+        raise FetchError(f"{url.host} is not given as an https address. Give one that is.")
+
+
 def _parse(address: str, base: httpx2.URL | None = None) -> httpx2.URL:
     try:
         url = base.join(address) if base else httpx2.URL(address)
@@ -149,7 +196,7 @@ async def _resolve(url: httpx2.URL, allow: Collection[str]) -> list[str]:
             ) from None
         addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     if not exempt and not all(map(is_public, addresses)):
-        raise FetchError(
+        raise NotPublicError(
             f"{url.netloc.decode()} is not a public address, so it was not opened. "
             "The owner can allow it in IRIIS_WEB_ALLOW."
         )
@@ -158,13 +205,18 @@ async def _resolve(url: httpx2.URL, allow: Collection[str]) -> list[str]:
 
 
 async def _request(
-    transport: httpx2.AsyncHTTPTransport, url: httpx2.URL, addresses: list[str]
+    transport: httpx2.AsyncHTTPTransport,
+    url: httpx2.URL,
+    addresses: list[str],
+    headers: Mapping[str, str] = _HEADERS,
+    body: bytes | None = None,
 ) -> httpx2.Response:
     """Connects by address, while the Host header and the certificate check use the name."""
     request = httpx2.Request(
-        "GET",
+        "GET" if body is None else "POST",
         url.copy_with(host=addresses[0]),
-        headers={"Host": url.netloc.decode(), **_HEADERS},
+        headers={"Host": url.netloc.decode(), **headers},
+        content=body,
         extensions={
             "sni_hostname": url.raw_host.decode().rstrip("."),
             "timeout": {"connect": _CONNECT_SECONDS},
@@ -175,7 +227,7 @@ async def _request(
     except (httpx2.ConnectError, httpx2.ConnectTimeout):
         if len(addresses) == 1:
             raise
-    return await _request(transport, url, addresses[1:])
+    return await _request(transport, url, addresses[1:], headers, body)
 
 
 async def _read(

@@ -143,14 +143,36 @@ async def note_part(db: Db, send: int, part: str) -> None:
 async def record(
     db: Db, send: Send, status: SendStatus, error: str | None = None, wait: float = 0
 ) -> None:
-    """How a try went. A send that was withdrawn meanwhile stays as it is."""
+    """How a try went. One that was withdrawn meanwhile is still to be taken back at once.
+
+    Withdrawing what never got through keeps the error, since the owner was not reached.
+    """
     await db.execute(
         """
-        UPDATE sends SET status = $3, error = $4, tries = tries + 1, due = now() + $5
-        WHERE id = $1 AND status = $2
+        UPDATE sends SET
+            status = CASE WHEN status = $2 THEN $3 ELSE status END,
+            tries = CASE WHEN status = $2 THEN tries + 1 ELSE tries END,
+            due = CASE WHEN status = $2 THEN now() + $5 ELSE due END,
+            error = CASE WHEN $3 = 'withdrawn' AND accepted IS NULL THEN error ELSE $4 END,
+            tried = CASE WHEN $3 = 'withdrawn' THEN tried ELSE now() END,
+            accepted = CASE WHEN $3 = 'sent' THEN now() ELSE accepted END
+        WHERE id = $1 AND status IN ($2, 'withdrawing')
         """,
         *(send.id, send.status, status, error, timedelta(seconds=wait)),
     )
+
+
+async def waiting(db: Db) -> list[tuple[UUID, bool]]:
+    """Each delivery with something left to do, and whether it is withdrawn. Most urgent last."""
+    rows = await db.fetch(
+        """
+        SELECT id, withdrawn FROM deliveries WHERE id IN (
+            SELECT id FROM deliveries WHERE NOT planned UNION ALL
+            SELECT delivery FROM sends WHERE status IN ('pending', 'withdrawing')
+        ) ORDER BY kind = 'ring', NOT planned, created DESC
+        """
+    )
+    return [(row[0], row[1]) for row in rows]
 
 
 async def unfinished(db: Db) -> dict[UUID, bool]:

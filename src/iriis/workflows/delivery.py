@@ -9,6 +9,9 @@ from iriis.activities.delivery import Deliveries, SendRef
 from iriis.workflows.sleeper import Sleeper
 from iriis.workflows.steps import run, run_local
 
+# A day of tries makes thousands of events, which a worker that takes over would have to replay.
+_LONGEST_HISTORY = 1_000
+
 
 @workflow.defn(name="delivery")
 class DeliveryWorkflow(Sleeper):
@@ -29,6 +32,10 @@ class DeliveryWorkflow(Sleeper):
             if not sends and self._wakes == wakes:
                 return
             await self._until_done(list(loops.values()), since=wakes)
+            if _is_long():
+                self.wake()
+                await asyncio.gather(*loops.values())
+                workflow.continue_as_new(delivery)
 
     async def _until_done(self, loops: list[asyncio.Task[None]], *, since: int) -> None:
         await workflow.wait_condition(
@@ -42,7 +49,15 @@ class DeliveryWorkflow(Sleeper):
         while True:
             wakes = self._wakes
             seconds = await run(Deliveries.send, send.id, send.channel)
-            if seconds is None:
+            if _is_long():
+                self.wake()
                 return
-            if seconds > 0:
+            # After a wake it may have been withdrawn, while `run` still saw this loop at work.
+            if seconds is None and self._wakes == wakes:
+                return
+            if seconds and seconds > 0:
                 await self._sleep(seconds, f"before {send.channel} is tried again", since=wakes)
+
+
+def _is_long() -> bool:
+    return workflow.info().get_current_history_length() > _LONGEST_HISTORY

@@ -48,7 +48,13 @@ export class Conversation {
     this.isOpen = true;
     receivers.set(this.name, (...given) => this.receive(...given));
     const stop = poll(this.refresh, POLL_MS);
+    // The server pushes what nobody streams. Showing the page wakes the poll, which reads on.
+    const letGo = () => {
+      if (document.hidden) for (const turn of this.turns.peek()) turn.rest();
+    };
+    document.addEventListener("visibilitychange", letGo);
     return () => {
+      document.removeEventListener("visibilitychange", letGo);
       this.isOpen = false;
       stop();
       receivers.delete(this.name);
@@ -138,7 +144,8 @@ export class Conversation {
     }
   }
 
-  async answer({ id }: Question, approve: boolean, always = false) {
+  async answer({ id, turn }: Question, approve: boolean, always = false) {
+    this.turnFor(turn).follow(); // Or a quick reply would find nobody watching, and be pushed.
     const request = { params: { path: { id } }, body: { approve, always } };
     await api.POST("/api/confirmations/{id}", request).finally(this.refresh);
   }

@@ -25,7 +25,7 @@ export class LiveTurn {
 
   /** Reads on from the last event that it has, across any number of lost connections. */
   follow(stream?: EventStream) {
-    if (this.stream || this.over.peek()) stream?.close();
+    if (this.stream || this.over.peek() || document.hidden) stream?.close();
     else void this.read(stream ?? this.connect());
   }
 
