@@ -1,13 +1,14 @@
 """The real service worker and app. Chromium cannot subscribe offline, so that call is replaced."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 from playwright.async_api import expect
 
 from tests.channels.conftest import service  # noqa: F401
-from tests.channels.support import ring, stop_ringing, subscribe, unwatched
+from tests.channels.support import subscribe, unwatched
 from tests.harness import eventually
 from tests.standins.openai import Reply
 from tests.web.acting import barriers, button, replies, say
@@ -77,10 +78,9 @@ async def test_every_push_is_shown_over_a_visible_page_and_a_ring_can_be_acted_o
     service,  # noqa: F811
 ):
     device = await subscribe(iriis, service)
-    call = await ring(iriis)
+    soon = datetime.now(UTC) + timedelta(seconds=1)
+    call = (await iriis.post("/api/calls", when=soon.isoformat(), reason="Time to get up"))["id"]
     ringing = json.dumps((await device.wait_for(1)).data)
-    await stop_ringing(iriis, call)
-    ended = json.dumps((await device.wait_for(2)).data)
 
     page = await sign_in(iriis, **ALLOWED)
     push = await pusher(page, iriis.url)
@@ -94,6 +94,8 @@ async def test_every_push_is_shown_over_a_visible_page_and_a_ring_can_be_acted_o
         await eventually(lambda: page.evaluate("told.length"))
         assert (await page.evaluate("told.splice(0)"))[-1] == message
 
+    # Kept from going there, the app does not answer the call that is yet to be declined.
+    await page.evaluate("history.pushState = () => {}; 0")
     for action, path in {"": f"/#/call/{call}", "answer": f"/#/call/{call}/answer"}.items():
         notification = await push(ringing, "Iriis is calling")
         assert notification["requireInteraction"] and notification["body"] == "Time to get up"
@@ -101,17 +103,12 @@ async def test_every_push_is_shown_over_a_visible_page_and_a_ring_can_be_acted_o
         await was_told(kind="call", call=call)
         await worker.evaluate(CLICK, [call, action])
         await was_told(kind="open", path=path)
-        await page.goto(f"{iriis.url}/#/chat/main")
+    await page.evaluate("delete history.pushState")
 
     await push(ringing, "Iriis is calling")
-    async with page.context.expect_event("response", lambda r: "/decline" in r.url) as declined:
-        await worker.evaluate(CLICK, [call, "decline"])
-    response = await declined.value
-    assert (response.request.method, response.url) == (
-        "POST",
-        f"{iriis.url}/api/calls/{call}/decline",
-    )
-    assert response.status == 404  # It got past the key check, and there is no such call.
+    await worker.evaluate(CLICK, [call, "decline"])
+    assert (await iriis.get(f"/api/calls/{call}"))["status"] == "declined"
+    ended = json.dumps((await device.wait_for(2)).data)
 
     await push(ringing, "Iriis is calling")
     quiet = await push(ended, "Iriis has stopped ringing")

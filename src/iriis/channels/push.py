@@ -24,8 +24,6 @@ from iriis.store.push import Subscription
 _LARGEST_PAYLOAD = 3_993
 _SECONDS = 15
 _HOUR = 3600
-_RING_SECONDS = 120
-_SHORTEST_RING = 10
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,8 @@ class Push:
             raise SendError("Push was turned off on that device first.", permanent=True)
         handling = _HANDLING.get(notice.kind, _USUAL)
         if notice.kind == "ring":
-            rung = int((datetime.now(UTC) - notice.created).total_seconds())
-            handling = _Handling(max(_RING_SECONDS - rung, _SHORTEST_RING), "high")
+            rung = (datetime.now(UTC) - notice.created).total_seconds()
+            handling = _Handling(max(int(self._settings.ring_seconds - rung), 1), "high")
             if not sending.parts:
                 await sending.note_part("tried")
         alert = alert_of(notice)

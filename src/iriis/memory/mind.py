@@ -1,5 +1,6 @@
 """Every change to what Iriis knows. Each runs in its caller's transaction."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -54,17 +55,23 @@ def checked(text: str) -> str:
 
 
 async def learn(
-    db: Connection, draft: Draft, source: Source, replaces: Item | None = None
+    db: Connection,
+    draft: Draft,
+    source: Source,
+    replaces: Item | None = None,
+    *,
+    beside: Container[int] = (),
 ) -> Learned:
     """Add an item, or reinforce the one that it repeats. Whatever it corrects becomes history.
 
     Nothing from outside changes an active item. The same source twice changes nothing more.
+    It neither repeats nor corrects the items in `beside`, which were said together with it.
     """
     draft = replace(draft, text=checked(draft.text), importance=min(10, max(1, draft.importance)))
     if draft.kind == "mood":
         draft = replace(draft, lifetime=MOOD_LASTS)
     await mind.lock(db)
-    twin, old = await _related(db, draft)
+    twin, old = await _related(db, draft, apart_from=beside)
     if draft.outside:
         if not twin:
             return Learned(await _add(db, draft, "review", source), "added")
@@ -72,7 +79,9 @@ async def learn(
             await sources.add(db, twin.id, source)
         return Learned(twin, "reinforced")
 
-    if twin and twin.state != "active":
+    # One that is named as ending is no twin of a shorter list: "allergic to nuts, no longer kiwi".
+    shortened = twin and replaces and twin.id == replaces.id and _differ(draft.text, twin.text)
+    if twin and (twin.state != "active" or shortened):
         old.append(twin)
         twin = None
     if replaces and replaces.id not in [each.id for each in (*old, twin) if each]:
@@ -83,7 +92,7 @@ async def learn(
         old = [each for each in old if each.affirmed <= source.at]
         await _supersede(db, twin, old)
         return Learned(await mind.find(db, twin.id), "reinforced", tuple(old))
-    if later := [each for each in old if each.state == "active" and each.affirmed > source.at]:
+    if later := [each for each in old if await _outranks(db, each, source)]:
         late = await _add(db, draft, "replaced", source)
         await _supersede(db, later[0], [late])
         return Learned(later[0], "outdated")
@@ -121,7 +130,7 @@ async def accept(db: Connection, id: int) -> Item:
     """The owner makes an item active: one in review, a retired one, or an earlier version."""
     await mind.lock(db)
     item = await mind.find(db, id)
-    twin, old = await _related(db, Draft(item.kind, item.text), apart_from=id)
+    twin, old = await _related(db, Draft(item.kind, item.text), apart_from=[id])
     old += [each for each in await mind.versions(db, id) if each.state == "active"]
     await _supersede(db, item, [each for each in (*old, twin) if each and each.id != id])
     await mind.activate(db, id)
@@ -137,18 +146,32 @@ async def erase(db: Connection, id: int) -> None:
 
 
 async def _related(
-    db: Connection, draft: Draft, apart_from: int | None = None
+    db: Connection, draft: Draft, apart_from: Container[int] = ()
 ) -> tuple[Item | None, list[Item]]:
     """The item that a draft repeats, an active one if there is one, and those that it corrects."""
     kinds = ABOUT_THE_OWNER if draft.kind in ABOUT_THE_OWNER else (draft.kind,)
     new = wording_of(draft.text)
     found = await mind.alike(db, kinds, sorted(set(new.terms)), _slot(draft))
-    found = [each for each in found if each.id != apart_from]
+    found = [each for each in found if each.id not in apart_from]
     if draft.kind in OF_THE_SELF:
         return None, found
     found.sort(key=lambda each: each.state != "active")
     twin = next((each for each in found if new.repeats(wording_of(each.text))), None)
     return twin, [each for each in found if new.corrects(wording_of(each.text))]
+
+
+def _differ(text: str, other: str) -> bool:
+    return wording_of(text).terms != wording_of(other).terms
+
+
+async def _outranks(db: Connection, item: Item, source: Source) -> bool:
+    """It was said later, or the owner wrote it and the source is Iriis's own conclusion."""
+    if item.state != "active":
+        return False
+    if item.affirmed > source.at:
+        return True
+    concluded = source.origin in ("distillation", "consolidation")
+    return concluded and "owner" in (await sources.origins(db, [item.id]))[item.id]
 
 
 def _slot(draft: Draft) -> str:
