@@ -17,9 +17,10 @@ from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.model_step import ModelSteps
+from iriis.activities.outbox import follow_outbox
 from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
-from iriis.activities.sweep import follow_outbox, sweep
+from iriis.activities.sweep import sweep
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
 from iriis.activities.wakes import Wakes

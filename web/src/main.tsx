@@ -5,10 +5,12 @@ import "./styles/chat.css";
 import "./styles/markdown.css";
 import "./styles/memory.css";
 import { render } from "preact";
+import { followNotifications } from "./notifications/opening";
 import { App } from "./shell/App";
 import { followTheme } from "./shell/theme";
 
 followTheme();
+followNotifications();
 render(<App />, document.getElementById("app") as HTMLElement);
 
 // Missing on a page that is not secure. The app then works, but does not open offline.

@@ -99,6 +99,12 @@ def _origin(value: str) -> str:
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
 
 
+def _ntfy_url(value: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", urlsplit(value).path.rpartition("/")[2], re.ASCII):
+        raise ValueError("it does not end in a topic. Write it like https://ntfy.sh/YOUR-TOPIC")
+    return value
+
+
 def _network(value: str) -> str:
     try:
         return str(ipaddress.ip_network(value, strict=False))
@@ -177,6 +183,9 @@ class Settings(BaseModel):
     ring_again_seconds: Seconds = Field(300, alias="IRIIS_RING_AGAIN_SECONDS", le=24 * 3600)
     round_pause_seconds: Seconds = Field(60, alias="IRIIS_ROUND_PAUSE_SECONDS", le=24 * 3600)
     round_limit_seconds: Seconds = Field(15 * 60, alias="IRIIS_ROUND_LIMIT_SECONDS", le=6 * 3600)
+
+    ntfy_url: Annotated[HttpUrl, AfterValidator(_ntfy_url)] | None = Field(None, alias="NTFY_URL")
+    ntfy_token: Key | None = Field(None, alias="NTFY_TOKEN")
 
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(

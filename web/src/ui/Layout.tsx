@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 interface SectionProps {
   title: string;
@@ -75,8 +75,13 @@ interface TabsProps {
 }
 
 export function Tabs({ label, links, marks }: TabsProps) {
+  const nav = useRef<HTMLElement>(null);
+  // On a phone they do not all fit.
+  useEffect(() => {
+    nav.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [links.findIndex(([, , isCurrent]) => isCurrent)]);
   return (
-    <nav class="tabs" aria-label={label}>
+    <nav ref={nav} class="tabs" aria-label={label}>
       {links.map(([name, href, isCurrent]) => (
         <a key={href} href={href} aria-current={isCurrent ? "page" : undefined}>
           {name}
