@@ -10,6 +10,7 @@ from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.matching import could_serve, fits, informs, keeps, opens_to_read
 from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
+from iriis.agent.claims.scheduling import is_under_way
 from iriis.agent.claims.words import words
 
 _EARLIER_AT_MOST = 50
@@ -56,6 +57,8 @@ class Backing:
 
     def has_begun(self, claim: Claim) -> bool:
         """“Playing jazz” or “Turning it off now” may be said after the call as well as before."""
+        if any(is_under_way(claim, deed) for deed in self._succeeded):
+            return not self._left_undone
         if not claim.text.removeprefix("i am ").split()[0].endswith("ing"):
             return False
         done = [deed for deed in self._succeeded if deed.action.writes and fits(claim, deed)]

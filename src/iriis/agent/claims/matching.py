@@ -6,6 +6,7 @@ from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.scheduling import is_own, keeps_own, schedules
 from iriis.agent.claims.words import DEVICES, PLACES, TEXT, THINGS, words
 
 _TOPIC = re.compile(r" (?:about|that|saying|called|titled|named|regarding|to say|with|for|of) .*")
@@ -46,7 +47,6 @@ _CHAT = words("post posted texted tweet tweeted slack sms whatsapp telegram disc
 _ON_OR_OFF = re.compile(r"\b(on|off)\b")
 _MONEY = re.compile(r"[$€£]|\d|\b(?:money|payment|rent|deposit|refund|funds)\b")
 _IN_ANY_PLACE = words("change detail entry spot slot call number")
-_REACHES = re.compile(r"(?:text|message|send|give) you\b|let you know (?:at|in|on|tomorrow)")
 _REMINDS = re.compile(
     r"you will|expect|remind|nudge|wake|(?:ping|notify|alert) you|let you know (?:at|in|on)\b|"
     r"(?:give|send) you an? (?:\w+ )?(?:nudge|reminder|heads|ping|buzz|shout|alert|notification)"
@@ -55,6 +55,8 @@ _NOT_LOOKING = words("get_time calculate")
 
 
 def fits(claim: Claim, deed: Deed) -> bool:
+    if is_own(deed):
+        return schedules(claim, deed)
     if claim.verb == "do":
         if deed.is_memory:
             return deed.action.writes and not _places(claim)
@@ -205,19 +207,14 @@ def _fits_memory(claim: Claim, deed: Deed) -> bool:
 
 def keeps(promise: Claim, deed: Deed) -> bool:
     """A reminder keeps a promise to remind. Other later work needs a scheduled job."""
+    if is_own(deed):
+        return keeps_own(promise, deed, bool(_REMINDS.match(promise.text)))
     undoes = deed.kinds & {"delete", "cancel"} or "complete" in deed.ways
     if not deed.action.writes or deed.is_memory or undoes:
         return False
     tool = terms(re.sub("(?<=[a-z])(?=[A-Z])", " ", deed.action.tool))
     if tool & {"schedule", "scheduled", "cron"} and tool & {"task", "job"}:
         return True
-    if deed.action.tool in ("set_reminder", "schedule_call"):  # Our own, which reach the owner.
-        rings = re.match(
-            r"(?:call|ring|phone|wake) you|give you a (?:call|ring|wake)", promise.text
-        )
-        if rings:
-            return deed.action.tool == "schedule_call"
-        return bool(_REMINDS.match(promise.text) or _REACHES.match(promise.text))
     if _REMINDS.match(promise.text) and "from me" not in promise.text:
         return "remind" in deed.kinds or ("add" in deed.kinds and bool(tool & {"task", "todo"}))
     sends_later = "schedule" in tool and bool(tool & PLACES["messages"])
