@@ -1,0 +1,69 @@
+"""Sends notices to the paired chat."""
+
+import asyncio
+from contextlib import nullcontext
+
+from iriis.channels.channel import SendError, Sending
+from iriis.channels.telegram.bot import Bot
+from iriis.channels.telegram.buttons import keyboard_of
+from iriis.channels.telegram.layout import parts_of
+from iriis.core.notices import Notice
+from iriis.core.settings import Settings
+from iriis.store import telegram, telegram_chat
+from iriis.store.database import CONNECTION_ERRORS, Pool
+from iriis.store.telegram_chat import Noted
+
+
+class Telegram:
+    """Each part is noted as the id of its message."""
+
+    def __init__(self, settings: Settings, db: Pool, bot: Bot) -> None:
+        self._public_url = settings.public_url
+        self._db = db
+        self._bot = bot
+        # Keeps one notice's parts together. A ring does not wait for it.
+        self._one_at_a_time = asyncio.Lock()
+
+    async def targets(self, notice: Notice) -> list[str]:
+        chat = (await telegram.state(self._db)).chat
+        return [str(chat)] if chat else []
+
+    async def send(self, sending: Sending) -> None:
+        async with nullcontext() if sending.notice.kind == "ring" else self._one_at_a_time:
+            await self._send(sending)
+
+    async def withdraw(self, sending: Sending) -> None:
+        for message in sending.parts[-1:]:
+            await self._bot.remove_buttons(int(sending.target), int(message))
+
+    async def _send(self, sending: Sending) -> None:
+        notice, link = sending.notice, self._link(sending.notice)
+        parts = parts_of(notice, link)
+        for index in range(len(sending.parts), len(parts)):
+            is_last = index == len(parts) - 1
+            keyboard = keyboard_of(notice, link) if is_last else ()
+            try:
+                if sending.target not in await self.targets(notice):
+                    raise SendError("That Telegram chat is no longer paired.", permanent=True)
+                message = await self._bot.send(int(sending.target), parts[index], keyboard)
+            except SendError as error:
+                so_far = f"Only {index} of {len(parts)} parts arrived. " if index else ""
+                raise SendError(
+                    f"{so_far}{error}", permanent=error.permanent, wait=error.wait
+                ) from None
+            # A question counts as shown only once all of it is.
+            noted = Noted(False, notice.conversation, notice.confirmation if is_last else None)
+            await self._note(sending, message, noted)
+
+    async def _note(self, sending: Sending, message: int, noted: Noted) -> None:
+        while True:
+            try:
+                await telegram_chat.note(self._db, int(sending.target), message, noted)
+                return await sending.note_part(str(message))
+            except CONNECTION_ERRORS:  # Letting go now would send it again.
+                await asyncio.sleep(0.2)
+
+    def _link(self, notice: Notice) -> str | None:
+        if self._public_url and notice.call and notice.kind in ("ring", "missed"):
+            return f"{self._public_url}/#/call/{notice.call}"
+        return None

@@ -1,0 +1,1 @@
+"""The Telegram chat: takes in what the owner says and presses there."""

@@ -1,0 +1,97 @@
+"""Fetches the bot's updates, in one worker at a time."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from iriis.activities.services import Services
+from iriis.channels.channel import SendError
+from iriis.channels.telegram.bot import Bot, open_bot
+from iriis.core.tasks import alongside, unless, wait_at_most
+from iriis.store import telegram, telegram_chat
+from iriis.store.database import CONNECTION_ERRORS, Connection, Pool
+from iriis.store.errors import log_unexpected
+from iriis.telegram.chat import Chat
+from iriis.telegram.commands import COMMANDS
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 25
+_LONGEST_PAUSE = 30
+_FAILURES_BEFORE_WARNING = 3
+# Telegram shows it for five.
+_TYPING_SECONDS = 4
+
+
+async def keep_polling(services: Services) -> None:
+    """Runs until cancelled. While another worker holds the lock, this one stands by."""
+    async with open_bot(services.settings) as bot:
+        while True:
+            try:
+                async with telegram.poller_lock(services.db) as lock:
+                    if lock:
+                        await unless(_beat(lock), _Poller(services, bot).run())
+            except CONNECTION_ERRORS:
+                pass
+            except Exception as error:
+                log_unexpected(log, "Polling Telegram", error)
+                await asyncio.sleep(_LONGEST_PAUSE)
+            await asyncio.sleep(1)
+
+
+async def _beat(lock: Connection) -> None:
+    """Raises once the connection is lost, and the lock with it."""
+    while True:
+        await telegram.beat(lock)
+        await asyncio.sleep(telegram.BEAT_SECONDS)
+
+
+class _Poller:
+    def __init__(self, services: Services, bot: Bot) -> None:
+        self._db: Pool = services.db
+        self._bot = bot
+        self._chat = Chat(services.db, services.workflows, bot)
+        self._heard = asyncio.Event()
+        self._failures = 0
+
+    async def run(self) -> None:
+        async with alongside(self._keep_typing()):
+            while True:
+                try:
+                    await self._poll()
+                except SendError as error:
+                    await self._failed(error)
+
+    async def _poll(self) -> None:
+        me = await self._bot.me()
+        await telegram.meet(self._db, me.id, me.username)
+        if not self._failures:
+            with suppress(SendError):  # The menu is only a convenience.
+                await self._bot.set_commands(COMMANDS)
+        # The first request does not wait, so that the end of an outage shows at once.
+        offset, seconds = None, 0
+        while True:
+            updates = await self._bot.updates(offset, seconds)
+            if seconds or updates:  # A rival poller shows only in a request that waits.
+                self._failures = 0
+            await telegram.set_problem(self._db, None)
+            for update in updates:
+                await self._chat.take(update)
+                self._heard.set()
+            # Only now are they committed. An old offset is dropped, as ids can start anew lower.
+            offset, seconds = (updates[-1].update_id + 1 if updates else None), _POLL_SECONDS
+
+    async def _failed(self, error: SendError) -> None:
+        self._failures += 1
+        await telegram.set_problem(self._db, str(error))
+        if self._failures == _FAILURES_BEFORE_WARNING:
+            log.warning("Messages from Telegram are not arriving. %s", error)
+        pause = min(2 ** min(self._failures, 10) / 4, _LONGEST_PAUSE)
+        await asyncio.sleep(max(pause, error.wait))
+
+    async def _keep_typing(self) -> None:
+        while True:
+            with suppress(SendError, *CONNECTION_ERRORS):
+                if chat := await telegram_chat.typing_in(self._db):
+                    await self._bot.show_typing(chat)
+            await wait_at_most(self._heard, _TYPING_SECONDS)

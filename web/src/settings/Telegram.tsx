@@ -1,0 +1,88 @@
+import { Send } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { api, data, type Schemas } from "../api/client";
+import { type Resource, useResource } from "../api/resource";
+import { timeOf } from "../format";
+import { Button } from "../ui/Button";
+import { CopyButton } from "../ui/CopyButton";
+import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
+import { Row, Section, Verbatim } from "../ui/Layout";
+import { Loaded } from "../ui/Loaded";
+import { Badge, Notice } from "../ui/States";
+
+type State = Resource<Schemas["TelegramState"]>;
+
+export function Telegram() {
+  const state = useResource(() => data(api.GET("/api/telegram")), 2000);
+  const pair = () => openDialog("Pair Telegram", <Code state={state} />);
+  const unpair = () =>
+    askFirst("Unpair Telegram?", "Iriis stops listening and writing to that chat.", "Unpair", () =>
+      api.DELETE("/api/telegram/pairing").then(state.load),
+    );
+  return (
+    <Section title="Telegram" note="Chat with Iriis there, and get its reminders and reports.">
+      <Loaded from={state}>
+        {({ configured, bot, paired, owner, conversation, problem }) =>
+          configured ? (
+            <>
+              {problem && <Notice tone="warn">{problem}</Notice>}
+              <div class="card">
+                <Row
+                  title={
+                    <>
+                      {bot ? `@${bot}` : "Your bot"} {paired && <Badge tone="good">Paired</Badge>}
+                    </>
+                  }
+                  note={
+                    paired
+                      ? `With ${owner} · messages go to “${conversation}”`
+                      : "It answers nobody until it is paired."
+                  }
+                >
+                  {paired ? (
+                    <Button onClick={unpair}>Unpair</Button>
+                  ) : (
+                    <Button icon={Send} onClick={pair}>
+                      Pair
+                    </Button>
+                  )}
+                </Row>
+              </div>
+            </>
+          ) : (
+            <Notice>
+              Make a bot with @BotFather in Telegram, put its token in{" "}
+              <code>TELEGRAM_BOT_TOKEN</code>, and restart Iriis.
+            </Notice>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Code({ state }: { state: State }) {
+  const made = useResource(() => data(api.POST("/api/telegram/pairing")));
+  const paired = state.value.value?.paired;
+  useEffect(() => {
+    if (paired) closeDialog();
+  }, [paired]);
+  return (
+    <Loaded from={made}>
+      {({ code, url, expires }) => (
+        <>
+          <p>Send this code to your bot. It works once, until {timeOf(expires)}.</p>
+          <div class="secret">
+            <Verbatim text={code} />
+            <CopyButton text={code} label="Copy the code" />
+          </div>
+          {url && (
+            <a class="button primary" href={url} target="_blank" rel="noreferrer">
+              Open in Telegram
+            </a>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
