@@ -14,6 +14,7 @@ from iriis.embedded.temporal import temporal
 from iriis.store.database import open_database
 from tests.harness import Processes, environment_for, in_process
 from tests.standins.openai import OpenAIServer
+from tests.standins.telegram import telegram_server
 
 
 def pytest_addoption(parser):
@@ -50,6 +51,12 @@ async def temporal_address(tmp_path_factory):
 @pytest.fixture
 def model():
     with OpenAIServer() as server:
+        yield server
+
+
+@pytest.fixture
+def telegram():
+    with telegram_server() as server:
         yield server
 
 

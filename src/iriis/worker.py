@@ -76,6 +76,10 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         await enter(_temporal_worker(services))
         await enter(alongside(_every(settings.sweep_seconds, lambda: _sweep(services))))
         await enter(alongside(_every(1, partial(_follow_outbox, services))))
+        if settings.telegram_token:
+            from iriis.telegram.poller import keep_polling
+
+            await enter(alongside(keep_polling(services)))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield

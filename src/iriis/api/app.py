@@ -22,6 +22,7 @@ from iriis.api import (
     providers,
     setup,
     sign_in,
+    telegram,
     tool_servers,
     tools,
     turns,
@@ -53,6 +54,7 @@ def app_with_routes() -> FastAPI:
         sign_in,
         setup,
         providers,
+        telegram,
         health,
     ):
         app.include_router(routes.router)

@@ -1,7 +1,7 @@
 """Every channel, built once for each worker."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from iriis.channels.channel import Channel
 from iriis.core.notices import ChannelName
@@ -14,4 +14,10 @@ Channels = Mapping[ChannelName, Channel]
 @asynccontextmanager
 async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]:
     channels: dict[ChannelName, Channel] = {}
-    yield channels
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        if settings.telegram_token:
+            from iriis.channels.telegram.channel import open_telegram
+
+            channels["telegram"] = await enter(open_telegram(settings, db))
+        yield channels

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from iriis.cli import chat, doctor, errors, keys, serve, tools
+from iriis.cli import chat, doctor, errors, keys, serve, telegram, tools
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
 
@@ -21,6 +21,7 @@ app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")
 app.add_typer(keys.app, name="keys")
+app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
 app.command()(serve.api)
 app.command()(serve.worker)

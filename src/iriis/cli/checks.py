@@ -19,7 +19,7 @@ from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
 from iriis.models.embeddings import Embedder
 from iriis.models.router import Router
-from iriis.store import errors, models, owner, tool_servers, workers
+from iriis.store import errors, models, owner, telegram, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 
@@ -90,6 +90,8 @@ async def _parts(
                 state.detail or f"{len(state.tools)} tools",
             )
     yield await _embeddings(settings, db)
+    if settings.telegram_token:
+        yield await check_telegram(settings, db)
     if latest := (await errors.recent(db, None, 1)).items:
         at = latest[0].at.astimezone(zone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
@@ -165,6 +167,22 @@ async def _embeddings(settings: Settings, db: Pool) -> Finding:
             embedder.problem or "The download is slow. Check the connection to huggingface.co."
         )
         return Finding("note", "Embeddings", f"none, so tool search is lexical. {problem}")
+
+
+async def check_telegram(settings: Settings, db: Pool) -> Finding:
+    from iriis.channels.telegram.bot import open_bot
+
+    try:
+        async with open_bot(settings) as bot:
+            me = await bot.me()
+    except IriisError as error:
+        return Finding("fault", "Telegram", str(error))
+    state = await telegram.state(db)
+    if state.polling and state.problem:
+        return Finding("fault", "Telegram", state.problem)
+    if state.chat is None or state.bot != me.id:
+        return Finding("note", "Telegram", f"@{me.username} is not paired; `iriis telegram pair`")
+    return Finding("ok", "Telegram", f"@{me.username} is paired to {state.owner}")
 
 
 async def _local_model(settings: Settings, db: Pool, *, running: bool) -> Finding:

@@ -118,6 +118,12 @@ def _key(value: str) -> str:
     return value
 
 
+def _bot_token(value: str) -> str:
+    if not re.fullmatch(r"\d+:[\w-]+", value, re.A):
+        raise ValueError("a bot's token looks like 123456:ABC-def. Paste it again from @BotFather")
+    return value
+
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 File = Annotated[Path, AfterValidator(Path.expanduser)]
 HttpUrl = Annotated[str, AfterValidator(check_http_url)]
@@ -173,6 +179,11 @@ class Settings(BaseModel):
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
         (), alias="IRIIS_WEB_ALLOW"
     )
+
+    telegram_token: Annotated[str, AfterValidator(_bot_token)] | None = Field(
+        None, alias="TELEGRAM_BOT_TOKEN"
+    )
+    telegram_url: HttpUrl = Field("https://api.telegram.org", alias="TELEGRAM_API_URL")
 
     database_url: Annotated[str, AfterValidator(_postgres_url)] | None = Field(
         None, alias="DATABASE_URL"

@@ -105,10 +105,8 @@ async def switch(db: Db, conversation: str) -> None:
     await db.execute("UPDATE telegram SET conversation = $1", conversation)
 
 
-async def set_problem(db: Db, problem: str | None) -> bool:
-    """Whether that is a change."""
-    query = "UPDATE telegram SET problem = $1 WHERE problem IS DISTINCT FROM $1 RETURNING true"
-    return bool(await db.fetchval(query, problem))
+async def set_problem(db: Db, problem: str | None) -> None:
+    await db.execute("UPDATE telegram SET problem = $1 WHERE problem IS DISTINCT FROM $1", problem)
 
 
 @asynccontextmanager

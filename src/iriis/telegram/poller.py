@@ -9,7 +9,7 @@ from iriis.channels.channel import SendError
 from iriis.channels.telegram.bot import Bot, open_bot
 from iriis.core.tasks import alongside, unless, wait_at_most
 from iriis.store import telegram, telegram_chat
-from iriis.store.database import CONNECTION_ERRORS, Connection, Pool
+from iriis.store.database import CONNECTION_ERRORS, Connection
 from iriis.store.errors import log_unexpected
 from iriis.telegram.chat import Chat
 from iriis.telegram.commands import COMMANDS
@@ -48,11 +48,12 @@ async def _beat(lock: Connection) -> None:
 
 class _Poller:
     def __init__(self, services: Services, bot: Bot) -> None:
-        self._db: Pool = services.db
+        self._db = services.db
         self._bot = bot
         self._chat = Chat(services.db, services.workflows, bot)
         self._heard = asyncio.Event()
         self._failures = 0
+        self._has_menu = False
 
     async def run(self) -> None:
         async with alongside(self._keep_typing()):
@@ -65,9 +66,10 @@ class _Poller:
     async def _poll(self) -> None:
         me = await self._bot.me()
         await telegram.meet(self._db, me.id, me.username)
-        if not self._failures:
-            with suppress(SendError):  # The menu is only a convenience.
+        if not self._has_menu:
+            with suppress(SendError):  # It is only a convenience.
                 await self._bot.set_commands(COMMANDS)
+                self._has_menu = True
         # The first request does not wait, so that the end of an outage shows at once.
         offset, seconds = None, 0
         while True:

@@ -1,4 +1,4 @@
-"""Which conversation a message is for, and whether it can answer the question that is open there."""
+"""Which conversation a message is for, and whether it can answer the open question there."""
 
 from typing import NamedTuple
 

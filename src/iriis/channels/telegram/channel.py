@@ -1,10 +1,11 @@
 """Sends notices to the paired chat."""
 
 import asyncio
-from contextlib import nullcontext
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 
 from iriis.channels.channel import SendError, Sending
-from iriis.channels.telegram.bot import Bot
+from iriis.channels.telegram.bot import Bot, open_bot
 from iriis.channels.telegram.buttons import keyboard_of
 from iriis.channels.telegram.layout import parts_of
 from iriis.core.notices import Notice
@@ -67,3 +68,9 @@ class Telegram:
         if self._public_url and notice.call and notice.kind in ("ring", "missed"):
             return f"{self._public_url}/#/call/{notice.call}"
         return None
+
+
+@asynccontextmanager
+async def open_telegram(settings: Settings, db: Pool) -> AsyncIterator[Telegram]:
+    async with open_bot(settings) as bot:
+        yield Telegram(settings, db, bot)
