@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from iriis.api import (
+    calls,
     confirmations,
     conversations,
     files,
@@ -20,8 +21,10 @@ from iriis.api import (
     links,
     memory,
     providers,
+    search,
     setup,
     sign_in,
+    tasks,
     telegram,
     tool_servers,
     tools,
@@ -44,12 +47,15 @@ def app_with_routes() -> FastAPI:
     for routes in (
         turns,
         conversations,
+        search,
         confirmations,
         tools,
         tool_servers,
         files,
         links,
         memory,
+        calls,
+        tasks,
         keys,
         sign_in,
         setup,

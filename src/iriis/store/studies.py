@@ -31,9 +31,9 @@ async def first(db: Db, quiet: timedelta, patience: timedelta) -> tuple[Study, f
     row = await db.fetchrow(
         """
         SELECT id, kind, subject, tries, extract(epoch FROM greatest(due, least(due + $2, (
-            SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running') THEN now()
-                        ELSE coalesce(max(updated), '-infinity') END + $1
-            FROM conversations WHERE updated <= now()))) - now())::float
+            SELECT CASE WHEN EXISTS (SELECT FROM turns WHERE status = 'running' AND mode = 'chat')
+                THEN now() ELSE coalesce(max(updated), '-infinity') END + $1
+            FROM conversations WHERE updated <= now() AND NOT hidden))) - now())::float
         FROM studies ORDER BY due, id LIMIT 1
         """,
         quiet,
@@ -61,13 +61,40 @@ async def move(db: Db, study: Study, due: datetime) -> None:
     await db.execute("UPDATE studies SET due = $2 WHERE id = $1", study.id, due)
 
 
-async def put_off(db: Db, study: Study, wait: timedelta) -> None:
-    """The others wait too, which keeps their order and spares a model that is down."""
+async def put_off(db: Db, study: Study, wait: timedelta, *, alone: bool) -> None:
+    """The others may wait too, which keeps their order and spares a model that is down."""
     await db.execute(
-        "UPDATE studies SET due = greatest(due, now() + $2), tries = tries + (id = $1)::int",
+        """
+        UPDATE studies SET due = greatest(due, now() + $2), tries = tries + (id = $1)::int
+        WHERE id = $1 OR NOT $3
+        """,
         study.id,
         wait,
+        alone,
     )
+
+
+async def resume(db: Db) -> None:
+    """A model has answered, so those that only waited behind another need wait no longer."""
+    await db.execute(
+        """
+        UPDATE studies SET due = added WHERE tries = 0 AND due > now()
+        AND NOT EXISTS (SELECT FROM sittings WHERE id = subject AND ended IS NULL)
+        """
+    )
+
+
+async def forgotten_since(db: Db, since: datetime) -> list[str]:
+    """What later turns asked to have forgotten, whether or not it had been learned by then."""
+    rows = await db.fetch(
+        """
+        SELECT arguments->>'fact' FROM turns
+        JOIN actions ON actions.turn = turns.id JOIN action_details ON action = actions.id
+        WHERE turns.created > $1 AND tool = 'forget'
+        """,
+        since,
+    )
+    return [row[0] for row in rows if row[0]]
 
 
 async def any_due(db: Db) -> bool | None:
@@ -90,7 +117,7 @@ async def any_news(db: Db, since: datetime) -> bool:
     """Whether the owner has said, written or imported anything."""
     found = await db.fetchval(
         """
-        SELECT EXISTS (SELECT FROM conversations WHERE updated > $1)
+        SELECT EXISTS (SELECT FROM conversations WHERE updated > $1 AND NOT hidden)
         OR EXISTS (SELECT FROM sources WHERE at > $1 AND origin IN ('owner', 'import'))
         """,
         since,
@@ -103,7 +130,7 @@ async def hours_active(db: Db, zone: str, days: int) -> dict[int, int]:
     rows = await db.fetch(
         """
         SELECT extract(hour FROM created AT TIME ZONE $1)::int, count(*) FROM turns
-        WHERE created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
+        WHERE mode = 'chat' AND created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
         """,
         zone,
         days,
