@@ -1,4 +1,5 @@
 import threading
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -78,7 +79,8 @@ async def test_only_the_owners_press_approves_and_only_once(iriis, telegram, mod
 
 async def test_a_command_is_a_press_away_and_buttons_go_with_the_question(iriis, telegram, model):
     command = "rm -r 'a<b' && ls"
-    question = await asked(iriis, telegram, model, ("mail__run_command", {"command": command}))
+    call = "mail__run_command", {"command": command, "purpose": "Clear the folder"}
+    question = await asked(iriis, telegram, model, call)
     assert command not in question.text
     telegram.press(question, question.buttons["Show the command"])
     assert (await arrival(telegram, 2)).text == command and question.buttons
@@ -148,3 +150,14 @@ async def test_each_message_finds_its_conversation(iriis, telegram, model):
     telegram.press(choice, trip)
     await taken(telegram)
     assert (await iriis.get("/api/telegram"))["conversation"] == "trip"
+
+
+async def test_a_ring_is_declined_by_its_button(iriis, telegram):
+    soon = datetime.now(UTC) + timedelta(seconds=2)
+    call = await iriis.post("/api/calls", reason="Time to leave", when=soon.isoformat())
+    ring = await arrival(telegram, 1)
+    assert ring.text == "Iriis is calling\n\nTime to leave"
+    telegram.press(ring, ring.buttons["Decline"])
+    await taken(telegram)
+    assert (await iriis.get(f"/api/calls/{call['id']}"))["status"] == "declined"
+    assert await settled(iriis.backend.db) == [("withdrawn", None)] and not ring.buttons

@@ -48,6 +48,9 @@ async def test_a_kill_during_a_stalled_send_loses_and_repeats_nothing(environmen
         said = [text for role, text in await iriis.messages() if role == "user"]
         assert said == ["Tell me a lot.", "Hello?"]
         assert TOKEN not in processes.output
+        assert "@iriis_bot is paired to Ada" in (await processes.run("telegram")).stdout
+        await processes.run("telegram", "unpair")
+        assert not (await iriis.get("/api/telegram"))["paired"]
 
 
 async def test_update_41_before_and_after_a_restart_is_one_turn(run, telegram, model, monkeypatch):

@@ -118,6 +118,7 @@ async def test_nothing_is_sent_while_telegram_has_asked_for_a_pause(settings, te
 
 
 async def test_the_token_is_in_no_log_and_no_error(settings, telegram, caplog):
+    caplog.set_level(logging.ERROR, "uvicorn")  # The stand-in's own log.
     caplog.set_level(logging.DEBUG)
     telegram.faults["getMe"] = [Refusal(f"No route /bot{TOKEN}/getMe", 404)]
     for url in (telegram.url, f"http://127.0.0.1:{free_port()}"):
