@@ -7,9 +7,8 @@ from iriis.activities import calls as call_life
 from iriis.activities import tasks as task_life
 from iriis.activities.services import Services
 from iriis.core.settings import Settings
-from iriis.core.tasks import wait_at_most
 from iriis.core.workflows import Kind, Workflows
-from iriis.store import calls, conversations, deliveries, owner, studies, tasks, turns
+from iriis.store import calls, conversations, owner, studies, tasks, turns, wakes
 from iriis.store.database import Pool
 
 
@@ -29,15 +28,8 @@ async def sweep(services: Services) -> None:
     if (any_due := await studies.any_due(db)) is not None:
         await _ensure(workflows, "learning", workflows.installation, any_due)
     await workflows.start("nightly", workflows.installation)
-
-
-async def follow_outbox(services: Services) -> None:
-    """Whoever adds a delivery only commits it. This gives it its workflow, and is its sweep."""
-    with services.listener.watch(deliveries.TOPIC) as changed:
-        while True:
-            for delivery, due in (await deliveries.unfinished(services.db)).items():
-                await _ensure(services.workflows, "delivery", delivery, due)
-            await wait_at_most(changed, services.settings.sweep_seconds)
+    if (await wakes.bounds(db, services.settings)).on:
+        await workflows.start("wake", workflows.installation)
 
 
 async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:

@@ -12,15 +12,21 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from iriis.api import (
+    autonomy,
     calls,
     confirmations,
     conversations,
+    deliveries,
+    export,
     files,
     health,
+    imports,
+    journal,
     keys,
     links,
     memory,
     providers,
+    push,
     search,
     setup,
     sign_in,
@@ -29,6 +35,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    when,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -54,8 +61,15 @@ def app_with_routes() -> FastAPI:
         files,
         links,
         memory,
+        deliveries,
+        push,
         calls,
         tasks,
+        autonomy,
+        journal,
+        imports,
+        export,
+        when,
         keys,
         sign_in,
         setup,

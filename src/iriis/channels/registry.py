@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from iriis.channels.channel import Channel
+from iriis.channels.ntfy import open_ntfy
+from iriis.channels.push import Push
 from iriis.core.notices import ChannelName
 from iriis.core.settings import Settings
 from iriis.store.database import Pool
@@ -13,9 +15,11 @@ Channels = Mapping[ChannelName, Channel]
 
 @asynccontextmanager
 async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]:
-    channels: dict[ChannelName, Channel] = {}
+    channels: dict[ChannelName, Channel] = {"push": Push(settings, db)}
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
+        if settings.ntfy_url:
+            channels["ntfy"] = await enter(open_ntfy(settings.ntfy_url, settings, db))
         if settings.telegram_token:
             from iriis.channels.telegram.channel import open_telegram
 
