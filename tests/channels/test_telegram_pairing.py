@@ -34,8 +34,12 @@ async def test_only_the_sender_of_the_code_is_heard_until_unpaired(start, telegr
     telegram.add(message={"of": "a shape that Iriis does not know"})
     await taken(telegram)
     assert await iriis.get("/api/telegram") == {
-        "configured": True, "bot": "iriis_bot", "paired": True, "owner": "Ada",
-        "conversation": "main", "problem": None,
+        "configured": True,
+        "bot": "iriis_bot",
+        "paired": True,
+        "owner": "Ada",
+        "conversation": "main",
+        "problem": None,
     }
     assert (await check_telegram(settings, db)).detail == "@iriis_bot is paired to Ada"
     wrong_token = settings.model_copy(update={"telegram_token": "1:mistyped-token"})

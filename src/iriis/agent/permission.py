@@ -211,6 +211,6 @@ def _essence(arguments: JsonObject) -> JsonObject:
 def _after_outside_text(state: TurnState, action: Action) -> bool:
     """Calls of the same step were all decided before any of their results was read."""
     turn = state.turn
-    if turn.mode == "autonomy" or (turn.mode != "chat" and OUTSIDE_MARK in turn.text):
-        return True  # A model wrote its brief, or some of it.
+    if turn.mode == "autonomy" or OUTSIDE_MARK in turn.text:
+        return True  # A model wrote its brief, or some of it; or the message was forwarded.
     return any(each.step < action.step and each.gave_outside_text for each in state.actions)

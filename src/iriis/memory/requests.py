@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from iriis.core.actions import turn_of
+from iriis.core.actions import OUTSIDE_MARK, turn_of
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Source
 from iriis.core.turns import TurnState
 from iriis.memory.mind import Learned, UnfitError, learn
@@ -70,6 +70,9 @@ async def _asking(db: Connection, action: str) -> _Asking:
     # Iriis's own words can pass it on long after: in a summary, a report, or what a search finds.
     outside = await ledger.outside_tools(db, state.turn.conversation, call)
     outside += ["a task's report"] * any(each.relayed for each in history.exchanges)
+    if state.turn.mode == "chat":
+        texts = (state.turn.text, *(each.asked for each in history.exchanges))
+        outside += ["a forwarded message"] * any(OUTSIDE_MARK in text for text in texts)
     outside += {each.tool for each in state.actions} & {"search_conversation"}
     return _Asking(state, said["user"][0], outside)
 
