@@ -15,6 +15,7 @@ from iriis.store.database import open_database
 from tests.harness import Processes, environment_for, in_process
 from tests.ntfy import Topic, ntfy_server
 from tests.standins.openai import OpenAIServer
+from tests.standins.telegram import telegram_server
 
 
 def pytest_addoption(parser):
@@ -63,6 +64,12 @@ def ntfy(ntfy_serve):
 @pytest.fixture
 def model():
     with OpenAIServer() as server:
+        yield server
+
+
+@pytest.fixture
+def telegram():
+    with telegram_server() as server:
         yield server
 
 

@@ -108,6 +108,10 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
         await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(alongside(_every(1, backend.recall.indexer.run)))
+        if settings.telegram_token:
+            from iriis.telegram.poller import keep_polling
+
+            await enter(alongside(keep_polling(services)))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield

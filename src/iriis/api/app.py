@@ -31,6 +31,7 @@ from iriis.api import (
     setup,
     sign_in,
     tasks,
+    telegram,
     tool_servers,
     tools,
     turns,
@@ -73,6 +74,7 @@ def app_with_routes() -> FastAPI:
         sign_in,
         setup,
         providers,
+        telegram,
         health,
     ):
         app.include_router(routes.router)

@@ -20,4 +20,8 @@ async def open_channels(settings: Settings, db: Pool) -> AsyncIterator[Channels]
         enter = stack.enter_async_context
         if settings.ntfy_url:
             channels["ntfy"] = await enter(open_ntfy(settings.ntfy_url, settings, db))
+        if settings.telegram_token:
+            from iriis.channels.telegram.channel import open_telegram
+
+            channels["telegram"] = await enter(open_telegram(settings, db))
         yield channels

@@ -24,7 +24,7 @@ from iriis.memory.indexing import FEW
 from iriis.models.embeddings import Embedder
 from iriis.models.reranker import Reranker
 from iriis.models.router import Router
-from iriis.store import errors, models, owner, search_backlog, tool_servers, workers
+from iriis.store import errors, models, owner, search_backlog, telegram, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 
@@ -100,6 +100,8 @@ async def _parts(
     yield await _reranker(settings)
     for finding in await _channels(settings, db):
         yield finding
+    if settings.telegram_token:
+        yield await check_telegram(settings, db)
     if latest := (await errors.recent(db, None, 1)).items:
         at = latest[0].at.astimezone(zone)
         yield Finding("note", "Errors", f"the last was at {at:%Y-%m-%d %H:%M}; see `iriis errors`")
@@ -203,6 +205,22 @@ async def _reranker(settings: Settings) -> Finding:
                     return Finding("ok", "Reranker", "answers")
         problem = reranker.problem or _SLOW_DOWNLOAD
         return Finding("note", "Reranker", f"none, so searches rank a little worse. {problem}")
+
+
+async def check_telegram(settings: Settings, db: Pool) -> Finding:
+    from iriis.channels.telegram.bot import open_bot
+
+    try:
+        async with open_bot(settings) as bot:
+            me = await bot.me()
+    except IriisError as error:
+        return Finding("fault", "Telegram", str(error))
+    state = await telegram.state(db)
+    if state.polling and state.problem:
+        return Finding("fault", "Telegram", state.problem)
+    if state.chat is None or state.bot != me.id:
+        return Finding("note", "Telegram", f"@{me.username} is not paired; `iriis telegram pair`")
+    return Finding("ok", "Telegram", f"@{me.username} is paired to {state.owner}")
 
 
 async def _local_model(settings: Settings, db: Pool, *, running: bool) -> Finding:
