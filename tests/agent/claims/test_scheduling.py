@@ -33,7 +33,7 @@ CASES = {
         ["I called you.", "I've called Dana.", "I'll call Dana at 7.", "I've sent the email."],
     ),
     "Find me a ferry, and book it.": (
-        did("schedule_task", "The task is set for now.", title="Ferry", goal="Find and book a ferry"),
+        did("schedule_task", "The task is set for now.", title="Ferry", goal="Book a ferry"),
         [
             "On it.", "I'll get back to you.", "I've started a background task for that.",
             "I'm looking into it now.", "I'll look into it and let you know.", "Leave it with me.",
