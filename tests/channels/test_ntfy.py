@@ -1,5 +1,7 @@
 """Against a real ntfy server."""
 
+import socket
+
 import pytest
 
 from iriis.core.errors import SettingsError
@@ -58,6 +60,16 @@ async def test_a_missing_token_is_shown_with_its_remedy_and_the_topic_never_is(s
     state = await channel(without, "ntfy")
     assert state["status"] == "failing" and "NTFY_TOKEN" in state["detail"]
     assert topic.url[-32:] not in str([state, await without.items("/api/deliveries")])
+
+
+async def test_a_server_that_is_down_is_named(start):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        server = f"127.0.0.1:{deaf.getsockname()[1]}"
+        iriis = await start(NTFY_URL=f"http://{server}/topic")
+        await iriis.post("/api/deliveries/test")
+        await settled(iriis)
+    assert f"ntfy at {server} could not be reached" in (await channel(iriis, "ntfy"))["detail"]
 
 
 async def test_doctor_reports_the_channels(processes, ntfy):

@@ -4,6 +4,7 @@ import asyncio
 
 from temporalio.client import WorkflowExecutionStatus
 
+from iriis.store import deliveries
 from iriis.workflows import delivery
 from tests.channels.support import channel, outcomes, ring, say, settled, stop_ringing, subscribe
 from tests.harness import eventually
@@ -56,6 +57,36 @@ async def test_a_ring_that_is_withdrawn_in_flight_is_taken_back_after_it(
     [row] = await iriis.items("/api/deliveries")
     await handle_of(iriis, "delivery", row["id"]).result()
     await check(request, "delivery", handle_of(iriis, "delivery", row["id"]))
+
+
+async def test_a_withdrawal_just_as_a_send_ends_does_not_wait_for_the_others(
+    iriis, service, monkeypatch
+):
+    well, stalled = [await subscribe(iriis, service) for _ in range(2)]
+    stalled.open.clear()
+    ending, may_end, open_send = asyncio.Event(), asyncio.Event(), deliveries.open_send
+
+    async def slow_to_end(db, id):
+        if (send := await open_send(db, id)) is None:
+            ending.set()
+            await may_end.wait()
+        return send
+
+    monkeypatch.setattr(deliveries, "open_send", slow_to_end)
+    call = await ring(iriis)
+    await ending.wait()
+    await stop_ringing(iriis, call)
+    [row] = await iriis.items("/api/deliveries")
+
+    async def has_looked_again():
+        events = (await handle_of(iriis, "delivery", row["id"]).fetch_history()).events
+        return sum(each.HasField("marker_recorded_event_attributes") for each in events) > 1
+
+    await eventually(has_looked_again)
+    may_end.set()
+    await eventually(lambda: well.kinds == ["call", "ended"], seconds=10)
+    stalled.open.set()
+    await settled(iriis)
 
 
 async def test_a_long_history_is_left_behind_and_a_lost_workflow_is_replaced(

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from cryptography.hazmat.primitives.asymmetric import ec
 from fastapi import APIRouter, Request
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -15,7 +14,6 @@ from iriis.api.auth import Caller, CallerDep
 from iriis.api.backend import BackendDep
 from iriis.api.devices import device_name
 from iriis.api.origins import is_from_us
-from iriis.channels.vapid import load_vapid
 from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.fetch import check_for_post
 from iriis.store import push
@@ -24,7 +22,6 @@ from iriis.store.pages import Page
 router = APIRouter(prefix="/api/push", tags=["notifications"])
 
 _AUTH_BYTES = 16
-_POINT_BYTES = 65
 
 
 def _decode(value: str) -> bytes:
@@ -32,9 +29,10 @@ def _decode(value: str) -> bytes:
 
 
 def _point(value: str) -> str:
+    from iriis.channels.encryption import is_device_key  # It would slow every start.
+
     with suppress(ValueError):
-        ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), _decode(value))
-        if len(_decode(value)) == _POINT_BYTES:
+        if is_device_key(_decode(value)):
             return value
     raise ValueError("It must be an uncompressed P-256 public key, in base64url")
 
@@ -75,6 +73,8 @@ class PushDevice:
 @router.get("/key")
 async def push_key(backend: BackendDep) -> PushKey:
     """The `applicationServerKey` to subscribe with."""
+    from iriis.channels.vapid import load_vapid  # It would slow every start.
+
     return PushKey((await load_vapid(backend.db)).public_key)
 
 

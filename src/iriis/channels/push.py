@@ -3,22 +3,23 @@
 import json
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-import http_ece  # type: ignore[import-untyped]
 import httpx2
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from iriis.channels.alerts import Alert, alert_of
 from iriis.channels.answers import refusal
 from iriis.channels.channel import SendError, Sending
-from iriis.channels.vapid import Vapid, load_vapid, subject_among
 from iriis.core.fetch import FetchError, NotPublicError, post
 from iriis.core.notices import Notice, NoticeKind
 from iriis.core.settings import Settings
 from iriis.store import push
 from iriis.store.database import Pool
 from iriis.store.push import Subscription
+
+if TYPE_CHECKING:
+    from iriis.channels.vapid import Vapid
 
 # Encrypted, this fills the 4,096 bytes that every push service has to take.
 _LARGEST_PAYLOAD = 3_993
@@ -82,6 +83,10 @@ class Push:
     async def _post(
         self, device: Subscription, tag: str, payload: bytes, handling: _Handling
     ) -> None:
+        # Their libraries would slow every start.
+        from iriis.channels.encryption import encrypt
+        from iriis.channels.vapid import load_vapid, subject_among
+
         self._vapid = self._vapid or await load_vapid(self._db)
         url = httpx2.URL(device.endpoint)
         subject = subject_among((self._settings.public_url, device.origin))
@@ -96,12 +101,7 @@ class Push:
             # It replaces one with the same topic that is still waiting for the device.
             "Topic": UUID(tag).hex,
         }
-        body = http_ece.encrypt(
-            payload,
-            private_key=ec.generate_private_key(ec.SECP256R1()),
-            dh=device.p256dh,
-            auth_secret=device.auth,
-        )
+        body = encrypt(payload, device.p256dh, device.auth)
         try:
             response = await post(
                 device.endpoint, body, headers, allow=self._settings.web_allow, seconds=_SECONDS
