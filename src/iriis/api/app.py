@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from iriis.api import (
+    autonomy,
     calls,
     confirmations,
     conversations,
@@ -33,6 +34,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    when,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -62,9 +64,11 @@ def app_with_routes() -> FastAPI:
         push,
         calls,
         tasks,
+        autonomy,
         journal,
         imports,
         export,
+        when,
         keys,
         sign_in,
         setup,
