@@ -14,8 +14,8 @@ SCREENS = {
     "settings/general": "Europe/Berlin",
     "settings/models": "OpenRouter",
     "settings/tools": "Down",
-    "settings/devices": "This device",
     "settings/notifications": "NTFY_URL",
+    "settings/devices": "This device",
 }
 
 
