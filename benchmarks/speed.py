@@ -33,6 +33,8 @@ CASES = {
 
 def respond(request):
     """The same script for both: three reads where the message asks for them, then the answer."""
+    if not request.get("tools"):  # Iriis learns between turns, as it would for an owner.
+        return "{}"
     messages = request["messages"]
     asked = max(place for place, each in enumerate(messages) if each["role"] == "user")
     text, done = (
@@ -169,7 +171,8 @@ async def compare(model, askers, turns):
 async def main(turns):
     with tempfile.TemporaryDirectory() as folder, OpenAIServer() as model:
         model.respond = respond
-        async with Processes(environment_for(Path(folder) / "iriis", model)) as processes:
+        environment = environment_for(Path(folder) / "iriis", model) | {"IRIIS_LEARNING": "on"}
+        async with Processes(environment) as processes:
             iriis, seconds = await warm_start(processes)
             await asyncio.sleep(10)
             print(f"Warm start to /healthz: {seconds:.1f} s\nIdle memory: {memory(iriis)}")

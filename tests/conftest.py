@@ -25,7 +25,14 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 async def postgres_url(tmp_path_factory):
     async with postgres(Settings(home=tmp_path_factory.mktemp("postgres"))) as url:
+        async with open_database(database_url(url, "template1")):
+            pass  # Each new database is a copy of this one, and so needs no migrating.
         yield url
+
+
+def database_url(postgres_url, name):
+    parts = urlsplit(postgres_url)
+    return f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}".removesuffix("?")
 
 
 async def create_database(postgres_url):
@@ -33,8 +40,12 @@ async def create_database(postgres_url):
     connection = await asyncpg.connect(postgres_url)
     await connection.execute(f"CREATE DATABASE {name}")
     await connection.close()
-    parts = urlsplit(postgres_url)
-    return f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}".removesuffix("?")
+    connection = await asyncpg.connect(url := database_url(postgres_url, name))
+    await connection.execute(
+        "UPDATE installation SET id = gen_random_uuid(); UPDATE owner SET last_night = now()"
+    )
+    await connection.close()
+    return url
 
 
 @pytest.fixture
@@ -82,9 +93,9 @@ async def start(tmp_path, model, postgres_url, temporal_address):
             if servers:
                 (tmp_path / "mcp_servers.yaml").write_text(json.dumps({"servers": servers}))
             environment = environment_for(tmp_path, model) | variables
-            database_url = await create_database(postgres_url)
+            url = await create_database(postgres_url)
             return await stack.enter_async_context(
-                in_process(environment, database_url, temporal_address, wait=wait)
+                in_process(environment, url, temporal_address, wait=wait)
             )
 
         yield start

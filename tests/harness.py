@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -21,6 +22,8 @@ from iriis.core.tls import trusting_only
 from iriis.worker import run_worker
 
 KEY = "key-for-tests"
+
+_USUAL_TRUST = ssl.create_default_context()  # Slow to make.
 
 
 def free_port():
@@ -45,12 +48,14 @@ def environment_for(home, model):
 async def eventually(check, seconds=30):
     """Poll `check`, a function or a threading.Event, until it gives something true."""
     check = check.is_set if isinstance(check, threading.Event) else check
+    pause = 0.01
     async with asyncio.timeout(seconds):
         while True:
             result = check()
             if result := await result if inspect.isawaitable(result) else result:
                 return result
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.2, 0.1)  # A long wait should leave the cores to others.
 
 
 @dataclass
@@ -121,7 +126,7 @@ class Client:
             base_url=self.url,
             headers={"Authorization": f"Bearer {KEY}"},
             timeout=120,
-            verify=trusting_only(Path(certificate)) if certificate else True,
+            verify=trusting_only(Path(certificate)) if certificate else _USUAL_TRUST,
         )
 
     def chat(self, text, **fields):

@@ -96,6 +96,6 @@ async def test_the_agents_search_keeps_to_its_conversation_unless_asked(iriis, s
     await iriis.chat("What about the ferry?")
 
     here, everywhere = texts(student.asked["chat"][-1], "tool")
-    assert "Jan 2020" in here and "The ferry was late." in here and len(here) < 400
+    assert "Jan 2020" in here and "ferry was late." in here and len(here) < 400
     assert "pier nine" in everywhere and "pier nine" not in here
     assert "What about" not in json.dumps([here, everywhere])

@@ -7,6 +7,7 @@ import psutil
 
 from iriis.core.files import write_private
 from iriis.core.settings import load_settings
+from iriis.memory.recall import Recall
 from iriis.models.embeddings import Embedder
 from iriis.servers import builtin_servers
 from iriis.tools.routing import ToolRouter
@@ -55,8 +56,10 @@ def declare(home, servers):
 async def toolbox_of(db, home, servers, **variables):
     declare(home, servers)
     settings = load_settings({"IRIIS_HOME": str(home)} | variables)
-    routing = ToolRouter(ToolIndex(Embedder(settings.cache)))
-    builtins = builtin_servers(settings, db, routing, lambda: toolbox.servers)
+    embedder = Embedder(settings.cache)
+    routing, recall = ToolRouter(ToolIndex(embedder)), Recall(db, embedder)
+    # Nothing here schedules anything, so there need be no Temporal.
+    builtins = builtin_servers(settings, db, recall, None, None, routing, lambda: toolbox.servers)
     async with open_toolbox(db, settings, builtins) as toolbox:
         yield toolbox
 

@@ -9,6 +9,8 @@ from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
 
 from iriis.worker import WORKFLOWS
+from tests.away.support import within
+from tests.away.test_autonomy import Mind
 from tests.harness import eventually
 from tests.memory.conftest import LEARNING
 from tests.memory.test_nights import night
@@ -54,6 +56,22 @@ async def test_fresh_histories_of_learning_replay(start, request):
     await night(iriis)
     for kind in ("learning", "nightly"):
         await check(request, kind, handle_of(iriis, kind, iriis.backend.installation))
+
+
+async def test_fresh_histories_of_later_work_replay(start, model, request):
+    iriis = await start(IRIIS_RING_SECONDS="0.2", IRIIS_ROUND_PAUSE_SECONDS="0.05")
+    model.script("One.\nSTATUS: continue", "Two.\nSTATUS: done")
+    for kind, body in {
+        "call": {"when": within(0.2), "reason": "Up"},
+        "reminder": {"when": within(0.2), "reason": "Up"},
+        "task": {"title": "Ferry", "goal": "Find one."},
+    }.items():
+        id = (await iriis.post(f"/api/{kind}s", **body))["id"]
+        await iriis.backend.workflows.wake(kind, id)
+        await handle_of(iriis, kind, id).result()
+        await check(request, kind, handle_of(iriis, kind, id))
+    await Mind(iriis, model).begin()
+    await check(request, "wake", handle_of(iriis, "wake", iriis.backend.installation))
 
 
 def handle_of(iriis, kind, row):

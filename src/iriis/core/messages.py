@@ -10,6 +10,7 @@ from iriis.core.text import estimate_tokens
 JsonObject = dict[str, JsonValue]
 
 _MESSAGE_OVERHEAD_TOKENS = 5
+_TOOL_OVERHEAD_TOKENS = 16
 _IMAGE_TOKENS = 800
 
 
@@ -23,7 +24,10 @@ class ToolSpec:
 
     @property
     def tokens(self) -> int:
-        return estimate_tokens(self.name + self.description + json.dumps(self.parameters)) + 10
+        return (
+            estimate_tokens(self.name + self.description + json.dumps(self.parameters))
+            + _TOOL_OVERHEAD_TOKENS
+        )
 
 
 @dataclass(frozen=True)

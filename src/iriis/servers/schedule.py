@@ -91,7 +91,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
 
     @server.tool(structured_output=False)
     async def set_reminder(text: str, when: str, context: Context, repeat: str = "") -> str:
-        """Send the owner a reminder later. `when`: like "in 5 minutes", "tomorrow 9am" or ISO. `repeat`: like "daily"."""  # noqa: E501
+        """Remind the owner later. `when`: ISO, or words with am/pm. `repeat`: like "daily"."""
         return await add("reminder", text, when, repeat, context)
 
     @server.tool(structured_output=False)
@@ -103,7 +103,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
     async def schedule_task(
         title: str, goal: str, context: Context, when: str = "", repeat: str = ""
     ) -> str:
-        """Do long work in the background, now or later, or keep watch with `repeat`. `goal` must stand alone."""  # noqa: E501
+        """Work in the background, now or later; with `repeat`, keep watch. Give a whole `goal`."""
         async with refusals():
             by = await origin_of(context)
             if not (task := await tasks.get(db, by.id)):

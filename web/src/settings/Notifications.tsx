@@ -6,6 +6,7 @@ import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
 import { Badge } from "../ui/States";
+import { Telegram } from "./Telegram";
 
 const STATUSES = {
   off: <Badge>Off</Badge>,
@@ -19,6 +20,7 @@ export function Notifications() {
     <>
       <PushDevices />
       <Ntfy />
+      <Telegram />
       <TestNotification />
       <Failures />
     </>
