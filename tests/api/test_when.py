@@ -18,3 +18,10 @@ async def test_what_is_unclear_is_422(shared):
         response = await shared.http.get("/api/when", params={"text": text, "now": now})
         assert response.status_code == 422
         assert response.json()["detail"]
+
+
+async def test_with_a_repeat_it_is_read_as_a_schedule(shared):
+    read = await shared.get("/api/when", text="9am", repeat="weekdays", now=NOW)
+    assert read["repeats"] == "every weekday at 09:00"
+    past = {"text": "2020-01-01T09:00:00Z", "repeat": ""}
+    assert "has passed" in (await shared.http.get("/api/when", params=past)).json()["detail"]

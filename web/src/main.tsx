@@ -4,6 +4,8 @@ import "./styles/shell.css";
 import "./styles/chat.css";
 import "./styles/markdown.css";
 import "./styles/memory.css";
+import "./styles/schedule.css";
+import "./styles/calls.css";
 import { render } from "preact";
 import { followNotifications } from "./notifications/opening";
 import { App } from "./shell/App";

@@ -24,6 +24,8 @@ const REASONS: Partial<Record<NonNullable<Receipt["reason"]>, string>> = {
   blocked: "Blocked",
   repeat: "Already done",
 };
+// The call itself never runs. Its question in the chat has a receipt of its own.
+const PROPOSED = { Icon: Hourglass, tone: "warn", words: "Held for your approval" };
 
 /** `mail__send_email` as “Send email (mail)”. */
 export function toolTitle(name: string): string {
@@ -48,7 +50,7 @@ export function Receipts({ receipts }: { receipts: Receipt[] }) {
 }
 
 export function ReceiptLine({ receipt: { tool, status, reason } }: { receipt: Receipt }) {
-  const { Icon, tone, words } = STATUSES[status];
+  const { Icon, tone, words } = reason === "proposed" ? PROPOSED : STATUSES[status];
   return (
     <>
       <span class={`mark ${tone}`}>

@@ -17,31 +17,39 @@ export type TurnEvent = { id: number } & (
 // The server writes a comment every 15 s, so a longer silence is a link that died unannounced.
 const SILENCE_MS = 40_000;
 
-/** One connection to a turn's events. */
-export class EventStream {
-  private readonly aborter = new AbortController();
-  readonly events: AsyncGenerator<TurnEvent, void>;
+interface Options {
+  body?: object;
+  after?: number;
+  /** Called at each of the server's signs of life. */
+  onPing?: () => void;
+}
 
-  constructor(path: string, options: { body?: object; after?: number } = {}) {
-    const { body, after } = options;
+/** One connection to a stream of events: by default, a turn's. */
+export class EventStream<Event = TurnEvent> {
+  private readonly aborter = new AbortController();
+  readonly events: AsyncGenerator<Event, void>;
+
+  constructor(path: string, options: Options = {}) {
+    const { body, after, onPing } = options;
     const request = new Request(path, {
       method: body ? "POST" : "GET",
       headers: { "Content-Type": "application/json", "Last-Event-ID": String(after ?? 0) },
       body: body ? JSON.stringify(body) : null,
       signal: this.aborter.signal,
     });
-    this.events = this.read(request);
+    this.events = this.read(request, onPing);
   }
 
   close() {
     this.aborter.abort();
   }
 
-  private async *read(request: Request): AsyncGenerator<TurnEvent, void> {
-    const ready: TurnEvent[] = [];
+  private async *read(request: Request, onPing?: () => void): AsyncGenerator<Event, void> {
+    const ready: Event[] = [];
     const parser = createParser({
       onEvent: ({ id, event, data }) =>
-        ready.push({ id: Number(id), name: event, data: JSON.parse(data) } as TurnEvent),
+        ready.push({ id: Number(id), name: event, data: JSON.parse(data) } as Event),
+      onComment: onPing,
     });
     const response = await this.unlessSilent(send(request));
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -3,6 +3,8 @@ import { api, data, messageOf, type Schemas } from "../api/client";
 import type { EventStream } from "../api/events";
 import { PagedResource } from "../api/resource";
 import { inTurn, poll } from "../api/waiting";
+import { wordsOf } from "../markdown/parse";
+import { announce } from "../ui/toast";
 import { LiveTurn } from "./liveTurn";
 import { type Outgoing, outbox, receivers } from "./outbox";
 
@@ -87,6 +89,7 @@ export class Conversation {
       const count = erased ? (this.messages.peek()?.length ?? 0) : 0;
       const page = changed ? await this.page(Math.min(Math.max(count, PAGE), LARGEST_PAGE)) : null;
       batch(() => {
+        if (page) this.announceUnasked(page.items);
         if (page) this.merge(page.items.toReversed(), page.next, erased);
         if (JSON.stringify(state) !== JSON.stringify(before)) this.state.value = state;
         this.error.value = "";
@@ -117,6 +120,25 @@ export class Conversation {
   private page(limit: number, cursor?: string) {
     const params = { path: { name: this.name }, query: { limit, cursor } };
     return data(api.GET("/api/conversations/{name}/messages", { params }));
+  }
+
+  /** A reminder or a report has no turn, whose stream would tell a screen reader of it. */
+  private announceUnasked(newest: Message[]) {
+    const shown = this.messages.peek();
+    if (!shown) return;
+    const last = shown.reduce((most, each) => Math.max(most, each.id), 0);
+    const fresh = newest.filter(
+      (each) => each.id > last && each.role === "assistant" && !each.turn,
+    );
+    if (fresh.length)
+      announce(
+        wordsOf(
+          fresh
+            .map((each) => each.text)
+            .reverse()
+            .join("\n\n"),
+        ),
+      );
   }
 
   private merge(newest: Message[], next: string | null | undefined, erased: boolean) {

@@ -1,3 +1,7 @@
+import { useSignal } from "@preact/signals";
+import { useLoading } from "../api/resource";
+import { OnOff } from "../autonomy/OnOff";
+import { autonomy, changeAutonomy } from "../autonomy/state";
 import { Button } from "../ui/Button";
 import { Section } from "../ui/Layout";
 import { Doorway } from "./Doorway";
@@ -6,10 +10,25 @@ import { ProviderForm } from "./ProviderForm";
 import { changeSetup, type Setup } from "./setup";
 
 export function FirstRun({ state }: { state: Setup }) {
-  const finish = () => changeSetup({ done: true });
+  useLoading(autonomy);
+  const stored = autonomy.value.value;
+  // Kept until the end, or it would wake with no model to think with.
+  const wanted = useSignal<boolean | undefined>(undefined);
+  async function finish() {
+    if (wanted.value !== undefined) await changeAutonomy({ on: wanted.value });
+    await changeSetup({ done: true });
+  }
   return (
     <Doorway title="Welcome to Iriis">
-      <p>Choose the model that it thinks with. You can change this later, in Settings.</p>
+      <p>First, choose whether it does more than you ask. You can change this under Autonomy.</p>
+      <div class="card">
+        <OnOff
+          on={wanted.value ?? stored?.on ?? false}
+          locked={stored?.locked ?? false}
+          onChange={async (on) => (wanted.value = on)}
+        />
+      </div>
+      <p>Then choose the model that it thinks with. You can change this later, in Settings.</p>
       {!state.models_locked && (
         <Section title="A hosted model" note="Faster and more able. Several have a free allowance.">
           <div class="card padded">

@@ -1,12 +1,16 @@
+import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
+import { keepWantedCall, takeWantedCall } from "../calls/detour";
 import { route } from "../shell/route";
 import { Field, Form } from "../ui/Form";
 import { Notice } from "../ui/States";
 import { Doorway } from "./Doorway";
 
 export function SignIn() {
+  useEffect(keepWantedCall, [route.value]);
   async function signIn(code: string) {
     await api.POST("/sign-in", { body: { code } });
+    location.hash = takeWantedCall() ?? location.hash;
     location.reload();
   }
   return (

@@ -2,6 +2,9 @@ import { signal } from "@preact/signals";
 import { useEffect, useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { messageOf, signedOut } from "../api/client";
 import { useLoading } from "../api/resource";
+import { CallScreen } from "../calls/CallScreen";
+import { takeWantedCall } from "../calls/detour";
+import { Incoming } from "../calls/Incoming";
 import { Chat } from "../chat/Chat";
 import { startOutbox } from "../chat/outbox";
 import { Doorway } from "../setup/Doorway";
@@ -51,6 +54,7 @@ function SignedIn() {
     <>
       {state && !state.done ? <FirstRun state={state} /> : <Shell />}
       <Dialogs />
+      <Incoming />
       <Toasts />
     </>
   );
@@ -58,12 +62,14 @@ function SignedIn() {
 
 function Shell() {
   const { screen, rest } = route.value;
-  const View = SCREENS.get(screen)?.View;
+  const View = screen === "call" ? CallScreen : SCREENS.get(screen)?.View;
   const isChat = screen === "chat" && rest !== "";
   const closeMenu = () => (menuOpen.value = false);
 
   useLayoutEffect(() => {
-    if (!View && !isChat) go(chatLink(recall("conversation") ?? "main"), { replace: true });
+    if (!View && !isChat) {
+      go(takeWantedCall() ?? chatLink(recall("conversation") ?? "main"), { replace: true });
+    }
     closeMenu();
     closeDialog();
   }, [screen, rest]);

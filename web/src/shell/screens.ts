@@ -1,7 +1,16 @@
-import { Activity as ActivityIcon, Brain, type LucideIcon, Settings2 } from "lucide-preact";
+import {
+  Activity as ActivityIcon,
+  Brain,
+  CalendarClock,
+  type LucideIcon,
+  Settings2,
+  Sparkles,
+} from "lucide-preact";
 import type { ComponentType } from "preact";
 import { Activity } from "../activity/Activity";
+import { Autonomy } from "../autonomy/Autonomy";
 import { Memory, ReviewCount } from "../memory/Memory";
+import { Schedule } from "../schedule/Schedule";
 import { Settings } from "../settings/Settings";
 
 interface Entry {
@@ -14,6 +23,8 @@ interface Entry {
 
 /** The screens beside the chat. An entry here gives one its address and its place in the menu. */
 export const SCREENS = new Map<string, Entry>([
+  ["schedule", { title: "Schedule", icon: CalendarClock, View: Schedule }],
+  ["autonomy", { title: "Autonomy", icon: Sparkles, View: Autonomy }],
   ["memory", { title: "Memory", icon: Brain, View: Memory, Mark: ReviewCount }],
   ["activity", { title: "Activity", icon: ActivityIcon, View: Activity }],
   ["settings", { title: "Settings", icon: Settings2, View: Settings }],

@@ -1,0 +1,106 @@
+import { Plus, Trash2 } from "lucide-preact";
+import { api, data } from "../api/client";
+import { usePages } from "../api/resource";
+import { answer, type Call, stateOf } from "../calls/calls";
+import { Words } from "../memory/ItemList";
+import { Button } from "../ui/Button";
+import { askFirst, openDialog } from "../ui/dialogs";
+import { Row, Section } from "../ui/Layout";
+import { LoadedList } from "../ui/Loaded";
+import { Badge, Empty } from "../ui/States";
+import { CallForm } from "./CallForm";
+import { KINDS, type Kind } from "./kinds";
+import { ownerTime, zoneNote } from "./times";
+
+const OPEN: Call["status"][] = ["scheduled", "ringing"];
+const PAST: Call["status"][] = ["answered", "declined", "missed", "cancelled", "delivered"];
+const SOURCES = { owner: "", task: "set by a task", autonomy: "Iriis’s own idea" };
+
+export const Reminders = () => <Timetable kind="reminder" />;
+export const Calls = () => <Timetable kind="call" />;
+
+const useCalls = (kind: Kind, status: Call["status"][]) =>
+  usePages(
+    (page) => data(api.GET(KINDS[kind].path, { params: { query: { ...page, status } } })),
+    3000,
+  );
+
+function Timetable({ kind }: { kind: Kind }) {
+  const [open, past] = [useCalls(kind, OPEN), useCalls(kind, PAST)];
+  const reload = () => Promise.all([open.load(), past.load()]);
+  const add = () => openDialog(`New ${kind}`, <CallForm kind={kind} onSaved={reload} />);
+  const list = (calls: Call[]) => (
+    <div class="card entries">
+      {calls.map((call) => (
+        <CallRow key={call.id} call={call} onChange={reload} />
+      ))}
+    </div>
+  );
+  const empty = (
+    <Empty icon={KINDS[kind].icon} title={`No ${kind}s to come`}>
+      <p>{KINDS[kind].explained}</p>
+    </Empty>
+  );
+  const action = (
+    <Button kind="primary" icon={Plus} onClick={add}>
+      New {kind}
+    </Button>
+  );
+  return (
+    <>
+      <Section title="To come" note={zoneNote()} action={action}>
+        <LoadedList from={open} empty={empty}>
+          {list}
+        </LoadedList>
+      </Section>
+      {past.value.value?.items.length !== 0 && (
+        <Section title="Past">
+          <LoadedList from={past} empty={null}>
+            {list}
+          </LoadedList>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function CallRow({ call, onChange }: { call: Call; onChange: () => Promise<unknown> }) {
+  const { id, kind, reason, status, repeats } = call;
+  const { path } = KINDS[kind];
+  const at = { params: { path: { id } } };
+  const cancel = () => api.POST(`${path}/{id}/cancel`, at).finally(onChange);
+  const stopRepeating = () =>
+    askFirst(`Cancel this ${kind}?`, `It repeats ${repeats}. That ends too.`, "End it", cancel);
+  const erase = () =>
+    askFirst(
+      `Delete this ${kind}?`,
+      repeats ? "It goes for good, with all its repeats, past and to come." : "It goes for good.",
+      "Delete",
+      () => api.DELETE(`${path}/{id}`, at).finally(onChange),
+    );
+
+  const [state, tone] = stateOf(call);
+  const facts = [ownerTime(call.at), repeats, call.again && "second ring", SOURCES[call.source]];
+  const note = (
+    <div class="facts">
+      {status !== "scheduled" && <Badge tone={tone}>{state}</Badge>}
+      {call.late && <Badge tone="warn">Late</Badge>}
+      <span>{facts.filter(Boolean).join(" · ")}</span>
+    </div>
+  );
+  return (
+    <Row title={<Words text={reason} />} note={note}>
+      {OPEN.includes(status) && (
+        <Button label={`Cancel: ${reason}`} onClick={repeats ? stopRepeating : cancel}>
+          Cancel
+        </Button>
+      )}
+      {status === "missed" && !call.answered && (
+        <Button label={`Call back: ${reason}`} onClick={() => answer(id)}>
+          Call back
+        </Button>
+      )}
+      <Button icon={Trash2} label={`Delete: ${reason}`} onClick={erase} />
+    </Row>
+  );
+}

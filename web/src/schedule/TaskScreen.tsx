@@ -1,0 +1,128 @@
+import { ArrowLeft } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { api, data } from "../api/client";
+import { useResource } from "../api/resource";
+import { Markdown } from "../markdown/Markdown";
+import { Words } from "../memory/ItemList";
+import { chatLink, go } from "../shell/route";
+import { Screen } from "../shell/Screen";
+import { Button } from "../ui/Button";
+import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
+import { Form, LongField } from "../ui/Form";
+import { Row, Section } from "../ui/Layout";
+import { Loaded } from "../ui/Loaded";
+import { Rounds } from "./Rounds";
+import { type Task, TaskFacts } from "./TaskFacts";
+
+const LIST = "#/schedule/tasks";
+
+const at = (id: string) => ({ params: { path: { id } } });
+
+export function TaskScreen({ id }: { id: string }) {
+  const task = useResource(() => data(api.GET("/api/tasks/{id}", at(id))), 2000);
+  // The link that led here is gone, and the focus with it.
+  useEffect(() => document.querySelector("h1")?.focus(), []);
+  return (
+    <Screen title="Task">
+      <div class="scrolls" tabIndex={0}>
+        <div class="column page task">
+          <a class="back" href={LIST}>
+            <ArrowLeft aria-hidden /> All tasks
+          </a>
+          <Loaded from={task}>{(found) => <Details task={found} onChange={task.load} />}</Loaded>
+        </div>
+      </div>
+    </Screen>
+  );
+}
+
+interface Props {
+  task: Task;
+  onChange: () => Promise<void>;
+}
+
+function Details({ task, onChange }: Props) {
+  return (
+    <>
+      <div class="card padded stack">
+        <div class="section">
+          <h2 dir="auto">{task.title}</h2>
+          <TaskFacts task={task} />
+        </div>
+        {task.goal !== task.title && <Words text={task.goal} />}
+        <Buttons task={task} onChange={onChange} />
+      </div>
+      {task.result && (
+        <Section
+          title={task.repeat ? "Latest result" : "Result"}
+          action={
+            <div class="links">
+              <a href={chatLink(task.conversation)}>Conversation</a>
+            </div>
+          }
+        >
+          <div class="card padded">
+            <Markdown text={task.result} />
+          </div>
+        </Section>
+      )}
+      {task.steering.length > 0 && (
+        <Section title="What you added">
+          <div class="card">
+            {task.steering.map((text, place) => (
+              <Row key={place} title={<Words text={text} />} />
+            ))}
+          </div>
+        </Section>
+      )}
+      <Rounds task={task} />
+    </>
+  );
+}
+
+function Buttons({ task: { id, status }, onChange }: Props) {
+  async function add(text: string) {
+    await api.POST("/api/tasks/{id}/steer", { ...at(id), body: { text } }).finally(onChange);
+    closeDialog();
+  }
+  const steer = () =>
+    openDialog(
+      "Steer the task",
+      <Form action="Add" onCancel={closeDialog} onSubmit={(field) => add(field("text"))}>
+        <LongField
+          label="What to add to its goal"
+          hint="A round that is under way begins again."
+          name="text"
+          rows={3}
+          required
+        />
+      </Form>,
+    );
+  const cancel = () =>
+    askFirst(
+      "Cancel this task?",
+      "It stops, and does not run again. Its log stays.",
+      "End it",
+      () => api.POST("/api/tasks/{id}/cancel", at(id)).finally(onChange),
+    );
+  const erase = () =>
+    askFirst(
+      "Delete this task?",
+      "It goes for good, with its log. What it has reported stays in the chat.",
+      "Delete",
+      () => api.DELETE("/api/tasks/{id}", at(id)).then(() => go(LIST, { replace: true })),
+    );
+  return (
+    <div class="buttons">
+      <Button onClick={erase}>Delete</Button>
+      {(status === "scheduled" || status === "running") && (
+        <>
+          <Button onClick={cancel}>Cancel task</Button>
+          <Button kind="primary" onClick={steer}>
+            Steer
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
