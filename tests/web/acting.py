@@ -58,3 +58,10 @@ async def barriers(page):
         if each["impact"] in ("serious", "critical")
         for node in each["nodes"]
     ]
+
+
+async def assert_usable(page):
+    """It has no barrier, and nothing scrolls sideways."""
+    assert await barriers(page) == []
+    too_wide = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
+    assert not await page.locator("html, .scrolls, dialog").evaluate_all(too_wide)
