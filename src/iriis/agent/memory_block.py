@@ -15,7 +15,7 @@ _DIGESTS_SHARE = 0.25
 _HEADING_TOKENS = 50
 _ITEM_CHARACTERS = 600
 
-_OPENING = "What you remember. Use it where it helps; what the owner says now comes first."
+_OPENING = "Your notes. Use them where they help; what the owner says now comes first."
 
 
 @dataclass(frozen=True)
