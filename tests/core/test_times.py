@@ -89,6 +89,17 @@ UNDERSTOOD = """
     5pm Tokyo time                               | 2027-03-11 09:00
     friday 9am in New York                       | 2027-03-12 15:00
     3pm EST tomorrow                             | 2027-03-11 21:00
+    at this very moment                          | 2027-03-10 14:20
+    straight away                                | 2027-03-10 14:20
+    tomorrow at 4 p . m .                        | 2027-03-11 16:00
+    in 1½ hours                                  | 2027-03-10 15:50
+    in ½ an hour                                 | 2027-03-10 14:50
+    in an hour and a quarter                     | 2027-03-10 15:35
+    in two and a quarter hours                   | 2027-03-10 16:35
+    tomorrow early in the morning at 6           | 2027-03-11 06:00
+    9 june in 2029 at 5pm                        | 2029-06-09 17:00
+    tomorrow, march 11, at 7 pm                  | 2027-03-11 19:00
+    mar/12(fri)-9:15 am                          | 2027-03-12 09:15
 """
 REFUSED = """
     at 7                      | morning or evening
@@ -124,6 +135,7 @@ REFUSED = """
     5pm Atlantis time         | Put it like
     tomorrow 5pm or 6pm       | Put it like
     the 5 evening             | no time
+    tomorrow march 12 at 7pm  | 11 March 2027 or 12 March 2027
 """
 
 
@@ -151,6 +163,13 @@ def test_an_unclear_time_is_refused(text, reason):
 def test_across_a_clock_change(now, text, at):
     now = datetime.fromisoformat(now).replace(tzinfo=BERLIN)
     assert read_schedule(text, None, now).at == datetime.fromisoformat(at)
+
+
+def test_after_midnight_tonight_is_the_night_under_way():
+    now = NOW.replace(hour=0, minute=40)
+    assert read_moment("tonight at 2:15", now).at == now.replace(hour=2, minute=15)
+    with pytest.raises(WhenError, match="two days"):
+        read_moment("tonight at 2:15", now.replace(hour=3))
 
 
 def test_only_the_last_minute_of_the_past_can_be_scheduled():

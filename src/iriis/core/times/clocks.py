@@ -47,6 +47,7 @@ class Clock:
 def take_part(text: str) -> tuple[str, str | None]:
     """Takes out "in the morning" and its like. "Tonight" leaves its day behind."""
     text = re.sub(r"\btonight\b", "today night", text)
+    text = re.sub(r"\b(?:early|earlier|late|later) (?=in the |at night)", "", text)
     text = re.sub(r"\blast night\b", "yesterday night", text)
     text = re.sub(rf"\bthis (?=(?:{'|'.join(PARTS)})\b)", "today ", text)
     text = re.sub(rf"\b(next|following) (?=(?:{'|'.join(PARTS)})\b)", r"\1 day ", text)

@@ -46,6 +46,7 @@ def read_days(text: str, today: date) -> list[date] | None:
         or _in_month(text, today)
         or _by_distance(text, today)
         or _with_weekday(text, today)
+        or _said_twice(text, today)
     )
 
 
@@ -84,6 +85,7 @@ def _only(days: list[date], text: str) -> date:
 def _by_date(text: str, today: date) -> list[date] | None:
     if stepped := match(rf"(.+) {_STEP} year", text):
         text = f"{stepped[1]} {today.year + _STEPS[stepped[2]]}"
+    text = re.sub(r" in (?=\d{4}$)", " ", text)
     for pattern in _NAMED_DATES:
         if found := match(pattern, text):
             year, name = found.groupdict().get("year"), found.groupdict().get("month")
@@ -175,3 +177,11 @@ def _with_weekday(text: str, today: date) -> list[date] | None:
             " Give the full date, with its year."
         )
     return days[:1]
+
+
+def _said_twice(text: str, today: date) -> list[date] | None:
+    """As in "tomorrow, 11 March". A bare number beside "tomorrow" is an hour."""
+    found = match(r"(today|tomorrow) (?!\d+$)(.+)", text)
+    if not found or not (days := _by_date(found[2], today) or _by_weekday(found[2], today)):
+        return None
+    return [_only([today + timedelta(days=_NEAR[found[1]]), days[0]], text)]

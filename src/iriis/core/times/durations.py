@@ -18,6 +18,7 @@ _FRACTIONS = (
     (r"\b1 couple(?: of)?\b", "2"),
     (rf"\b(\d+) ({_UNIT}) and (?:1 )?half\b(?! (?:1 )?(?:{_UNIT})\b)", r"\1.5 \2"),
     (r"\b(\d+) and (?:1 )?half\b", r"\1.5"),
+    (r"\b(\d+) (?:hour and (?:1 )?quarter$|and (?:1 )?quarter hour\b)", r"\1.25 hour"),
     (r"\b(?:1 )?half(?: of)?(?: 1)?\b", "0.5"),
     (r"\b3 quarters(?: of)? 1 hour\b", "45 minute"),
     (r"\b(?:1 )?quarter(?: of)?(?: 1)? hour\b", "15 minute"),

@@ -23,7 +23,11 @@ _ISO = (
     r"(?:\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\d{4}-?\d\d-?\d\dt\d\d(?:\d\d){0,2})"
     r"(?:z| ?[+-]\d\d(?::?[0-5]\d)?)?"
 )
-_NOW = r"(?:right |just )?now|asap|as soon as possible|immediately|right away|at (?:the )?moment"
+_NOW = (
+    r"(?:right |just )?now|asap|as soon as possible|immediately|(?:right|straight) away|at once"
+    r"|(?:at |right )?(?:the |this )?(?:present|current|very) (?:time|moment|minute)|currently"
+    r"|at present|(?:at|right) (?:the |this )?(?:moment|minute|time)"
+)
 _AT = ("at", "around", "for", "by")
 _ABBREVIATION = r"[ecmp][sd]t|[ep]t|ces?t|jst|utc|gmt"
 _DAY = timedelta(days=1)
@@ -216,6 +220,8 @@ def _on_day(day: str, clock: Clock, part: str | None, now: datetime) -> Moment |
     if day and clock.hour == 24 and part != "night" and day != "today":
         raise WhenError("Midnight could start or end that day. Say “00:00” or “11:59pm”.")
     small_hours = times[0] >= _DAY + timedelta(hours=1)
+    if small_hours and day == "today" and (this_night := at(today - _DAY, times[0])).at >= now:
+        return this_night  # Said after midnight, "tonight" is the night that is under way.
     if day and small_hours and not (day == "today" and now.hour >= 6):
         raise WhenError("That night spans two days. Name the later one, as in “Saturday 2am”.")
     moments = [at(each, times[0]) for each in days]

@@ -40,7 +40,7 @@ _SPELLINGS = {
     "week": "w wk wks weeks",
     "fortnight": "fortnights",
     "month": "months",
-    "year": "yr yrs years",
+    "year": "y yr yrs years",
     "tomorrow": "tmr tmrw tomorow tommorow tommorrow",
     "tonight": "tonite",
     "night": "nite",
@@ -61,7 +61,9 @@ _USUAL = {name[:3]: name for name in WEEKDAYS + MONTHS} | {
 _REWRITES = [
     (re.compile(pattern), usual)
     for pattern, usual in (
-        (r"(?<![a-z])([ap])(?:\. ?| )m\b\.?", r"\1m"),
+        (r"(?<![a-z])([ap])(?: ?\. ?| )m\b\.?", r"\1m"),
+        (r"(?<=\d) ?½", ".5"),
+        ("½", "half "),
         (r"\bo ?['’]? ?clock\b", " oclock"),
         (r"\bmid[- ](day|night)\b", r"mid\1"),
         (r"@", " at "),
@@ -70,7 +72,7 @@ _REWRITES = [
         (r"(?<=\d)(?:st|nd|rd|th)\b", "º"),
         (r"(?<=\d)([ap])\b", r"\1m"),
         (r"(?<=\d)t(?=\d\d:)", " "),
-        (r"(?<=[a-z])[-/](?=\w)|(?<=[\dº])[-/](?=[a-z])| [-–—] ", " "),
+        (r"(?<=[a-z)])[-/](?=\w)|(?<=[\dº])[-/](?=[a-z])| [-–—] ", " "),
         (r"[,!?()]|(?<!\d)\.(?!\d)|(?<=[a-z])\.|\.(?!\d)", " "),
         (r"(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)", " "),
         (r"\b(?:ish|sharp|exactly|precisely|on the dot|right(?= at))\b", " "),
