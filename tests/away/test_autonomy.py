@@ -166,6 +166,18 @@ async def test_its_own_work_can_only_read_and_leaves_notes(start_with_mail, mode
     await reaches(iriis, f"/api/tasks/{made}", "cancelled")
 
 
+async def test_a_write_of_its_own_that_fails_is_told(start_with_mail, model):
+    iriis = await start_with_mail({"reversible": ["save_file"]}, IRIIS_TIMEZONE=NOON)
+    mind, tries = Mind(iriis, model), [save("broken.txt")]
+    mind.work = lambda request: (
+        "Private notes.\nSTATUS: done" if texts(request, "tool") else Reply(calls=tries)
+    )
+    mind.decide = lambda: {"action": "task", "text": "Draft a list."}
+    await reaches(iriis, f"/api/tasks/{(await mind.begin())['made']}", "done")
+    [report] = await told(iriis)
+    assert report.startswith("This failed: `mail__save_file") and "Private" not in report
+
+
 async def test_spent_tokens_end_the_day(mind):
     await mind.begin(daily_tokens=2500)
     for _ in range(8):

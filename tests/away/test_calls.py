@@ -1,12 +1,16 @@
 import asyncio
 import json
 from datetime import datetime, timedelta
+from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 import asyncpg
 
+from iriis.store import calls, deliveries
+from iriis.store.database import transaction
 from tests.away.conftest import QUICK
 from tests.away.support import crash, delivered, fall_due, heard, reaches, told, within
+from tests.conversations.support import tables_with
 from tests.harness import KEY
 from tests.standins.openai import Reply
 from tests.turns.test_chat import texts
@@ -40,6 +44,7 @@ async def test_a_call_rings_and_is_answered_declined_or_cancelled(iriis, ntfy, m
     for verb in ("answer", "decline"):
         assert (await iriis.http.post(f"{path}/{verb}")).status_code == 409
     assert (await iriis.post(f"{path}/cancel"))["status"] == "cancelled"
+    assert (await iriis.http.post(f"{path}/answer")).status_code == 409
     assert (await iriis.http.delete(path)).status_code == 204
     for gone in (path, "/api/calls/nonsense"):
         assert (await iriis.http.get(gone)).status_code == 404
@@ -85,6 +90,26 @@ async def test_a_late_call_rings_only_while_it_still_would_have(iriis, ntfy):
 
     await iriis.post(f"{path}/cancel")
     await reaches(iriis, f"/api/calls/{following['id']}", "cancelled")
+    await iriis.post(f"{path}/answer")
+    assert (await told(iriis))[-1] == "I was to call about this: Wake up"
+
+
+async def test_a_ring_that_was_unsent_at_a_crash_is_not_sent_long_after(iriis, ntfy):
+    async with transaction(iriis.backend.db) as db:
+        await deliveries.add(db, "ring", "Iriis is calling", text="Wake up", call=uuid4())
+        await db.execute("UPDATE deliveries SET created = now() - interval '1 h'")
+    await delivered(iriis)
+    assert not [each for each in await ntfy.events() if each["event"] == "message"]
+
+
+async def test_a_call_that_is_cancelled_and_deleted_at_once_is_still_taken_back(iriis, ntfy):
+    id, _ = await call(iriis)
+    await heard(ntfy, sequence_id=id)
+    async with transaction(iriis.backend.db) as db:
+        await deliveries.withdraw(db, call=UUID(id))
+        await calls.delete_series(db, UUID(id))
+    await taken_back(ntfy, id)
+    assert await tables_with(iriis, "Wake up") == set()
 
 
 async def test_a_repeat_is_in_the_owners_zone_and_follows_it(iriis, model):
@@ -160,7 +185,8 @@ async def test_a_promise_needs_its_own_kind_of_row(iriis, model):
 
 
 async def test_a_bad_time_is_refused_with_its_cause(iriis):
-    for body in ({"when": "at 7"}, {"when": "2020-01-01T00:00:00Z"}, {}, {"repeat": "sometimes"}):
+    times = ({"when": "at 7"}, {"when": "2020-01-01T00:00:00Z"}, {})
+    for body in (*times, {"repeat": "sometimes"}, {"repeat": "once"}):
         refused = await iriis.http.post("/api/calls", json={"reason": "Up"} | body)
         assert refused.status_code == 422 and len(refused.json()["detail"]) > 20
     assert await iriis.items("/api/calls") == []

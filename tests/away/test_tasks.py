@@ -122,6 +122,32 @@ async def test_steering_begins_the_round_again_and_repeats_no_write(worker, mode
     assert mail.effects == [("save_file", "report.txt")]
 
 
+async def test_a_task_that_is_cancelled_between_rounds_accounts_for_its_writes(
+    start_with_mail, model, mail
+):
+    iriis = await start_with_mail()
+    model.script(Reply(calls=[save()]), "Half way.\nSTATUS: continue")
+    path = await task(iriis)
+    await reaches(iriis, path, "scheduled", runs=1)
+    for _ in range(2):
+        await iriis.post(f"{path}/cancel")
+    [report] = await told(iriis)
+    assert "This succeeded: `mail__save_file" in report and "was cancelled" in report
+
+
+async def test_a_routine_in_trouble_says_only_what_is_true(iriis, model):
+    model.script(held := Reply("Never.", pause_after=0), "Sunny.\nSTATUS: done")
+    model.respond = lambda request: "I've booked it.\nSTATUS: done"
+    path = await task(iriis, when=within(0), repeat="hourly")
+    await eventually(held.paused)
+    for run in (1, 2, 3):  # The first time, it is the round's limit that falls due.
+        await fall_due(iriis, "task", path.rpartition("/")[2])
+        await reaches(iriis, path, "scheduled", runs=run)
+    slow, _, false = await told(iriis)
+    assert slow.startswith("It ran out of time.")
+    assert "held back" in false and "nothing is planned" not in false
+
+
 async def test_a_report_claims_nothing_and_a_declined_call_becomes_a_proposal(worker, model, mail):
     await worker.backend.db.execute("INSERT INTO allowed_tools VALUES ('mail__send_email')")
     mails = [send(body="Hello"), send("eli@example.com")]
@@ -178,6 +204,11 @@ async def test_a_watch_is_silent_until_something_changes(worker, model, mail):
     assert "One letter." in (await told(worker))[0]
     outcomes = [each["outcome"] for each in await worker.items(f"{path}/rounds")]
     assert outcomes == ["unchanged", "reported", *["unchanged"] * 3]
+
+    await worker.post(f"{path}/steer", text="Tell me of any letter that is still there.")
+    await fall_due(worker, "task", path.rpartition("/")[2])
+    await reaches(worker, path, "scheduled", runs=6)
+    assert len(await told(worker)) == 2
 
 
 async def test_a_routine_that_was_missed_runs_once_and_says_so(iriis, model):

@@ -110,10 +110,13 @@ async def answer(pool: Pool, workflows: Workflows, id: UUID) -> Call:
         call = await _locked(db, id, "call")
         if call.status == "scheduled":
             raise ConflictError("That call has not rung yet. Wait for it, or cancel it.")
+        if call.status == "cancelled" and not call.rang:
+            raise ConflictError("That call was cancelled before it rang. Set another.")
         if not call.answered:
             status = "answered" if call.status == "ringing" else call.status
             call = replace(call, status=status, answered=datetime.now(UTC))
-            opening = call.opening or f"I called about this: {call.reason}"
+            called = "called" if call.rang else "was to call"
+            opening = call.opening or f"I {called} about this: {call.reason}"
             await messages.add_own(db, call.conversation, opening)
         ended = await _end_with_second_ring(db, call)
     return _woken(workflows, ended)

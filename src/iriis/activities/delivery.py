@@ -14,7 +14,7 @@ from iriis.channels.channel import SendError, Sending
 from iriis.core.notices import ChannelName, Notice
 from iriis.core.secrets import redact
 from iriis.store import deliveries
-from iriis.store.database import CONNECTION_ERRORS
+from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.store.deliveries import Send
 from iriis.store.errors import log_unexpected
 
@@ -37,6 +37,7 @@ class Deliveries:
     def __init__(self, services: Services) -> None:
         self._db = services.db
         self._channels = services.channels
+        self._ring = timedelta(seconds=services.settings.ring_seconds)
 
     @activity.defn
     async def plan_delivery(self, delivery: UUID) -> list[SendRef]:
@@ -59,11 +60,20 @@ class Deliveries:
         send = await deliveries.open_send(self._db, id)
         if send and send.wait <= 0 and (notice := await deliveries.notice(self._db, send.delivery)):
             try:
-                await self._try(send, notice)
+                if self._has_rung_out(send, notice):
+                    async with transaction(self._db) as db:
+                        await deliveries.withdraw(db, call=notice.call)
+                else:
+                    await self._try(send, notice)
             except SendError as error:
                 await self._failed(send, notice, error)
             send = await deliveries.open_send(self._db, id)
         return send.wait if send else None
+
+    def _has_rung_out(self, send: Send, notice: Notice) -> bool:
+        """After downtime a send may come before the call's own workflow has ended the ringing."""
+        is_ring = notice.kind == "ring" and notice.call is not None and send.status == "pending"
+        return is_ring and datetime.now(UTC) - notice.created > self._ring
 
     async def _try(self, send: Send, notice: Notice) -> None:
         channel = self._channels.get(send.channel)

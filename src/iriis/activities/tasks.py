@@ -14,7 +14,7 @@ from iriis.activities.notices import tell
 from iriis.activities.proposals import propose
 from iriis.activities.services import Services
 from iriis.activities.summary import prose
-from iriis.agent.closing import account_of
+from iriis.agent.closing import INTERRUPTED, account_of
 from iriis.away import protocol
 from iriis.away.protocol import AT_ONCE, Ended, Next
 from iriis.away.timing import late_note, moved_to
@@ -28,6 +28,8 @@ from iriis.store import messages, owner, studies, tasks, turns
 from iriis.store.database import Connection, Pool, transaction
 
 _MOST_STEERING = 10
+_OUT_OF_TIME = "It ran out of time."
+_CANCELLED = " was cancelled"
 # A task that ends gives its place to the next. This is only in case that signal is lost.
 _WAIT_FOR_A_PLACE = 300
 
@@ -108,6 +110,7 @@ class TaskRunner:
         if state is None:
             return None
         _, report = (await messages.of_turn(self._db, turn)).get("assistant", (0, ""))
+        report = report.replace(INTERRUPTED, _OUT_OF_TIME) if state.turn.interrupted else report
         statuses = [step.status for step in state.steps if step.status and step.ending != "calls"]
         ended = Ended(state, report.strip(), statuses[-1] if statuses else None)
         if not ended.needs_judge(task):
@@ -130,11 +133,13 @@ class TaskRunner:
         zone: ZoneInfo,
     ) -> Next:
         """Whatever else is left unsaid, the owner hears of a write that did not go through."""
-        if task.source == "autonomy" and next.outcome in ("reported", "failed"):
-            return replace(next, outcome="noted")  # The next wake decides whether to mention it.
+        if task.source == "autonomy":  # The next wake decides whether to mention the rest.
+            await _tell(db, task, "", _own_setbacks(calls), calls)
+            is_result = next.outcome in ("reported", "failed")
+            return replace(next, outcome="noted") if is_result else next
         parts = []
         if next.outcome in ("reported", "failed"):
-            said = ended.failure or ended.report or "It ran out of time."
+            said = ended.failure or ended.report or protocol.NO_REPORT
             parts.append(said if task.repeat else next.task.result or said)
         stopped = next.outcome in ("stopped", "failed")
         untold = [e for e in calls if e.reason != "proposed" or next.outcome == "reported"]
@@ -145,12 +150,24 @@ class TaskRunner:
         began = await turns.read(db, task.first_turn or ended.state.turn.id)
         if began and began.turn.created - task.at > LATE and next.outcome == "reported":
             parts.append(late_note(task.at, task.repeat, began.turn.created, zone))
-        states = {"failed": " failed", "stopped": " was cancelled"}
-        title = f"“{' '.join(task.title.split())}”{states.get(next.outcome, '')}"
+        states = {"failed": " failed", "stopped": _CANCELLED}
+        await _tell(db, task, states.get(next.outcome, ""), parts, calls)
+        return next
+
+
+async def _tell(
+    db: Connection, task: Task, state: str, parts: list[str], calls: list[Action]
+) -> None:
+    if parts:
+        title = f"“{' '.join(task.title.split())}”{state}"
         work = list(dict.fromkeys(each.turn for each in calls))
         text = "\n\n".join(parts) + f"\n\n(Task {title}.)"
         await tell(db, task.conversation, "report", f"Task {title}", text, work=work)
-        return next
+
+
+def _own_setbacks(calls: list[Action]) -> list[str]:
+    """Of work that Iriis began itself, only a write that may have left something amiss outside."""
+    return account_of([e for e in calls if e.outside and e.started], with_successes=False)
 
 
 async def cancel(pool: Pool, workflows: Workflows, id: UUID) -> Task:
@@ -159,6 +176,11 @@ async def cancel(pool: Pool, workflows: Workflows, id: UUID) -> Task:
         task = await tasks.find(db, id)
         if not task.is_open and task.status != "cancelled":
             raise ConflictError(f"That task is over: it is {task.status}.")
+        if task.is_open and not task.turn:  # No round is left to account for the earlier ones.
+            calls = await tasks.calls_of_run(db, task)
+            lines = account_of([e for e in calls if e.reason != "proposed"], with_successes=True)
+            own = task.source == "autonomy"
+            await _tell(db, task, _CANCELLED, _own_setbacks(calls) if own else lines, calls)
         task = replace(task, status="cancelled")
         await _change(db, task)
     return await _woken(pool, workflows, task)
@@ -182,6 +204,8 @@ async def steer(pool: Pool, workflows: Workflows, id: UUID, text: str) -> Task:
             if len(task.steering) >= _MOST_STEERING:
                 raise ConflictError("That task has been steered too often. Start it anew.")
             task = replace(task, steering=[*task.steering, text], steered=bool(task.turn))
+            # What a watch has seen before may be news under the new instruction.
+            task = replace(task, seen=None)
             await _change(db, task)
     return await _woken(pool, workflows, task)
 

@@ -14,8 +14,9 @@ _NO_ANSWER = "Sorry, I could not come up with an answer. Please ask again, perha
 _NO_REPORT = "Sorry, I could not put an answer together."
 _HELD = "I held back the rest of my reply, because my records do not support it."
 _NOTHING = "I have not changed anything, and nothing is planned for later."
-_CUT_OFF = "That is as much as the model writes at once. Say “go on” for the rest."
-_LIMIT = "I stopped at my limit of {steps} steps for one message. Say “go on” for more."
+_NO_CHANGE = "I have not changed anything."
+_CUT_OFF = "That is as much as the model writes at once."
+_LIMIT = "I stopped at my limit of {steps} steps for one {unit}."
 
 
 def closing_words(state: TurnState, failure: str | None) -> list[str]:
@@ -34,13 +35,18 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
         return _account(writes)
     if failure:
         return [*_account(writes), failure]
+    # A task may well run again, and "go on" would not reach it.
+    in_chat = state.turn.mode == "chat"
     if ending == "limit":
-        return [_LIMIT.format(steps=len(state.steps)), *_account(writes)]
+        limit = _LIMIT.format(steps=len(state.steps), unit="message" if in_chat else "round")
+        return [f"{limit} Say “go on” for more." if in_chat else limit, *_account(writes)]
     if ending == "unbacked":
-        return [_HELD, *_account(writes)] if writes else [f"{_HELD} {_NOTHING}"]
+        nothing = _NOTHING if in_chat else _NO_CHANGE
+        return [_HELD, *_account(writes)] if writes else [f"{_HELD} {nothing}"]
     if ending == "empty":
         return [_NO_REPORT, *_account(writes)] if writes else [_NO_ANSWER]
-    return [*([_CUT_OFF] if ending == "cut_off" else []), *_account(_setbacks(writes))]
+    cut_off = f"{_CUT_OFF} Say “go on” for the rest." if in_chat else _CUT_OFF
+    return [*([cut_off] if ending == "cut_off" else []), *_account(_setbacks(writes))]
 
 
 def saved_reply(state: TurnState) -> str:

@@ -19,10 +19,10 @@ async def schedule_of(
     backend: Backend, given: Timed, *, required: bool
 ) -> tuple[datetime, str | None, str]:
     """The first time, the rule of its repeats, and the zone that they were read in."""
-    if required and not (given.when or "").strip() and not given.repeat:
-        raise WhenError("Say `when`, as in “tomorrow at 9am”.")
     zone = await owner.timezone(backend.db, backend.settings)
     schedule = await asyncio.to_thread(read_schedule, given.when, given.repeat, datetime.now(zone))
+    if required and not (given.when or "").strip() and not schedule.repeat:
+        raise WhenError("Say `when`, as in “tomorrow at 9am”.")
     return schedule.at, schedule.repeat.rule if schedule.repeat else None, str(zone)
 
 

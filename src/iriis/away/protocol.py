@@ -22,6 +22,7 @@ AT_ONCE = 2
 MOST_ROUNDS = 6
 LONGEST_TITLE = 200
 LONGEST_GOAL = 4_000
+NO_REPORT = "It ended without a report."
 
 _DELIVER_FROM_ROUND = 3
 _MOST_FAILURES = 4
@@ -143,7 +144,7 @@ def after(task: Task, ended: Ended, now: datetime, zone: ZoneInfo, pause: timede
         return Next(replace(task, status="failed", result=result), "failed")
     if ended.is_hollow:
         return Next(replace(task, status="failed", result=ended.report), "failed")
-    result = ended.report or "It ended without a report."
+    result = ended.report or NO_REPORT
     return Next(replace(task, status="done", result=result), "reported")
 
 

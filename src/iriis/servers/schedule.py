@@ -66,9 +66,9 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
         async with refusals():
             by = await origin_of(context)
             if not (call := await calls.get(db, by.id)):
-                if not (when.strip() or repeat.strip()):
-                    raise IriisError("Say `when`. If the owner has not said, ask them.")
                 at, rule = await _schedule(when, repeat, by)
+                if not (when.strip() or rule):
+                    raise IriisError("Say `when`. If the owner has not said, ask them.")
                 if rule and by.source != "owner":
                     raise IriisError("A task cannot set up anything that repeats.")
                 reason = _within(reason, _LONGEST_REASON)

@@ -66,9 +66,16 @@ async def update(db: Connection, call: Call) -> None:
 
 
 async def delete_series(db: Connection, series: UUID) -> None:
+    """A ring that is still to be taken back loses only its words, or a phone would ring on."""
+    ours = "call IN (SELECT id FROM calls WHERE series = $1)"
     await db.execute(
-        "DELETE FROM deliveries WHERE call IN (SELECT id FROM calls WHERE series = $1)", series
+        f"""
+        DELETE FROM deliveries d WHERE {ours}
+        AND NOT EXISTS (SELECT FROM sends WHERE delivery = d.id AND status = 'withdrawing')
+        """,
+        series,
     )
+    await db.execute(f"UPDATE deliveries SET text = '' WHERE {ours}", series)
     await db.execute("DELETE FROM calls WHERE series = $1", series)
 
 
