@@ -86,3 +86,16 @@ def test_any_turn_fits_any_budget_with_each_call_beside_its_result(text, now, pa
     assert not unanswered
     results = {each.call_id for each in prompt.messages if isinstance(each, ToolResult)}
     assert results >= {each.id for each in now}
+
+
+def test_a_tiny_model_is_shown_only_the_tools_that_the_message_calls_for():
+    names = ("calculate", "remember", "set_reminder", "mail__send_email")
+    tools = [ToolSpec(name, "", {}) for name in names]
+    for text, shown in {
+        "hi": [],
+        "Do you remember my dog's name?": [],
+        "What is 1234 times 77?": ["calculate"],
+        "Remind me to email Dana.": ["set_reminder", "mail__send_email"],
+    }.items():
+        prompt = prompt_for(state(text), Budget(4000, local=True, tiny=True), tools=tools)
+        assert [each.name for each in prompt.tools] == shown

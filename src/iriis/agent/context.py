@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from iriis.agent import history as past
+from iriis.agent.few_tools import few_tools
 from iriis.agent.memory_block import memory_block
 from iriis.agent.policy import Policy
 from iriis.agent.results import (
@@ -62,11 +63,13 @@ class Fitted:
 def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     """`said` is what the owner already has of this step, from an attempt that was cut off."""
     block = memory_block(context.in_mind, context.now, budget.tokens)
-    # A local model reads everything anew from the first change on, so there this goes last.
-    early, late = ("", block.recalled) if budget.local else (block.recalled, "")
+    # A local model reads everything anew from the first change on, so there this goes last. A
+    # tiny one would take it for part of the message.
+    goes_last = budget.local and not budget.tiny
+    early, late = ("", block.recalled) if goes_last else (block.recalled, "")
     system = _system(block.steady, context.history.summary, early, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
-    tools = _fit_tools(offered, budget)
+    tools = _fit_tools(offered, context.state.turn.request, budget)
     late = late and f"{late}\n\nThe owner's message:\n"
     room = budget.tokens - estimate_tokens(system + late) - sum(tool.tokens for tool in tools)
 
@@ -83,7 +86,7 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
 def greeting(tools: Sequence[ToolSpec], in_mind: InMind, now: datetime, budget: Budget) -> Prompt:
     """A prompt that begins as every real one does, to fill a local model's prefix cache."""
     system = _system(memory_block(in_mind, now, budget.tokens).steady, "", "", now, budget, "")
-    return Prompt(system, (UserMessage("Hello!"),), _fit_tools(tools, budget))
+    return Prompt(system, (UserMessage("Hello!"),), _fit_tools(tools, "", budget))
 
 
 def _system(
@@ -103,10 +106,10 @@ def _system(
     return "\n\n".join(filter(None, parts))
 
 
-def _fit_tools(tools: Sequence[ToolSpec], budget: Budget) -> tuple[ToolSpec, ...]:
+def _fit_tools(tools: Sequence[ToolSpec], message: str, budget: Budget) -> tuple[ToolSpec, ...]:
     room = int(budget.tokens * _TOOLS_SHARE)
     kept: list[ToolSpec] = []
-    for tool in tools:
+    for tool in few_tools(tools, message) if budget.tiny else tools:
         if len(kept) < MOST_TOOLS and tool.tokens <= room:
             kept.append(tool)
             room -= tool.tokens

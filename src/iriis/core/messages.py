@@ -113,3 +113,5 @@ class Budget:
 
     tokens: int
     local: bool = False
+    # It cannot choose among tools.
+    tiny: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from iriis.core.messages import Budget, Prompt, UserMessage
+from iriis.embedded import smollm2
 from iriis.models.adapter import Model
 from iriis.models.failures import Failure, Kind
 from iriis.store.models import ModelHealth
@@ -32,7 +33,9 @@ class Limits:
     def budget(self) -> Budget:
         usual = self.model.endpoint.quirks.prompt_tokens
         room = usual if self.tokens is None else self.tokens - self._reply_room
-        return Budget(min(usual, room), local=self.model.local)
+        return Budget(
+            min(usual, room), local=self.model.local, tiny=self.model.name == smollm2.NAME
+        )
 
     @property
     def _reply_room(self) -> int:

@@ -1,0 +1,41 @@
+"""Which tools a tiny model is shown. It calls one of whatever it sees, even for "hi"."""
+
+import re
+from collections.abc import Sequence
+
+from iriis.core.messages import ToolSpec
+from iriis.tools.routing_words import terms
+
+_CUES = {
+    name: re.compile(cue, re.I)
+    for name, cue in {
+        "calculate": r"\d\s*[-+*/×÷^%x]|\b(?:plus|minus|times|divid|multipl|percent|squar|calcul)",
+        "get_time": r"\b(?:time is|the time|(?:day|date) is|the date|today.s date|current time)",
+        "remember": r"\b(?<!you )remember\b|\b(?:can|could) you remember|\bnote (?:that|down)",
+        "forget": r"\bforget\b",
+        "search_conversation": r"\b(?:did|have) (?:we|i|you) (?:say|said|decide|discuss|talk|tell)",
+        "set_reminder": r"\bremind me\b|\b(?:a|new) (?:reminder|timer)\b",
+        "schedule_call": r"\b(?:call|ring|wake) me\b|\ban alarm\b",
+        "schedule_task": r"\bin the background\b|\bkeep (?:an eye|watch)\b|\bmonitor\b",
+        "list_scheduled": r"\b(?:reminders|alarms|tasks|scheduled|cancel)\b",
+        "cancel_scheduled": r"\bcancel\b",
+        "web_search": r"\b(?:search|look up|google|news|weather|latest|current|price)\b",
+        "read_page": r"https?://|\bwww\.",
+        "get_status": r"\b(?:status|tokens|errors)\b",
+    }.items()
+}
+_MOST_OUTSIDE = 2
+_READ_CHARACTERS = 2_000
+
+
+def few_tools(tools: Sequence[ToolSpec], message: str) -> list[ToolSpec]:
+    """Built-in ones that the message calls for, and the best others that share a word with it."""
+    message = message[:_READ_CHARACTERS]
+    said = set(terms(message))
+    cued = [each for each in tools if each.name in _CUES and _CUES[each.name].search(message)]
+    outside = [
+        each
+        for each in tools
+        if "__" in each.name and said.intersection(terms(f"{each.name} {each.description}"))
+    ]
+    return cued + outside[:_MOST_OUTSIDE]
