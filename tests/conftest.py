@@ -35,12 +35,16 @@ def database_url(postgres_url, name):
     return f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}".removesuffix("?")
 
 
-async def create_database(postgres_url):
+async def copy_database(postgres_url, template):
     name = f"test_{uuid4().hex}"
     connection = await asyncpg.connect(postgres_url)
-    await connection.execute(f"CREATE DATABASE {name}")
+    await connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     await connection.close()
-    connection = await asyncpg.connect(url := database_url(postgres_url, name))
+    return database_url(postgres_url, name)
+
+
+async def create_database(postgres_url):
+    connection = await asyncpg.connect(url := await copy_database(postgres_url, "template1"))
     await connection.execute(
         "UPDATE installation SET id = gen_random_uuid(); UPDATE owner SET last_night = now()"
     )

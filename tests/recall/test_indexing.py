@@ -8,7 +8,7 @@ from iriis.core.tasks import alongside
 from iriis.memory.indexing import Indexer
 from iriis.store import search_backlog, turns
 from iriis.store.database import open_database
-from tests.conftest import create_database
+from tests.conftest import copy_database
 from tests.harness import eventually
 from tests.recall.support import know, say
 
@@ -35,7 +35,7 @@ async def test_the_worker_waits_for_a_turn_then_takes_items_and_the_newest_first
 
 
 async def test_a_postgres_that_cannot_give_pgvector_is_told_the_remedy(postgres_url):
-    url, user = await create_database(postgres_url), f"user_{uuid4().hex}"
+    url, user = await copy_database(postgres_url, "template0"), f"user_{uuid4().hex}"
     admin = await asyncpg.connect(url)
     await admin.execute(f"CREATE ROLE {user}; GRANT ALL ON SCHEMA public TO {user}")
     await admin.close()

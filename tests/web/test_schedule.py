@@ -76,7 +76,7 @@ async def test_reminders_are_read_back_in_the_owners_zone_and_managed(start, sig
     await expect(past).to_contain_text("Missed")
     await assert_usable(page)
     await button(page, "Call back: Leave for the ferry").click()
-    await expect(replies(page)).to_contain_text(["Reminder: Take", "Missed call", "I called about"])
+    await expect(replies(page)).to_contain_text(["Reminder: Take", "Missed call", "I was to call"])
     await expect(button(page, "Try again")).to_have_count(0)
 
 
@@ -128,7 +128,7 @@ async def test_a_calls_address_outlasts_signing_in_and_going_stale(iriis, new_pa
     await expect(page.get_by_text("You missed this call")).to_be_visible()
     await assert_usable(page)
     await button(page, "Call back").click()
-    await expect(replies(page).last).to_contain_text("I called about this: Leave")
+    await expect(replies(page).last).to_contain_text("I was to call about this: Leave")
 
     for stale in (uuid4(), f"{uuid4()}/answer", "nonsense"):
         await page.goto(f"{iriis.url}/#/call/{stale}")

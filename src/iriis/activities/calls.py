@@ -80,7 +80,8 @@ class CallClock:
         again = self._rings_until(call) + self._pause
         # An alarm whose next repeat is that near needs no second ring.
         near = call.repeat and Repeat(call.repeat).next_after(call.at, call.at, zone) <= again
-        if call.source == "owner" and not call.again and not near and again > now:
+        in_time = again + (LATE if call.rang else timedelta(0)) > now
+        if call.source == "owner" and not call.again and not near and in_time:
             id = uuid5(call.id, "again")
             second = Call(
                 id,

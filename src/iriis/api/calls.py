@@ -131,7 +131,7 @@ async def _add(
     id: UUID = uuid4()
     call = Call(id, kind, id, at, new.reason, opening, rule, zone, "owner", new.conversation)
     await calls.add(backend.db, call)
-    backend.workflows.wake_soon(kind, id)
+    await backend.workflows.start_or_retry(kind, id)
     return _shown(call)
 
 

@@ -88,7 +88,7 @@ async def add_task(new: NewTask, backend: BackendDep) -> ShownTask:
     watch = bool(rule) and (is_watch(new.goal) if new.watch is None else new.watch)
     task = Task(uuid4(), new.title, new.goal, "owner", new.conversation, rule, zone, watch, at, at)
     await tasks.add(backend.db, task)
-    backend.workflows.wake_soon("task", task.id)
+    await backend.workflows.start_or_retry("task", task.id)
     return _shown(task)
 
 

@@ -86,6 +86,13 @@ class Workflows:
                 rpc_timeout=_RPC_TIMEOUT,
             )
 
+    async def start_or_retry(self, kind: Kind, row: UUID) -> None:
+        """For rows that may come by the thousand: the caller waits, so that no backlog forms."""
+        try:
+            await self.start(kind, row)
+        except RPCError:
+            self.wake_soon(kind, row)
+
     def wake_soon(self, kind: Kind, row: UUID) -> None:
         """Wake it in the background, outlasting both the caller and a restart of Temporal."""
         task = asyncio.create_task(self._keep_waking(kind, row))
