@@ -3,7 +3,7 @@
     python -m benchmarks.answers [CASES.json]
 
 It runs in a home of its own, and asks each question in a new conversation: with an empty memory,
-after the facts were only said in chat, and after they were written into memory.
+after the facts were written into memory, and after they were only said in chat.
 """
 
 import asyncio
@@ -67,7 +67,6 @@ async def tell(iriis, cases):
     await learning(iriis, False)
     for item in await iriis.items("/api/memory", limit=1000):
         print(f"  {item['source']}, {item['kind']}: {item['text']}", file=sys.stderr)
-    return [f"told {number}" for number in range(len(said))]
 
 
 async def main(path):
@@ -81,17 +80,17 @@ async def main(path):
             await learning(iriis, False)
             await score(iriis, "Without memory", cases)
 
-            conversations = await tell(iriis, cases)
-            await score(iriis, "Said in chat", cases)
-
-            for name in conversations:
-                await iriis.http.delete(f"/api/conversations/{name}")
             for case in cases:
                 for text in case["told"]:
                     await iriis.post("/api/memory", text=text, kind=case["kind"])
             for text in data.get("filler", ()):  # So that the ranking has to choose.
                 await iriis.post("/api/memory", text=text)
             await score(iriis, "Written into memory", cases)
+
+            for item in await iriis.items("/api/memory", limit=1000):
+                await iriis.http.delete(f"/api/memory/{item['id']}")
+            await tell(iriis, cases)
+            await score(iriis, "Said in chat", cases)
             print("Models:", *{each["model"] for each in await iriis.items("/api/usage")})
 
 

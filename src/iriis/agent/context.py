@@ -93,7 +93,9 @@ def _system(
     steady: str, summary: str, recalled: str, now: datetime, budget: Budget, said: str
 ) -> str:
     """What changes least comes first, for the providers' prefix caches."""
-    parts = [prompt(__file__, "system"), steady]
+    # A tiny model would begin its replies with the tag. Each wrapper still says what it is.
+    outside = "" if budget.tiny else prompt(__file__, "outside")
+    parts = [prompt(__file__, "system"), outside, steady]
     if summary:
         summary = clip(summary, int(budget.tokens * _SUMMARY_SHARE * 3))
         parts.append(f"Summary of the earlier conversation:\n{summary}")
