@@ -13,7 +13,7 @@ from tests.harness import eventually
 from tests.recall.support import know, say
 
 
-async def test_the_worker_waits_for_a_turn_then_takes_items_and_the_newest_first(
+async def test_the_worker_takes_new_items_at_once_and_after_a_turn_the_newest_messages(
     db, embedder, monkeypatch
 ):
     await say(db, "newer", days_ago=1)
@@ -28,7 +28,7 @@ async def test_the_worker_waits_for_a_turn_then_takes_items_and_the_newest_first
     monkeypatch.setattr(search_backlog, "turn_under_way", lambda x: looks.append(x) or under_way(x))
     async with alongside(Indexer(db, embedder).run()):
         await eventually(lambda: len(looks) >= 2)
-        assert embedded == []
+        assert embedded == ["second item", "first item"]
         await db.execute("UPDATE turns SET status = 'closed'")
         await eventually(lambda: len(embedded) == 5)
     assert embedded == ["second item", "first item", "newest", "newer", "older"]

@@ -24,7 +24,7 @@ class Indexer:
         self._one_at_a_time = asyncio.Lock()
 
     async def run(self) -> None:
-        """The worker's part: newest first, items before messages, and never during a turn."""
+        """The worker's part: newest first, items before messages, and no backlog during a turn."""
         if await backlog.any_item_embedded(self._db):
             self._embedder.begin_loading()  # The next prompt will want it.
         settled = time.monotonic() + _SETTLE_SECONDS
@@ -33,6 +33,9 @@ class Indexer:
             due = await backlog.size(self._db, FEW)
             worth_loading = (due.items or due.passages == FEW) and time.monotonic() > settled
             if worth_loading or (self._embedder.loaded and (due.items or due.passages)):
+                # The very next prompt may need a new item, and turns can come without a pause.
+                if 0 < due.items < FEW and await self._embedder.load():
+                    await self.embed_items(FEW)
                 await self._work_between_turns()
 
     async def ready(self, download_seconds: float) -> bool:

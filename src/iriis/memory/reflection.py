@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from iriis.core.messages import Budget, Prompt
+from iriis.core.messages import AssistantMessage, Budget, Prompt, UserMessage, message_tokens
 from iriis.core.mind import ABOUT_THE_OWNER, Draft, Item, Kind
 from iriis.core.prompts import prompt
 from iriis.core.text import shorten
@@ -27,6 +27,18 @@ _LOOPS = 8
 _MOST_OF_A_KIND = 8
 _REVISABLE: tuple[Kind, ...] = (*ABOUT_THE_OWNER, "insight", "pattern", "lesson", "goal")
 _OF_ANY_FAILURE = frozenset(terms("tool error failed failure not work call try again later time"))
+
+_EXAMPLE = (
+    "Known:\n(none)\n\nOpen loops:\n(none)\n\n"
+    "The exchange, on Monday 4 May 2026:\nOwner: {}\nIriis: {}"
+)
+# Without these, a small model carries the conversation on instead of answering in JSON.
+_EXAMPLES = (
+    UserMessage(_EXAMPLE.format("What is the capital of Peru?", "Lima.")),
+    AssistantMessage("{}"),
+    UserMessage(_EXAMPLE.format("I keep bees.", "That is nice to hear.")),
+    AssistantMessage('{"observations": [{"text": "The owner keeps bees.", "importance": 6}]}'),
+)
 
 
 class _Skill(BaseModel):
@@ -90,7 +102,10 @@ class Reflection:
                 f"The exchange, on {self.day:%A %d %B %Y}:\n{self.episode.transcript(share)}"
             )
 
-        return fitted(prompt(__file__, "reflection"), write, budget)
+        examples = _EXAMPLES if budget.local else ()
+        room = replace(budget, tokens=budget.tokens - sum(map(message_tokens, examples)))
+        asked = fitted(prompt(__file__, "reflection"), write, room)
+        return replace(asked, messages=examples + asked.messages)
 
     async def stands(self, db: Connection) -> bool:
         await mind.lock(db)
