@@ -8,7 +8,14 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from iriis.core.messages import AssistantMessage, Budget, Prompt, UserMessage, message_tokens
+from iriis.core.messages import (
+    AssistantMessage,
+    Budget,
+    Message,
+    Prompt,
+    UserMessage,
+    message_tokens,
+)
 from iriis.core.mind import ABOUT_THE_OWNER, Draft, Item, Kind
 from iriis.core.prompts import prompt
 from iriis.core.text import shorten
@@ -33,7 +40,7 @@ _EXAMPLE = (
     "The exchange, on Monday 4 May 2026:\nOwner: {}\nIriis: {}"
 )
 # Without these, a small model carries the conversation on instead of answering in JSON.
-_EXAMPLES = (
+_EXAMPLES: tuple[Message, ...] = (
     UserMessage(_EXAMPLE.format("What is the capital of Peru?", "Lima.")),
     AssistantMessage("{}"),
     UserMessage(_EXAMPLE.format("I keep bees.", "That is nice to hear.")),
