@@ -28,7 +28,6 @@ from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.channels.registry import open_channels
 from iriis.core.errors import SettingsError
-from iriis.core.heap import trim_heap
 from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
@@ -69,7 +68,6 @@ WORKFLOWS = (
 )
 
 _LOOK_EVERY_SECONDS = 0.1
-_TRIM_EVERY_SECONDS = 30
 
 
 @asynccontextmanager
@@ -114,7 +112,6 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             from iriis.telegram.poller import keep_polling
 
             await enter(alongside(keep_polling(services)))
-        await enter(alongside(_every(_TRIM_EVERY_SECONDS, partial(asyncio.to_thread, trim_heap))))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield

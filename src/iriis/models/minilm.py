@@ -43,7 +43,6 @@ class MiniLM:
         options.intra_op_num_threads = min(2, os.cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
-        options.enable_cpu_mem_arena = False  # It would keep the room of the longest text.
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
     def embed(self, text: str, most_tokens: int) -> Embedding:
