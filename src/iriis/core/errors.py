@@ -21,6 +21,10 @@ class UnavailableError(IriisError):
     """A part that the request needs is down."""
 
 
+class FileError(IriisError):
+    """A file cannot be read or made. The text says why, and calls the file "it"."""
+
+
 def root_cause(error: BaseException) -> BaseException:
     """The first real error inside nested exception groups."""
     while isinstance(error, BaseExceptionGroup):

@@ -1,0 +1,1 @@
+"""What Iriis can make out in a picture without a language model."""
