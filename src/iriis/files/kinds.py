@@ -39,11 +39,11 @@ UNKNOWN = "application/octet-stream"
 READERS: dict[str, str] = {
     PDF: "pdf",
     **dict.fromkeys((DOCX, ODT, RTF), "word"),
-    **dict.fromkeys((XLSX, XLSB, XLS, ODS), "sheets"),
+    **dict.fromkeys((XLSX, XLS, ODS), "sheets"),
     **dict.fromkeys((PPTX, ODP), "slides"),
     **dict.fromkeys((HTML, SVG), "web_page"),
     **dict.fromkeys((JSON, "text/"), "plain"),
-    **dict.fromkeys((DOC, PPT, ENCRYPTED_OFFICE, OLD_OFFICE, ZIP), "refused"),
+    **dict.fromkeys((DOC, PPT, XLSB, ENCRYPTED_OFFICE, OLD_OFFICE, ZIP), "refused"),
     **dict.fromkeys(("audio/", "video/"), "media"),
     "image/": "image",
 }
@@ -114,7 +114,7 @@ def media_type_of(path: Path, name: str) -> str:
     binary = _media_type(head)
     if is_text(head[:8192]) and (not binary or _begins_as_text(head)):
         text = head.decode(evident_encoding(head) or "latin-1", "replace")
-        return _text_type(text, os.path.splitext(name)[1].lower())  # noqa: PTH122
+        return _text_type(text, Path(name).suffix.lower())
     return binary or UNKNOWN
 
 
@@ -147,9 +147,10 @@ def _zip_type(file: IO[bytes], head: bytes, tail: bytes) -> str:
     for name in names:
         if kind := _FOLDERS.get(name.partition("/")[0]):
             return kind
-    with suppress(Exception):
-        if "content.xml" in names and ODT[:-4].encode() not in head[:200]:
-            head = zipfile.ZipFile(file).open("mimetype").read(200)  # Zipped again by hand.
+    if "content.xml" in names and b"opendocument" not in head[:200]:  # Zipped again by hand.
+        with suppress(Exception), zipfile.ZipFile(file) as archive:
+            if archive.getinfo("mimetype").compress_type <= zipfile.ZIP_DEFLATED:
+                head = archive.open("mimetype").read(200)
     return next((kind for kind in (ODT, ODS, ODP) if kind.encode() in head[:200]), ZIP)
 
 

@@ -4,26 +4,15 @@ HTML is read by this module run as a child process: the libraries for it are lar
 page can keep them busy. So it imports little at the top.
 """
 
-import codecs
 import json
-import re
 import signal
 import sys
 from contextlib import suppress
 from urllib.parse import urljoin
 
-EXTRACTION_SECONDS = 20
+from iriis.core.encodings import page_encoding
 
-_DECLARED_CHARSET = re.compile(
-    rb"""<(?:meta|\?xml)[^>]*?(?:charset|encoding)=["']?([\w-]+)""", re.I
-)
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Pages that claim these use the larger sets, and browsers go along with it.
-_SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+EXTRACTION_SECONDS = 20
 
 _UNSEEN = "//head | //script | //style | //noscript | //template | //svg | //*[@hidden]"
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 pre section article header footer nav dt dd"
@@ -33,24 +22,7 @@ _SHORT_ARTICLE = 250
 
 def decode(body: bytes, charset: str | None) -> str:
     """By the byte order mark, else the header, else the page's own word, else a guess."""
-    marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
-    declared = _DECLARED_CHARSET.search(body[:4096])
-    for name in filter(None, (marked, charset, declared and declared[1].decode())):
-        with suppress(LookupError, ValueError):
-            return body.decode(_SUPERSETS.get(codecs.lookup(name).name, name), "replace")
-    with suppress(UnicodeDecodeError):
-        return body.decode()
-
-    from charset_normalizer import from_bytes
-
-    guesses = from_bytes(body)
-    best = guesses.best()
-    # On a short text many sets fit equally well, and the Western one is the likeliest.
-    western = any(
-        "cp1252" in guess.could_be_from_charset and best and guess.chaos <= best.chaos
-        for guess in guesses
-    )
-    return str(best) if best and not western else body.decode("cp1252", "replace")
+    return body.decode(page_encoding(body, charset), "replace")
 
 
 def extract(html: str, url: str) -> tuple[str, str]:

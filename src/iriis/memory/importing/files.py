@@ -12,8 +12,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from charset_normalizer import from_bytes
-
+from iriis.core.encodings import encoding_of, is_text
 from iriis.core.files import IMPORTED_SUFFIXES, is_hidden
 from iriis.memory.importing.report import UnreadableError
 
@@ -114,15 +113,7 @@ def unpack(stream: IO[bytes]) -> tuple[list[File], list[str]]:
 
 
 def _decoded(data: bytes) -> str | None:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        guesses = from_bytes(data)
-    if (best := guesses.best()) is None:
-        return None
-    # A short note fits many code pages as well as the commonest.
-    usual = (e for e in guesses if "cp1252" in e.could_be_from_charset and e.chaos <= best.chaos)
-    return str(next(usual, best))
+    return data.decode(encoding_of([data]), "replace") if is_text(data) else None
 
 
 def _values(text: IO[str]) -> Iterator[Any]:
