@@ -57,14 +57,14 @@ def evident_encoding(head: bytes) -> str | None:
             odd = sum(not (each.isprintable() or each.isspace()) for each in text)
             plain = sum(map(str.isascii, text))
             # A stray zero in narrow text makes one plain character among many Chinese ones.
-            if odd * 20 <= len(text) and plain > (len(text) // 50 if narrow else 0):
+            if odd * 20 <= len(text) and plain > (len(text) // 50 + 1 if narrow else 0):
                 fits[name] = plain
     return max(fits, key=fits.__getitem__, default=None)
 
 
 def is_text(head: bytes) -> bool:
     stray = len(_CONTROLS.findall(head.rstrip(b"\0") or head))
-    return stray * 100 <= len(head) or evident_encoding(head) is not None
+    return stray <= max(len(head) // 100, len(head) > 16) or evident_encoding(head) is not None
 
 
 def encoding_of(chunks: Iterable[bytes]) -> str:

@@ -112,7 +112,7 @@ def opened(path: Path) -> Iterator[Package]:
     try:
         with naming_xml_faults(), ZipFile(path) as archive:
             yield Package(archive)
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError):
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, UnicodeError):
         raise FileError(CUT_SHORT) from None
 
 

@@ -55,6 +55,9 @@ def _as_it_is(file: IO[str]) -> Iterator[Text]:
 def _records(lines: Iterator[str]) -> tuple[Iterator[list[str]], str]:
     csv.field_size_limit(_LARGEST_CELL)
     first = next(filter(str.strip, lines), "")
+    if first.startswith("```"):  # Copied from a chat.
+        lines = (line for line in lines if line.strip() != "```")
+        first = next(lines, "")
     if (named := _NAMED_SEPARATOR.fullmatch(first)) and named[1] != '"':
         return _split(lines, named[1]), named[1]
     sample = [first, *islice(lines, _SAMPLE_LINES)]

@@ -256,6 +256,7 @@ def _old_sheets(source: Source) -> Iterator[_Sheet]:
             return str(xlrd.error_text_from_code.get(cell.value, "#ERROR"))
         return clean(cell.value)
 
+    faults = xlrd.XLRDError, xlrd.compdoc.CompDocError
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True}
     try:
         with xlrd.open_workbook(source.path, io.StringIO(), **options) as book:
@@ -275,5 +276,5 @@ def _old_sheets(source: Source) -> Iterator[_Sheet]:
                 whole = extras.added_to(enumerate(rows))
                 yield sheet.name, sheet.visibility > 0, whole, extras.stray_comments()
                 book.unload_sheet(sheet.number)
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, LookupError) as error:
+    except (*faults, struct.error, LookupError, AssertionError, UnicodeError) as error:
         raise FileError(ENCRYPTED if "encrypted" in str(error) else CUT_SHORT) from None
