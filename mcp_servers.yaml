@@ -33,3 +33,8 @@ servers:
     tier: auto
     outside: false
     effects: {more_tools: read}
+  attachments:
+    builtin: attachments
+    tier: auto
+    timeout: 300
+    keywords: [attachment, attached, upload, uploaded]

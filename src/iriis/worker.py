@@ -33,6 +33,7 @@ from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside
 from iriis.core.watching import FileWatch, LiveSettings
+from iriis.files.scratch import clear_scratch
 from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
@@ -90,6 +91,8 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             controls,
             routing,
             lambda: toolbox.servers,
+            backend.readings,
+            partial(router.complete, purpose="look", background=False),
         )
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
@@ -104,8 +107,10 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             backend.recall,
             await enter(open_channels(settings, db)),
         )
-        await enter(_temporal_worker(services))
+        await enter(_temporal_worker(services, backend))
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
+        tidy = partial(asyncio.to_thread, clear_scratch, settings)
+        await enter(alongside(_every(settings.sweep_seconds, tidy)))
         await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(alongside(_every(1, backend.recall.indexer.run)))
         if settings.telegram_token:
@@ -117,7 +122,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         yield
 
 
-def _temporal_worker(services: Services) -> Worker:
+def _temporal_worker(services: Services, backend: Backend) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
     sending = Deliveries(services)
     return Worker(
@@ -128,7 +133,7 @@ def _temporal_worker(services: Services) -> Worker:
             order.take_place,
             order.finish_turn,
             order.abandon_turn,
-            ModelSteps(services).ask_model,
+            ModelSteps(services, backend.readings).ask_model,
             ToolCalls(services).run_tool,
             Summaries(services).extend_summary,
             learning.next_study,

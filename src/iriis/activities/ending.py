@@ -7,8 +7,9 @@ from iriis.activities.notices import announce_reply
 from iriis.agent.closing import closing_words, saved_reply
 from iriis.agent.speech import joined_to
 from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
+from iriis.core.handles import marked, markers, mentioned
 from iriis.core.turns import TurnState
-from iriis.store import events, ledger, messages, turns
+from iriis.store import events, files, ledger, messages, turns
 from iriis.store.database import Connection
 
 CUT_OFF = "Iriis stopped while the call was under way."
@@ -27,7 +28,7 @@ async def close_turn(db: Connection, state: TurnState, fault: str | None) -> Non
         message = await close_failed(db, turn, saved_reply(state).rstrip(), failure)
         await announce_reply(db, state.turn, message)
         return
-    state = await _say(db, state, closing_words(state, failure))
+    state = await _say(db, state, closing_words(state, failure) + await _markers(db, state))
     reply = saved_reply(state)
     receipts = tuple(action.receipt for action in state.actions)
     await announce_reply(db, state.turn, await messages.save_reply(db, turn, reply))
@@ -58,6 +59,17 @@ async def _settle_calls(db: Connection, state: TurnState) -> TurnState:
         if not await ledger.enter(db, action, "declined", STOPPED, "stopped"):
             await ledger.enter(db, action, "unknown", CUT_OFF)
     return await _reread(db, state) if unsettled else state
+
+
+async def _markers(db: Connection, state: TurnState) -> list[str]:
+    """For the files that the turn made, and that its words have not marked already."""
+    calls = (*state.done_before, *state.actions)
+    makers = {action.turn for action in calls if mentioned(action.result)}
+    if not makers:
+        return []
+    said = marked(saved_reply(state))
+    unmarked = [file.id for file in await files.of_turns(db, list(makers)) if file.id not in said]
+    return [markers(unmarked)] if unmarked else []
 
 
 async def _say(db: Connection, state: TurnState, paragraphs: list[str]) -> TurnState:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from temporalio import activity
 
+from iriis.activities.attachments import files_in_view, read_attachments
 from iriis.activities.services import Services
 from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
@@ -21,10 +22,12 @@ from iriis.away.bounds import obstacle_to_work
 from iriis.core.actions import action_id
 from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
+from iriis.core.handles import attached, without_handles
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
 from iriis.core.mind import InMind
 from iriis.core.tasks import unless
 from iriis.core.turns import Ending, History, Step, Turn, TurnState
+from iriis.files.reading import Readings
 from iriis.memory import journal
 from iriis.memory.selection import select
 from iriis.models.events import Finished, NoModelError, Started, Text, Waiting
@@ -62,8 +65,9 @@ class Plan:
 
 
 class ModelSteps:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, readings: Readings | None = None) -> None:
         self._services = services
+        self._readings = readings or Readings(services.db, services.settings)
         self._last_was_quick = False
 
     @activity.defn
@@ -83,16 +87,17 @@ class ModelSteps:
         if not state or state.turn.status == "closed" or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
         policy = POLICIES[state.turn.mode]
+        may_be_quick = policy.attended and not attached(state.turn.text)
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
-        elif fence == state.turn.fence and (policy.attended or not info.is_local):
+        elif fence == state.turn.fence and (may_be_quick or not info.is_local):
             attempt = await _Attempt.prepare(self._services, state)
             interruption = turns.interruption(db, self._services.listener, ref.turn)
-            made = await unless(interruption, attempt.run())
+            made = await unless(interruption, attempt.run(self._readings))
             if made is None:
                 return Plan([], goes_on=False)
             step = made
-            if policy.attended:
+            if may_be_quick:
                 self._last_was_quick = time.monotonic() - started < _QUICK_SECONDS
         elif info.is_local:
             return None
@@ -121,7 +126,7 @@ class _Attempt:
         history, chosen, (items, matched) = await asyncio.gather(
             _history(db, turn),
             owner.in_force(db, services.settings),
-            select(db, services.recall, turn.request),
+            select(db, services.recall, without_handles(turn.request)),
         )
         tools = await services.routing.for_step(services.toolbox.servers, state, history)
         if not policy.attended:
@@ -136,13 +141,25 @@ class _Attempt:
         context = Context(state, replace(history, exchanges=shown), tools, policy, now, in_mind)
         return cls(services, context, await _evidence(db, state, history))
 
-    async def run(self) -> Step:
+    async def run(self, readings: Readings) -> Step:
+        state = self._context.state
+        files = await read_attachments(self._services.db, readings, state, self._tell)
+        self._context = replace(self._context, attachments=files)
         try:
-            step = self._step_of(await self._listen())
+            step = self._step_of(await self._answer())
         except NoModelError as error:
             step = Step(self._number, "failed", AssistantMessage(str(error)))
         await self._commit(step)
         return step
+
+    async def _answer(self) -> Finished:
+        """A model that sees is asked first. Failing that, any has the pictures' text."""
+        if (files := self._context.attachments).has_pictures:
+            with suppress(NoModelError):
+                return await self._listen()
+            unseen = replace(files, unseen="no model here would take it")
+            self._context = replace(self._context, attachments=unseen)
+        return await self._listen()
 
     def _prompt(self, budget: Budget) -> Prompt:
         fitted = fit(self._context, budget, self._speech.said)
@@ -167,7 +184,7 @@ class _Attempt:
                     case Started():
                         self._speech.restart()
                     case Waiting(note):
-                        await self._emit([StatusEvent(note)])
+                        await self._tell(note)
                     case Text(text):
                         await self._emit([SentenceEvent(each) for each in self._speech.feed(text)])
                     case Finished():
@@ -175,6 +192,9 @@ class _Attempt:
                         await self._emit([SentenceEvent(each) for each in rest])
                         return event
         raise AssertionError("The router ends with Finished or an error.")
+
+    async def _tell(self, note: str) -> None:
+        await self._emit([StatusEvent(note)])
 
     async def _emit(self, batch: list[Event]) -> None:
         db = self._services.db
@@ -245,6 +265,7 @@ async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
         ],
         previous_reply=history.exchanges[-1].reply if history.exchanges else "",
         goes_on=POLICIES[state.turn.mode].recurs,
+        files=await files_in_view(db, state, history),
     )
 
 

@@ -138,5 +138,7 @@ class ToolCalls:
         async with transaction(self._db) as db:
             if await ledger.enter(db, action, outcome.status, text):
                 for file in outcome.files:
-                    shown = ScreenEvent(action.id, file.name, file.media_type, file.url)
+                    shown = ScreenEvent(
+                        action.id, file.name, file.media_type, file.url, file.id, file.size
+                    )
                     await events.emit(db, action.turn, shown)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from iriis.agent import history as past
+from iriis.agent.attachments import Attachments
 from iriis.agent.few_tools import few_tools
 from iriis.agent.memory_block import memory_block
 from iriis.agent.policy import Policy
@@ -34,6 +35,7 @@ MOST_TOOLS = 64
 _TURN_CHARACTERS = 60_000
 _RECENT_RESULTS = 3
 _TOOLS_SHARE = 0.45
+_ATTACHMENTS_SHARE = 0.65
 _SUMMARY_SHARE = 0.15
 # Kept free for the last exchange, however large the turn itself grows.
 _HISTORY_SHARE = 0.1
@@ -50,6 +52,7 @@ class Context:
     policy: Policy
     now: datetime
     in_mind: InMind = field(default_factory=InMind)
+    attachments: Attachments = field(default_factory=Attachments)
 
 
 @dataclass(frozen=True)
@@ -70,16 +73,20 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     system = _system(block.steady, context.history.summary, early, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
     tools = _fit_tools(offered, context.state.turn.request, budget)
-    late = late and f"{late}\n\nThe owner's message:\n"
     room = budget.tokens - estimate_tokens(system + late) - sum(tool.tokens for tool in tools)
+    usual_room = min(int(room * _USUAL_HISTORY_SHARE), past.HISTORY_TOKENS)
+    files = context.attachments.shown(int(room * _ATTACHMENTS_SHARE), budget)
+    lead = "".join(f"{part}\n\n" for part in (late, files.text) if part)
+    lead = lead and f"{lead}The owner's message:\n"
+    if lead:
+        room -= message_tokens(replace(files, text=lead.removeprefix(late)))
 
     reserved = int(room * _HISTORY_SHARE) if context.history.exchanges else 0
     for turn in _ever_shorter(context):
         if _tokens(turn) <= room - reserved:
             break
     earlier = past.recent(context.history.exchanges, min(room - _tokens(turn), past.HISTORY_TOKENS))
-    usual_room = min(int(room * _USUAL_HISTORY_SHARE), past.HISTORY_TOKENS)
-    turn[0] = UserMessage(late + turn[0].text)
+    turn[0] = UserMessage(lead + turn[0].text, files.images)
     return Fitted(Prompt(system, (*earlier, *turn), tools), usual_room)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from iriis.core.handles import without_handles
 from iriis.core.messages import ToolSpec
 from iriis.tools.routing_words import terms
 
@@ -21,6 +22,14 @@ _CUES = {
         "cancel_scheduled": r"\bcancel\b",
         "web_search": r"\b(?:search|look up|google|news|weather|latest|current|price)\b",
         "read_page": r"https?://|\bwww\.",
+        "create_chart": r"\b(?:chart|histogram)\b",
+        "create_plot": r"\b(?:plot|graph)\b",
+        "create_sketch": r"\b(?:sketch|diagram|draw)\b",
+        "create_pdf": r"\b(?:an?|as|to|into) pdf\b",
+        "create_word_document": r"\b(?:an?|as|to|into) (?:word (?:doc|file)|docx)",
+        "create_slides": r"\b(?:make|create|build)\b.*\b(?:slides|deck|presentation)\b",
+        "create_spreadsheet": r"\b(?:an?|as|to|into) (?:spreadsheet|excel|xlsx)\b",
+        "inspect_file": r"\b(?:file|part) \d",
         "get_status": r"\b(?:status|tokens|errors)\b",
     }.items()
 }
@@ -30,7 +39,7 @@ _READ_CHARACTERS = 2_000
 
 def few_tools(tools: Sequence[ToolSpec], message: str) -> list[ToolSpec]:
     """Built-in ones that the message calls for, and the best others that share a word with it."""
-    message = message[:_READ_CHARACTERS]
+    message = without_handles(message)[:_READ_CHARACTERS]
     said = set(terms(message))
     cued = [each for each in tools if each.name in _CUES and _CUES[each.name].search(message)]
     outside = [

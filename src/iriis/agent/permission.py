@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from iriis.agent.links import strange_link
 from iriis.agent.policy import POLICIES
 from iriis.agent.questions import targets_in
-from iriis.core.actions import OUTSIDE_MARK, Action, Reason, Status
+from iriis.core.actions import Action, Reason, Status
+from iriis.core.handles import brings_outside_text
 from iriis.core.messages import JsonObject
 from iriis.core.tools import Tool
 from iriis.core.turns import History, TurnState
@@ -211,6 +212,6 @@ def _essence(arguments: JsonObject) -> JsonObject:
 def _after_outside_text(state: TurnState, action: Action) -> bool:
     """Calls of the same step were all decided before any of their results was read."""
     turn = state.turn
-    if turn.mode == "autonomy" or OUTSIDE_MARK in turn.text:
-        return True  # A model wrote its brief, or some of it; or the message was forwarded.
+    if turn.mode == "autonomy" or brings_outside_text(turn.text):
+        return True  # A model wrote some of its brief; or there is a forward, or an attachment.
     return any(each.step < action.step and each.gave_outside_text for each in state.actions)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from fastapi import Depends, Request
 from iriis.core.settings import Settings
 from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
+from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
 from iriis.models.embeddings import Embedder
 from iriis.models.reranker import Reranker
@@ -19,6 +21,7 @@ from iriis.store.database import Pool, open_database
 from iriis.store.listener import Listener, listening
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.routing_search import ToolSearch
+from iriis.voice.hearing import Hearing
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class Backend:
     installation: UUID
     live_settings: LiveSettings
     recall: Recall
+
+    @cached_property
+    def hearing(self) -> Hearing:
+        return Hearing(self.live_settings)
+
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.db, self.settings, self.hearing)
 
 
 @asynccontextmanager
@@ -52,7 +63,7 @@ async def open_backend(
         installation = await workers.installation(db)
         workflows = Workflows(client, installation)
         await workflows.check()
-        yield Backend(
+        backend = Backend(
             settings,
             db,
             listener,
@@ -64,6 +75,8 @@ async def open_backend(
             LiveSettings(settings),
             Recall(db, embedder, reranker),
         )
+        async with backend.hearing, backend.readings:
+            yield backend
 
 
 async def _backend_of(request: Request) -> Backend:

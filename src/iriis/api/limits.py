@@ -5,10 +5,12 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from iriis.api.problems import problem
+from iriis.store.files import LARGEST_UPLOAD
 
 LARGEST_BODY = 2_000_000
+_ENVELOPE = 100_000
 # These routes write what they are sent to temporary files.
-LARGEST_UPLOADS = {"/api/import": 4_000_000_000}
+LARGEST_UPLOADS = {"/api/import": 4_000_000_000, "/api/files": LARGEST_UPLOAD + _ENVELOPE}
 
 
 class BodyLimit:

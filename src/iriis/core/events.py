@@ -49,6 +49,8 @@ class ScreenEvent:
     name: str
     media_type: str
     url: str
+    id: int = 0
+    size: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import codecs
 import os
+import re
 import tempfile
+import unicodedata
 from pathlib import Path, PurePath
 
 from iriis.core.errors import SettingsError
@@ -10,10 +12,22 @@ from iriis.core.errors import SettingsError
 # What an import reads of a folder or a zip.
 IMPORTED_SUFFIXES = ("", ".md", ".markdown", ".mdown", ".txt", ".text", ".json")
 
+_LONGEST_NAME = 200  # Bytes. Most disks allow 255.
+
 
 def is_hidden(path: PurePath) -> bool:
     """Whether it is a program's own file, such as a note app's settings or its bin."""
     return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+
+
+def plain_name(name: str) -> str:
+    """A file's name without its folders, and safe in a header, a line of text or a folder."""
+    name = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
+    kept = (c if unicodedata.category(c)[0] != "C" and c not in '<>:"|?*`' else "_" for c in name)
+    name = " ".join("".join(kept).split()).strip(". ")
+    if len(name.encode()) > _LONGEST_NAME:
+        name = f"{name.encode()[: _LONGEST_NAME - 40].decode(errors='ignore')}…{name[-8:]}"
+    return name or "file"
 
 
 def read_text(path: Path) -> str:

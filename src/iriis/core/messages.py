@@ -11,7 +11,7 @@ JsonObject = dict[str, JsonValue]
 
 _MESSAGE_OVERHEAD_TOKENS = 5
 _TOOL_OVERHEAD_TOKENS = 16
-_IMAGE_TOKENS = 800
+IMAGE_TOKENS = 800
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ Message = UserMessage | AssistantMessage | ToolResult
 def message_tokens(message: Message) -> int:
     tokens = _MESSAGE_OVERHEAD_TOKENS + estimate_tokens(message.text)
     if isinstance(message, UserMessage):
-        tokens += _IMAGE_TOKENS * len(message.images)
+        tokens += IMAGE_TOKENS * len(message.images)
     if isinstance(message, AssistantMessage):
         for call in message.calls:
             arguments = json.dumps(call.arguments, ensure_ascii=False)
@@ -115,3 +115,5 @@ class Budget:
     local: bool = False
     # It cannot choose among tools.
     tiny: bool = False
+    # How many it takes in one request, if that is known.
+    images: int | None = None

@@ -193,6 +193,9 @@ class Settings(BaseModel):
     ntfy_url: Annotated[HttpUrl, AfterValidator(_ntfy_url)] | None = Field(None, alias="NTFY_URL")
     ntfy_token: Key | None = Field(None, alias="NTFY_TOKEN")
 
+    file_seconds: Seconds = Field(600, alias="IRIIS_FILE_SECONDS", le=3000)
+    file_megabytes: int = Field(1500, alias="IRIIS_FILE_MEGABYTES", ge=50, le=100_000)
+
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(
         (), alias="IRIIS_WEB_ALLOW"

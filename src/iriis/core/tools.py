@@ -56,11 +56,12 @@ class ServerState:
 
 @dataclass(frozen=True)
 class StoredFile:
-    """An image or a resource that a tool returned."""
+    """A file that the owner sent or a tool returned. `size` is in bytes."""
 
     id: int
     name: str
     media_type: str
+    size: int = 0
 
     @property
     def url(self) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from iriis.core.actions import OUTSIDE_MARK, Action
+from iriis.core.actions import Action
+from iriis.core.handles import attached, brings_outside_text
 from iriis.core.mind import Origin, Source
 from iriis.core.text import shorten
 from iriis.core.turns import Exchange, TurnState
@@ -90,9 +91,9 @@ class Episode:
 
     @property
     def saw_outside(self) -> bool:
-        """Also by way of a task's report, or of the notes in its brief."""
-        relayed = self.before and self.before.relayed
-        return bool(self.outside or relayed or OUTSIDE_MARK in self.state.turn.text)
+        """Also by way of a task's report, of an attachment, or of the notes in its brief."""
+        relayed = self.before and (self.before.relayed or attached(self.before.asked))
+        return bool(self.outside or relayed or brings_outside_text(self.state.turn.text))
 
     def source(self, origin: Origin, *, of_reply: bool, outside: bool = False) -> Source:
         """A fact rests on the owner's message alone, and a lesson on the replies as well."""

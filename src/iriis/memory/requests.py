@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from iriis.core.actions import OUTSIDE_MARK, turn_of
+from iriis.core.handles import attached
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Source
 from iriis.core.turns import TurnState
 from iriis.memory.mind import Learned, UnfitError, learn
@@ -73,6 +74,7 @@ async def _asking(db: Connection, action: str) -> _Asking:
     if state.turn.mode == "chat":
         texts = (state.turn.text, *(each.asked for each in history.exchanges))
         outside += ["a forwarded message"] * any(OUTSIDE_MARK in text for text in texts)
+        outside += ["an attachment"] * any(map(attached, texts))
     outside += {each.tool for each in state.actions} & {"search_conversation"}
     return _Asking(state, said["user"][0], outside)
 

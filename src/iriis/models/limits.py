@@ -33,9 +33,8 @@ class Limits:
     def budget(self) -> Budget:
         usual = self.model.endpoint.quirks.prompt_tokens
         room = usual if self.tokens is None else self.tokens - self._reply_room
-        return Budget(
-            min(usual, room), local=self.model.local, tiny=self.model.name == smollm2.NAME
-        )
+        tiny = self.model.name == smollm2.NAME
+        return Budget(min(usual, room), self.model.local, tiny, self.images)
 
     @property
     def _reply_room(self) -> int:

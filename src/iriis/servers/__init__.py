@@ -7,8 +7,9 @@ from mcp.server.mcpserver import MCPServer
 from iriis.core.settings import Settings
 from iriis.core.tools import ServerState
 from iriis.core.workflows import Workflows
+from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
-from iriis.servers import clock, inspect, memory, routing, schedule, web
+from iriis.servers import attachments, clock, inspect, memory, routing, schedule, web
 from iriis.store import owner
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
@@ -23,6 +24,8 @@ def builtin_servers(
     controls: schedule.Controls,
     tools: ToolRouter,
     servers: Callable[[], Sequence[ServerState]],
+    readings: Readings | None = None,
+    ask: attachments.Ask | None = None,
 ) -> dict[Builtin, MCPServer]:
     return {
         "clock": clock.build(lambda: owner.timezone(db, settings)),
@@ -31,4 +34,5 @@ def builtin_servers(
         "web": web.build(settings),
         "inspect": inspect.build(settings, db),
         "routing": routing.build(tools, servers),
+        "attachments": attachments.build(db, readings or Readings(db, settings), ask),
     }

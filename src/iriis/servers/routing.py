@@ -19,7 +19,7 @@ def build(routing: ToolRouter, servers: Callable[[], Sequence[ServerState]]) -> 
     # It changes nothing: the next step's tools are worked out from the record of this call.
     @server.tool(MORE_TOOLS, structured_output=False)
     async def more_tools(need: str) -> str:
-        """Get more tools when none here fits. Say what you need to do, or name a server."""
+        """Get more tools when none here fits, as for making a file. Say what you need to do."""
         for _ in range(_STARTING_CHECKS):
             found = await routing.find(servers(), need)
             if all(each.status != "starting" for each in found.named):

@@ -1,6 +1,6 @@
 """A conversation's messages, as the owner sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -11,6 +11,7 @@ import asyncpg
 from iriis.core.actions import Receipt
 from iriis.core.errors import NotFoundError
 from iriis.core.tools import StoredFile
+from iriis.store import files
 from iriis.store.database import Db
 from iriis.store.pages import Page, at_most, cursor_of, page, time_at
 
@@ -31,6 +32,8 @@ class MessageFile:
     url: str
     name: str
     media_type: str
+    id: int = 0
+    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -142,7 +145,8 @@ async def newest(
             role = 'user' AND (SELECT first_try FROM turns WHERE id = m.turn) IS NOT NULL
                 AS retried,
             {RECEIPTS} AS receipts,
-            (SELECT json_agg(json_build_array(id, name, media_type) ORDER BY id)
+            (SELECT json_agg(json_build_array(id, name, media_type, octet_length(content))
+                ORDER BY id)
              FROM files WHERE turn = ANY({_WORK})) AS files
         FROM messages m
         WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
@@ -154,11 +158,14 @@ async def newest(
         last_id,
         limit,
     )
-    return page(rows, limit, _stored_message)
+    ids = [id for row in rows for id in files.named_by(row["role"], row["text"])]
+    named = {file.id: file for file in await files.among(db, ids)}
+    return page(rows, limit, lambda row: _stored_message(row, named))
 
 
-def _stored_message(row: asyncpg.Record) -> StoredMessage:
-    files = [StoredFile(*each) for each in row["files"] or ()]
+def _stored_message(row: asyncpg.Record, named: Mapping[int, StoredFile]) -> StoredMessage:
+    own = [StoredFile(*each) for each in row["files"] or ()]
+    own += [named[id] for id in files.named_by(row["role"], row["text"]) if id in named]
     return StoredMessage(
         id=row["id"],
         role=row["role"],
@@ -166,7 +173,7 @@ def _stored_message(row: asyncpg.Record) -> StoredMessage:
         created=row["created"],
         turn=row["turn"],
         receipts=[Receipt(**each) for each in row["receipts"] or ()],
-        files=[MessageFile(file.url, file.name, file.media_type) for file in files],
+        files=[MessageFile(f.url, f.name, f.media_type, f.id, f.size) for f in dict.fromkeys(own)],
         failed=row["failed"],
         retried=row["retried"],
     )

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.events import SessionEvent
+from iriis.core.handles import attached
 from iriis.core.messages import AssistantMessage
 from iriis.core.notices import ChannelName
 from iriis.core.tasks import wait_at_most
@@ -65,7 +66,10 @@ async def enqueue(
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
             SELECT conversation, id, 'user', $3, created, created FROM turn
-            WHERE $3::text IS NOT NULL
+            WHERE $3::text IS NOT NULL RETURNING id
+        ), attached AS (
+            INSERT INTO attachments SELECT message.id, file.id
+            FROM message, (SELECT id FROM files WHERE id = ANY($9) FOR KEY SHARE) file
         )
         INSERT INTO events SELECT id, 1, $4, $5 FROM turn RETURNING true
         """,
@@ -77,6 +81,7 @@ async def enqueue(
         first_try,
         channel,
         mode,
+        attached(text or "") if mode == "chat" else [],
     )
     return bool(added)
 

@@ -17,7 +17,9 @@ from iriis.core.yaml import YamlFile, read_yaml
 
 FILE_NAME = "mcp_servers.yaml"
 
-Builtin = Literal["clock", "memory", "schedule", "web", "inspect", "routing"]
+Builtin = Literal[
+    "clock", "memory", "schedule", "web", "inspect", "routing", "attachments", "studio"
+]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
@@ -119,6 +121,7 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
+_OPTIONAL = ("attachments", "studio")
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
@@ -137,7 +140,7 @@ def load_servers(home: Path) -> dict[str, ServerConfig]:
 def parse_servers(files: Sequence[YamlFile]) -> dict[str, ServerConfig]:
     merged: Any = None
     for file in files:
-        merged = _merge(merged, file.content)
+        merged = _merge(_making_way(merged, file.content), file.content)
     try:
         return _File.model_validate(merged).servers
     except ValidationError as error:
@@ -151,6 +154,19 @@ def parse_entries(entries: Mapping[str, Any]) -> dict[str, ServerConfig]:
         return _File.model_validate({"servers": entries}).servers
     except ValidationError as error:
         raise SettingsError("\n".join(map(_explain, error.errors()))) from None
+
+
+def _making_way(under: Any, over: Any) -> Any:
+    """The owner's own server takes the name of an optional built-in one, and none of its trust."""
+    given = over.get("servers") if isinstance(over, dict) else None
+    if not (under and isinstance(given, dict)):
+        return under
+    taken = [
+        name
+        for name, entry in given.items()
+        if name in _OPTIONAL and isinstance(entry, dict) and entry.keys() & {"command", "url"}
+    ]
+    return {"servers": {name: s for name, s in under["servers"].items() if name not in taken}}
 
 
 def _merge(under: Any, over: Any) -> Any:

@@ -8,6 +8,7 @@ import re
 from urllib.parse import unquote
 
 import asyncpg
+import regex
 from mcp import types
 
 from iriis.core.secrets import redact
@@ -36,7 +37,10 @@ async def read_result(
                 return f"[{name} was not kept: it is over {files.LARGEST // 10**6} MB]"
             if len(stored) == _MOST_FILES:
                 return f"[{name} was not kept: a call may return {_MOST_FILES} files]"
-            stored.append(await files.add(db, name, media_type, content, action=action))
+            file = await files.add(
+                db, name, media_type, content, action=action, position=len(stored)
+            )
+            stored.append(file)
         except ValueError:
             return f"[{name} was not kept: its data is damaged]"
         except (*CONNECTION_ERRORS, asyncpg.PostgresError):
@@ -72,7 +76,7 @@ def _last_part(uri: str) -> str:
 
 def _label(name: str, media_type: str | None) -> tuple[str, str]:
     """A name and a type that are safe in a header and in a line of text."""
-    name = re.sub(r"[^\w. ()+-]+", "_", redact(name))[-100:].strip(". ") or "file"
+    name = regex.sub(r"[^\w. ()+-]+", "_", redact(name))[-100:].strip(". ") or "file"
     media_type = (media_type or mimetypes.guess_type(name)[0] or "").split(";")[0].strip().lower()
     if not _MEDIA_TYPE.fullmatch(media_type):
         media_type = "application/octet-stream"

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from iriis.core.handles import mentioned, without_handles
 from iriis.core.messages import ToolSpec
 from iriis.core.tools import ServerState, Tool
 from iriis.core.turns import History, TurnState
 from iriis.tools.routing_index import Ranking, ToolIndex
 
 MORE_TOOLS = "more_tools"
+INSPECT_FILE = "inspect_file"
 MOST_TOOLS = 64
 
 # The room for tools in the smallest prompts that we expect, such as the local model's.
@@ -25,6 +27,7 @@ _AHEAD_OF_USED = 3
 _BEST_FOR_NEED = 5
 _MOST_FOR_NEED = 24
 _WATCH_SECONDS = 0.5
+_FILES_IN_MIND = 20  # For this many exchanges, an attachment can be looked at again unasked.
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,14 @@ class _Shelf:
             (tool for tool in self.tools.values() if tool.server in core),
             key=lambda tool: not tool.builtin,
         )
-        self.others = [tool for tool in self.tools.values() if tool.server not in core]
+        rest = [tool for tool in self.tools.values() if tool.server not in core]
+        # Every owner has these and few messages need them, so they wait to be named or asked for.
+        self.on_call = {tool.name for tool in rest if tool.builtin}
+        self.others = [tool for tool in rest if not tool.builtin]
         # Then nothing can be left out or cut, and `more_tools` would have nothing to say.
         self.complete = (
             len(self.others) <= _FEW
+            and not self.on_call
             and all(server.status == "ready" for server in servers)
             and sum(tool.spec.tokens for tool in self.tools.values()) <= _SMALL_ROOM
         )
@@ -90,10 +97,13 @@ class ToolRouter:
         # What the model was told it has must stay, even if the ranking has changed since.
         used += [name for action in asked for name in re.findall(r"[\w-]+__[\w-]+", action.result)]
         used += [action.tool for action in last.actions] if last else []
+        asks = [each.asked for each in history.exchanges[-_FILES_IN_MIND:]]
+        seen = (state.turn.text, *asks, last.reply if last else "")
+        if any(map(mentioned, (*seen, *(action.result for action in state.actions)))):
+            used.append(INSPECT_FILE)
         needs = [str(action.arguments.get("need", "")) for action in asked]
-        return await self.choose(
-            servers, state.turn.request, last.asked if last else "", needs, used
-        )
+        text, previous = map(without_handles, (state.turn.request, last.asked if last else ""))
+        return await self.choose(servers, text, previous, needs, used)
 
     async def choose(
         self,
@@ -111,9 +121,11 @@ class ToolRouter:
         before = await self._index.rank(servers, previous)
         sure = {tool.name for tool in shelf.core[:_SURE_CORE]}
         ranked = _merged(now, before)
+        named = {tool.name for server in (*now.named, *before.named) for tool in server.tools}
+        passed_over = sure | (shelf.on_call - named)
 
         def best(names: Iterable[str], count: int) -> list[str]:
-            usable = (name for name in names if name in shelf.tools and name not in sure)
+            usable = (name for name in names if name in shelf.tools and name not in passed_over)
             return list(islice(usable, count))
 
         matches = {*best(now.scores, _BEST), *best(before.scores, _BEST_OF_PREVIOUS)}

@@ -5,15 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from iriis.core.words import stems, words
+from iriis.core.words import stems, telling, words
 
-_FILLER = """
-    a an the and or but if of to in on at by for with from as is are was were be been am do does did
-    have has had i me my we our you your it its this that these those can could would should will
-    what which who how when where why about any some there so not no just want need like help
-    s t m d ll re ve please hi hello hey thanks thank ok okay yes yeah sure good great bye
-"""
-_STOP_WORDS = frozenset(_FILLER.split())
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -31,7 +24,7 @@ def spaced(name: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the words that say something. `GitHub` gives `github`, `git` and `hub`."""
     parts = [spaced(word) for word in _WORD.findall(text) if _HUMP.search(word)]
-    return stems([word for word in words(" ".join([text, *parts])) if word not in _STOP_WORDS])
+    return stems(telling(words(" ".join([text, *parts]))))
 
 
 def phrase(text: str) -> str:

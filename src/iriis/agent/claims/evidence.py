@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from iriis.core.actions import Action
+from iriis.core.tools import StoredFile
 
 Form = Literal[
     "own",  # "I've sent it."
@@ -34,3 +35,5 @@ class Evidence:
     previous_reply: str = ""
     # This is a round of a task, and another will follow it.
     goes_on: bool = False
+    # The stored files that the model has been told of.
+    files: Sequence[StoredFile] = ()

@@ -11,6 +11,7 @@ from iriis.agent.claims.clauses import is_item, is_ticked, plain
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
+from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.request import read_request
 from iriis.core.messages import ToolCall
 
@@ -24,6 +25,7 @@ class ClaimGate:
     """For one attempt of a model. It must be given every piece, in order."""
 
     def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
         self._request = read_request(evidence.request, evidence.previous_reply)
         self._backing = Backing(evidence, self._request)
         self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
@@ -35,6 +37,8 @@ class ClaimGate:
     def judge(self, sentence: str) -> Verdict:
         """`needs_call` is true only if the same step's calls pass `is_carried_out`."""
         spoken = self._frames.own_words(sentence)[:_READ_AT_MOST]
+        if names_missing_file(sentence, spoken, self._evidence):
+            return "unbacked"
         if not spoken.strip():
             return "pass"
         text = plain(spoken)

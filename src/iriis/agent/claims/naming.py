@@ -1,0 +1,50 @@
+"""Whether a sentence hands the owner a file that does not exist."""
+
+import re
+
+from iriis.agent.claims.evidence import Evidence
+from iriis.core.handles import marked, mentioned
+
+_ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|csv|png|jpe?g|svg|zip|mp3|mp4)\b"
+# No client can open these, but models write them for files that they imagine.
+_DEAD_LINK = re.compile(
+    rf"\]\(\s*<?(?:(?:sandbox|attachment):|(?:file:)?(?!\w+:|//|www\.)[^)\s]*{_ENDING})", re.I
+)
+_HERE = r"(?:here(?:['’]s| is| are)|attached (?:is|are)|download|(?:find|I|I['’]ve|have) attached)"
+_WHICH = r"(?::?\s+(?:your|the|an?|new|updated|finished|final|full|requested|file|document))*"
+_READY = r"\s+(?:is|are)\s+(?:now\s+)?(?:attached|ready|below|available (?:for|to) download)"
+_NAME = rf"[*`\"“]*(?P<name>[\w()+-][\w.()+-]*{_ENDING})[*`\"”]*"
+_KIND = (
+    r"(?:PDF|Word (?:doc|document|file)|Excel (?:file|workbook)|PowerPoint|slide deck|spreadsheet)"
+)
+_ONLY_ABOUT = r"(?!['’]s|[ -](?!for\b|of\b|with\b|you\b|that\b|file\b|here\b|below\b|now\b)\w)"
+_BY_NAME = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"\b{_HERE}{_WHICH}(?:\s+\w+[:,])?:?\s+{_NAME}(?!:?[ \t]+[a-z]+:|:|['’]s)",
+        rf"(?<![\w./]){_NAME}{_READY}",
+    )
+]
+_BY_KIND = re.compile(
+    rf"\b{_HERE}{_WHICH}\s+{_KIND}{_ONLY_ABOUT}|\b(?:your|the) {_KIND}{_READY}", re.I
+)
+_NOT_GIVEN = re.compile(
+    r"\?\W*$|n['’]t\b|\b(?:not|no|cannot|if|once|when|until|how to|from)\b", re.I
+)
+
+
+def names_missing_file(sentence: str, spoken: str, evidence: Evidence) -> bool:
+    """`spoken` is the sentence without its code, drafts and quotations."""
+    known = {file.id for file in evidence.files}
+    # A client takes a marker for a file wherever it stands.
+    if not known.issuperset(mentioned(spoken) + marked(sentence)) or _DEAD_LINK.search(spoken):
+        return True
+    if _NOT_GIVEN.search(spoken):
+        return False
+    done = [each for each in (*evidence.actions, *evidence.earlier) if each.status == "succeeded"]
+    for found in filter(None, (pattern.search(spoken) for pattern in _BY_NAME)):
+        sources = [file.name for file in evidence.files]
+        sources += [f"{each.arguments} {each.result}" for each in done]
+        return not any(found["name"].casefold() in each.casefold() for each in sources)
+    did_something = any(each.status == "succeeded" for each in evidence.actions)
+    return bool(_BY_KIND.search(spoken)) and not (evidence.files or did_something)

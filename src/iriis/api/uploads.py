@@ -1,0 +1,65 @@
+"""Writes a request's one multipart `file` to disk as it arrives."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fastapi import Request
+from python_multipart import FormParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+
+from iriis.core.errors import IriisError
+from iriis.core.settings import Settings
+from iriis.files.scratch import scratch_folder
+
+if TYPE_CHECKING:
+    from python_multipart.multipart import File
+
+_SCHEMA = {
+    "type": "object",
+    "properties": {"file": {"type": "string", "format": "binary"}},
+    "required": ["file"],
+}
+ONE_FILE = {
+    "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _SCHEMA}}}
+}
+_HOW = "Send one whole file, as the multipart field `file`."
+
+
+@asynccontextmanager
+async def uploaded(request: Request, settings: Settings) -> AsyncIterator[tuple[Path, str]]:
+    """Its path for as long as the block lasts, and the name that it was given."""
+    kind, options = parse_options_header(request.headers.get("content-type"))
+    if kind != b"multipart/form-data" or b"boundary" not in options:
+        raise IriisError(_HOW)
+    got: list[File] = []
+
+    def keep(file: "File") -> None:
+        if got or file.field_name != b"file":
+            raise IriisError(_HOW)
+        got.append(file)
+
+    with scratch_folder(settings) as folder:
+        config = {"UPLOAD_DIR": str(folder), "MAX_MEMORY_FILE_SIZE": 0}
+        try:
+            parser = FormParser(
+                kind.decode(), None, keep, None, options[b"boundary"], config=config
+            )
+            async for chunk in request.stream():
+                await asyncio.to_thread(parser.write, chunk)
+        except FormParserError:
+            raise IriisError(_HOW) from None
+        if not got:
+            raise IriisError(_HOW)
+        [file] = got
+        try:
+            if file.in_memory:  # It is empty.
+                file.flush_to_disk()
+            file.file_object.flush()
+            name = (file.file_name or b"").decode(errors="replace")
+            yield Path((file.actual_file_name or b"").decode()), name.replace("%22", "'")
+        finally:
+            file.close()
