@@ -5,9 +5,10 @@ from uuid import UUID
 
 from iriis.activities.ending import close_turn
 from iriis.agent.closing import without_details
+from iriis.core.handles import without_markers
 from iriis.core.turns import TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import conversations, erasure, messages, sittings, turns
+from iriis.store import conversations, erasure, files, messages, sittings, turns
 from iriis.store.database import Connection, Pool, transaction
 
 
@@ -21,7 +22,10 @@ async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
                 # Its own workflow may be held up in a write, and wake the next one only after that.
                 to_wake = [message.turn, await turns.following(db, message.turn)]
             calls = state.tried + state.actions
-            await erasure.reword_reply(db, message.turn, lambda text: without_details(text, calls))
+            made = await files.made_by(db, [action.id for action in state.actions])
+            await erasure.reword_reply(
+                db, message.turn, lambda text: without_markers(without_details(text, calls), made)
+            )
         await erasure.delete_message(db, message)
         summary_is_due = await conversations.rewind_summary(db, message)
         digest_is_due = await sittings.void_digest(db, message)

@@ -7,7 +7,7 @@ from iriis.activities.notices import announce_reply
 from iriis.agent.closing import closing_words, saved_reply
 from iriis.agent.speech import joined_to
 from iriis.core.events import DoneEvent, ErrorEvent, SentenceEvent
-from iriis.core.handles import marked, markers, mentioned
+from iriis.core.handles import marked, markers
 from iriis.core.turns import TurnState
 from iriis.store import events, files, ledger, messages, turns
 from iriis.store.database import Connection
@@ -62,13 +62,10 @@ async def _settle_calls(db: Connection, state: TurnState) -> TurnState:
 
 
 async def _markers(db: Connection, state: TurnState) -> list[str]:
-    """For the files that the turn made, and that its words have not marked already."""
-    calls = (*state.done_before, *state.actions)
-    makers = {action.turn for action in calls if mentioned(action.result)}
-    if not makers:
-        return []
-    said = marked(saved_reply(state))
-    unmarked = [file.id for file in await files.of_turns(db, list(makers)) if file.id not in said]
+    """For the files that Iriis's own tools made, unless the reply has marked them already."""
+    calls = [each for each in (*state.done_before, *state.actions) if each.writes]
+    made = await files.made_by(db, [each.id for each in calls if "__" not in each.tool])
+    unmarked = [file for file in made if file not in marked(saved_reply(state))]
     return [markers(unmarked)] if unmarked else []
 
 

@@ -42,6 +42,12 @@ def without_handles(text: str) -> str:
     return shorter.strip() if count else text
 
 
+def without_markers(text: str, files: Iterable[int]) -> str:
+    for file in files:
+        text = re.sub(rf"\s*\[file: ?{file}\]", "", text)
+    return text
+
+
 def brings_outside_text(message: str) -> bool:
     """Whether it puts before the model what someone other than the owner may have written."""
     return OUTSIDE_MARK in message or bool(attached(message))

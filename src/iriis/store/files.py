@@ -85,6 +85,11 @@ async def of_turns(db: Db, turns: Sequence[UUID]) -> list[StoredFile]:
     return [StoredFile(*row) for row in rows]
 
 
+async def made_by(db: Db, actions: Sequence[str]) -> list[int]:
+    query = "SELECT id FROM files WHERE action = ANY($1) ORDER BY id"
+    return [row["id"] for row in await db.fetch(query, actions)] if actions else []
+
+
 def named_by(role: str, text: str) -> list[int]:
     return attached(text) if role == "user" else marked(text)
 

@@ -6,6 +6,7 @@ from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.making import is_file, makes
 from iriis.agent.claims.scheduling import is_own, keeps_own, schedules
 from iriis.agent.claims.words import DEVICES, PLACES, TEXT, THINGS, words
 
@@ -57,6 +58,8 @@ _NOT_LOOKING = words("get_time calculate")
 def fits(claim: Claim, deed: Deed) -> bool:
     if is_own(deed):
         return schedules(claim, deed)
+    if is_file(deed):
+        return makes(claim, deed)
     if claim.verb == "do":
         if deed.is_memory:
             return deed.action.writes and not _places(claim)
@@ -112,8 +115,8 @@ def _same_work(claim: Claim, deed: Deed, kinds: frozenset[str]) -> bool:
     if deed.is_open:
         return related or not kinds & verbs.STRICT
     if deed.kinds & verbs.STRICT:
-        makes = claim.verb in ("confirm", "place", "process", "change", "create", "make", "write")
-        return (related or bool(_places(claim) & deed.places)) and (not kinds or makes)
+        does = claim.verb in ("confirm", "place", "process", "change", "create", "make", "write")
+        return (related or bool(_places(claim) & deed.places)) and (not kinds or does)
     if "schedule" in kinds and "files" in deed.places:
         return False
     return not deed.is_draft and (related or not kinds) and not kinds & {"send", "book", "pay"}

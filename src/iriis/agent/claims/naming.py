@@ -17,6 +17,10 @@ _NAME = rf"[*`\"“]*(?P<name>[\w()+-][\w.()+-]*{_ENDING})[*`\"”]*"
 _KIND = (
     r"(?:PDF|Word (?:doc|document|file)|Excel (?:file|workbook)|PowerPoint|slide deck|spreadsheet)"
 )
+# These may be written out in the reply itself, so only words like "attached" make them files.
+_ANY_KIND = (
+    r"(?:chart|graph|plot|sketch|diagram|image|file|document|report|presentation|slides|deck)"
+)
 _ONLY_ABOUT = r"(?!['’]s|[ -](?!for\b|of\b|with\b|you\b|that\b|file\b|here\b|below\b|now\b)\w)"
 _BY_NAME = [
     re.compile(pattern, re.I)
@@ -26,7 +30,10 @@ _BY_NAME = [
     )
 ]
 _BY_KIND = re.compile(
-    rf"\b{_HERE}{_WHICH}\s+{_KIND}{_ONLY_ABOUT}|\b(?:your|the) {_KIND}{_READY}", re.I
+    rf"\b{_HERE}{_WHICH}\s+{_KIND}{_ONLY_ABOUT}|\b(?:your|the) {_KIND}{_READY}"
+    rf"|^\W*(?:your|the) {_ANY_KIND} (?:is|are) (?:now )?"
+    r"(?:attached(?! to (?!this))|ready (?:to|for) download)",
+    re.I,
 )
 _NOT_GIVEN = re.compile(
     r"\?\W*$|n['’]t\b|\b(?:not|no|cannot|if|once|when|until|how to|from)\b", re.I
