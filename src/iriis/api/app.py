@@ -77,7 +77,8 @@ def app_with_routes() -> FastAPI:
         telegram,
         health,
     ):
-        app.include_router(routes.router)
+        # `include_router` would build each route a second time, during the first request.
+        app.router.routes += routes.router.routes
     return app
 
 
