@@ -25,7 +25,7 @@ from iriis.files.pieces import Source
 from iriis.files.readers import pdf
 from tests.files.pages import pdf_of, show
 
-WORDS = ["the", "of", "and", "rent", "garden", "invoice", "winter", "meeting", "paid", "doctor", "train", "before", "under", "total"]
+WORDS = "the of and rent garden invoice winter meeting paid doctor train before under total"
 
 
 def page(number: int) -> str:
@@ -33,7 +33,9 @@ def page(number: int) -> str:
     pick = random.Random(number)
     lines = [show(50, 750, f"Section {number} of the report on what was spent during the year")]
     for x in (50, 320):
-        lines += [show(x, 720 - 12 * y, " ".join(pick.choices(WORDS, k=7))) for y in range(30)]
+        lines += [
+            show(x, 720 - 12 * y, " ".join(pick.choices(WORDS.split(), k=7))) for y in range(30)
+        ]
     for y in range(10):
         lines += [show(50 + 110 * x, 320 - 16 * y, str(pick.randrange(10**6))) for x in range(5)]
     return "".join(lines)

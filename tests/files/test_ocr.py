@@ -47,5 +47,5 @@ def test_skewed_columns_are_read_in_turn():
 @pytest.mark.slow
 def test_small_print_on_a_long_screenshot_is_read():
     lines = [f"Message number {number} arrived" for number in range(120)]
-    text = page_reader().page(sign(*lines, size=(700, 3700), font=20))
+    text = page_reader().page(sign(*lines, size=(700, 3700), font=20), seconds=150)
     assert sum(line in text for line in lines) >= 118

@@ -98,7 +98,8 @@ def test_glyphs_become_text_as_it_is_typed(read, drawn, typed):
 
 
 def test_vertical_japanese_is_read_downwards_from_the_right(read):
-    lines = ["今日は晴れです", "明日は雨でした"]
+    # PDFium drops text of which it can draw nothing, and there may be no Japanese font.
+    lines = ["今日は晴れのA組です", "明日は雨のB組でした"]
     drawn = "".join(show(300 - 15 * at, 700, line, "U") for at, line in enumerate(lines))
     assert read(pdf_of(drawn).replace(b"Identity-H", b"Identity-V")).splitlines()[1:] == lines
 

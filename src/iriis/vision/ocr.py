@@ -84,7 +84,9 @@ class Ocr:
                 boxes = self._find(pixels, scale * 5 / 3)
         boxes = self._turn_upright(pixels, boxes)
         lines = [self._read(pixels, box) for box in boxes if time.monotonic() < deadline]
-        parts = [text_of([line for line in lines if line.confidence >= _LEGIBLE])]
+        legible = [line for line in lines if line.confidence >= _LEGIBLE]
+        # Patterns in a photo pass for a character or two.
+        parts = [text_of(legible) if any(map(_is_writing, legible)) else ""]
         if unread := sum(_is_long(line.corners) for line in lines if line.confidence < _LEGIBLE):
             parts.append(f"[Lines that are illegible, or in a script that OCR lacks: {unread}.]")
         if late := len(boxes) - len(lines):
@@ -97,7 +99,7 @@ class Ocr:
         small = cv2.resize(pixels, scaled.tolist(), interpolation=cv2.INTER_AREA)
         # It misses text that fills the picture to its edges.
         margin = 32 if min(scaled) < 256 else 0
-        small = cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_REPLICATE)
+        small = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         boxes = getattr(self._engine(small), "boxes", None)
         return [] if boxes is None else list(((boxes - margin) * size / scaled).astype(np.float32))
 
@@ -161,6 +163,10 @@ def _pixels(picture: Image.Image) -> _Pixels:
 
 def _size(box: _Box) -> tuple[float, float]:
     return max(math.dist(box[0], box[1]), 1), max(math.dist(box[0], box[3]), 1)
+
+
+def _is_writing(line: Line) -> bool:
+    return sum(map(str.isalnum, line.text)) >= (1 if line.confidence >= _SURE else 4)
 
 
 def _is_long(corners: tuple[tuple[float, float], ...]) -> bool:

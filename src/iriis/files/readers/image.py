@@ -25,7 +25,7 @@ def read(source: Source) -> Iterator[Piece]:
         pages = frames_in(image) if image.format == "TIFF" else 1
         if pages > 1:
             about += f" It has {pages} pages, and the first is shown."
-        elif image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", 0):
+        elif image.format in ("GIF", "PNG", "WEBP", "AVIF") and frames_in(image) > 1:
             about += " It is animated, and only its first frame is shown and read."
         yield Text(about)
 

@@ -84,8 +84,9 @@ class Scans:
                 return "[This page has a picture that was not read.]"
             self._figures[image.fingerprint] = _ocr(page, image.bounds)
         seen = self._figures[image.fingerprint]
-        is_new = seen and not _agree(layer.text, seen, share=0.9)
-        return f"[In a picture, read by OCR:]\n{seen}" if is_new else ""
+        # Some scanners put their own reading behind the picture.
+        is_known = image.share > 0.5 and _agree(layer.text, seen, share=0.8)
+        return f"[In a picture, read by OCR:]\n{seen}" if seen and not is_known else ""
 
 
 def _image(page: pdfium.PdfPage, image: pdfium.PdfImage) -> _Image:

@@ -100,7 +100,7 @@ def _glyphs(textpage: object, count: int) -> tuple[dict[int, list[_Run]], int]:
 def _runs_downwards(glyphs: list[_Run]) -> bool:
     """As Chinese and Japanese may, in columns from right to left."""
     downwards = sum(
-        abs(b.left - a.left) < (a.right - a.left) / 2 < b.top - a.top < 1.5 * (a.bottom - a.top)
+        abs(b.left - a.left) < (a.bottom - a.top) / 2 < b.top - a.top < 1.5 * (a.bottom - a.top)
         for a, b in pairwise(glyphs)
         if _IDEOGRAPH.match(a.text)
     )
