@@ -43,7 +43,7 @@ async def uploaded(request: Request, settings: Settings) -> AsyncIterator[tuple[
         got.append(file)
 
     with scratch_folder(settings) as folder:
-        config = {"UPLOAD_DIR": str(folder), "MAX_MEMORY_FILE_SIZE": 0}
+        config = {"UPLOAD_DIR": str(folder), "MAX_MEMORY_FILE_SIZE": 0, "UPLOAD_DELETE_TMP": False}
         try:
             parser = FormParser(
                 kind.decode(), None, keep, None, options[b"boundary"], config=config

@@ -42,7 +42,7 @@ class _Job:
             self._lines.append(text[: self._room])
             self._room -= len(text) + 1
         if self._room < 0:
-            raise FileError(_TOO_LONG)
+            raise CapError(_TOO_LONG)
 
     def so_far(self, problem: str = "") -> Reading:
         return Reading("\n".join(self._lines).strip(), self.picture, problem)
@@ -113,13 +113,13 @@ class Readings:
                 if sound:
                     await self._transcribe(sound, job)
             reading = job.so_far()
-        except (FileError, UnavailableError) as error:
+        except (CapError, UnavailableError) as error:
             reading = job.so_far(str(error))
             # A busy machine can hit a cap that an idle one would not.
-            if isinstance(error, UnavailableError) or (
-                isinstance(error, CapError) and not reading.text
-            ):
+            if isinstance(error, UnavailableError) or not reading.text:
                 lifetime = _TRY_AGAIN_AFTER
+        except FileError as error:
+            reading = Reading(problem=str(error))
         if not (reading.text or reading.picture or reading.problem):
             reading = replace(reading, problem="It holds no text.")
         await readings.save(self._db, file.id, reading, lifetime)
