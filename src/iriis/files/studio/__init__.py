@@ -1,0 +1,1 @@
+"""Makes charts, plots, sketches, documents, slides and spreadsheets from plain data."""
