@@ -19,8 +19,8 @@ DEEPEST_LIST = 6
 # Longer words are broken in a table, rather than widen their column.
 LONGEST_CELL_WORD = 18
 
-_LINK = re.compile(r"(?:https?://|mailto:|tel:)\S+", re.IGNORECASE)
-_BARE_LINK = re.compile(r"(https?://[!#-;=?-~]*[\w/#=])", re.ASCII)
+_LINK = re.compile(r"(?:https?://|mailto:|tel:)\S{1,2000}", re.IGNORECASE)
+_BARE_LINK = re.compile(r"(https?://[!#-;=?-~]{0,2000}[\w/#=])", re.ASCII)
 _PICTURE = re.compile(r"file:/*([0-9]{1,18})", re.IGNORECASE)
 _WRAPPED = re.compile(r"\s*```(?:markdown|md)\n(.*)\n```\s*", re.DOTALL)
 _FIGURE = re.compile(r"[-−+(]?[$€£¥₹]? ?\d[\d,. ]*[%€kKM)]?")
@@ -248,7 +248,7 @@ class _Reader:
             raise FileError(
                 f"A table takes {MOST_COLUMNS} columns. Split it, or make a spreadsheet."
             )
-        for line in lines:
+        for line in lines[1:]:
             source = self._lines[line.map[0]] if line.map else ""
             if len(escapedSplit(source.lstrip("> ").strip().strip("| "))) > len(header):
                 raise FileError(
