@@ -38,3 +38,13 @@ servers:
     tier: auto
     timeout: 300
     keywords: [attachment, attached, upload, uploaded]
+  studio:
+    builtin: studio
+    tier: auto
+    outside: false
+    timeout: 180
+    reversible: [create_chart, create_plot, create_sketch, create_pdf, create_word_document,
+      create_slides, create_spreadsheet]
+    keywords: [chart, graph, plot, histogram, visualise, visualize, sketch, draw, diagram,
+      flowchart, pdf, document, doc, docx, word file, in word, letter, report, handout, printable,
+      invoice, slides, deck, presentation, powerpoint, pptx, spreadsheet, workbook, excel, xlsx]

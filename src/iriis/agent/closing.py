@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from iriis.agent.permission import same_call
 from iriis.core.actions import Action
 from iriis.core.text import shorten
+from iriis.core.tools import STUDIO_TOOLS
 from iriis.core.turns import TurnState
 
 INTERRUPTED = "[interrupted]"
@@ -85,7 +86,14 @@ def _setbacks(writes: Sequence[Action]) -> list[Action]:
 
 
 def _made_good(failed: Action, later: Sequence[Action]) -> bool:
-    return any(same_call(each, failed) and each.status == "succeeded" for each in later)
+    done = [each for each in later if each.status == "succeeded"]
+    return any(same_call(each, failed) or _same_file(each, failed) for each in done)
+
+
+def _same_file(one: Action, other: Action) -> bool:
+    """The studio tells a model how to mend a call, and the second try is the same file."""
+    titles = [each.arguments.get("title") for each in (one, other)]
+    return one.tool in STUDIO_TOOLS and one.tool == other.tool and titles[0] == titles[1]
 
 
 def _account(actions: Sequence[Action]) -> list[str]:

@@ -7,7 +7,6 @@ import unicodedata
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -19,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from iriis.core.errors import FileError, IriisError, NotFoundError
 from iriis.core.settings import Settings
 from iriis.files.child import CapError, Caps, in_child
+from iriis.files.scratch import scratch_folder
 from iriis.files.studio.font_packs import PACKS, Pack, packs_for
 from iriis.files.studio.job import REQUESTS
 from iriis.files.studio.requests import Document
@@ -95,15 +95,15 @@ _FORMATS = {
 
 
 def build(settings: Settings, db: Pool) -> MCPServer:
-    return _Studio(settings.cache, db)
+    return _Studio(settings, db)
 
 
 class _Studio(MCPServer):
     """Takes arguments as they come, so that the requests can mend slips before judging them."""
 
-    def __init__(self, cache: Path, db: Pool) -> None:
+    def __init__(self, settings: Settings, db: Pool) -> None:
         super().__init__("studio", log_level="WARNING")
-        self._cache = cache
+        self._settings, self._cache = settings, settings.cache
         self._db = db
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._downloads: dict[Pack, asyncio.Task[None]] = {}
@@ -126,14 +126,14 @@ class _Studio(MCPServer):
             raise ToolError(f"Unknown tool: {name}")
         async with refusals():
             request = await asyncio.to_thread(_read, REQUESTS[kind], arguments)
-            with TemporaryDirectory(prefix="iriis-studio-") as folder:
+            with scratch_folder(self._settings) as folder:
                 if isinstance(request, Document):
-                    await self._fetch_pictures(request.markdown, Path(folder))
+                    await self._fetch_pictures(request.markdown, folder)
                 tried = {pack for pack in PACKS if pack.installed(self._cache)}
-                made = await self._make(kind, arguments, folder)
+                made = await self._make(kind, arguments, str(folder))
                 packs = packs_for(made.missing) - tried
                 if packs and await self._get_fonts(packs):
-                    made = await self._make(kind, arguments, folder)
+                    made = await self._make(kind, arguments, str(folder))
         notes = list(dict.fromkeys(made.notes))[:5]
         if made.missing:
             notes.append(_about_missing(made.missing))

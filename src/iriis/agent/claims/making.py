@@ -9,11 +9,8 @@ from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
 from iriis.agent.claims.words import words
+from iriis.core.tools import STUDIO_TOOLS
 
-_TOOLS = frozenset(
-    f"create_{kind}"
-    for kind in ("chart", "plot", "sketch", "pdf", "word_document", "slides", "spreadsheet")
-)
 # A verb that `verbs` does not list comes in the form in which it was said.
 _MAKES = words("""do make create generate build produce produced prepare prepared compile compose
     composed assembled render rendered draw plot plotted chart charted graph graphed sketch design
@@ -31,7 +28,7 @@ _TO_ANOTHER = re.compile(r"\b(?:to|with) (?!(?:you|me|this|the chat|the reply|my
 
 
 def is_file(deed: Deed) -> bool:
-    return deed.action.tool in _TOOLS
+    return deed.action.tool in STUDIO_TOOLS
 
 
 def makes(claim: Claim, deed: Deed) -> bool:
