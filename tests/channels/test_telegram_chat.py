@@ -41,7 +41,7 @@ async def test_chatting_typing_stopping_and_what_it_cannot_take(iriis, telegram,
     model.script("Hello, **Ada**.")
     assert (await say(telegram, "Hi.")).request["text"] == "Hello, <b>Ada</b>."
     assert await iriis.messages() == [("user", "Hi."), ("assistant", "Hello, **Ada**.")]
-    assert "only read text" in (await say(telegram, voice={"file_id": "1"})).text
+    assert "only read text" in (await say(telegram, location={"latitude": 1})).text
     assert "/switch" in (await say(telegram, "/whatever")).text
     assert (await say(telegram, "/stop")).text == "There is nothing to stop."
     assert len(await iriis.messages()) == 2

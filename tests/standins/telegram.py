@@ -2,6 +2,7 @@
 
 import asyncio
 import html
+import io
 import itertools
 import re
 import threading
@@ -9,8 +10,9 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from PIL import Image
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 
 from tests.standins.serve import serve
 
@@ -65,6 +67,8 @@ class Sent:
     request: dict
     buttons: dict
     at: float = field(default_factory=time.monotonic)
+    # ("photo" or "document", its name, its bytes)
+    file: tuple | None = None
 
 
 class TelegramServer:
@@ -84,6 +88,8 @@ class TelegramServer:
         self.outage = None
         # As if no acknowledgement arrived, as when Iriis is killed before it sends one.
         self.forgetful = False
+        # By id, what users have sent. Fetching one meets the faults of "download".
+        self.files = {}
         self._message_ids = itertools.count(1)
         self._polls = 0
 
@@ -94,6 +100,16 @@ class TelegramServer:
     @property
     def texts(self):
         return [each.text for each in self.sent]
+
+    @property
+    def uploads(self):
+        return [each.file for each in self.sent if each.file]
+
+    def file(self, content, **fields):
+        """What a message says of a file that it holds."""
+        id = f"file-{len(self.files)}"
+        self.files[id] = content
+        return {"file_id": id, "file_unique_id": id, "file_size": len(content)} | fields
 
     def bodies(self, method):
         return [body for name, body in self.requests if name == method]
@@ -121,15 +137,15 @@ class TelegramServer:
 
     async def __call__(self, scope, receive, send):
         request = Request(scope, receive)
-        token, _, method = request.url.path.removeprefix("/bot").partition("/")
-        body = await request.json()
+        token, method, body = await _read(request)
         self.requests.append((method, body))
         try:
             if token != TOKEN:
                 raise Refusal("Unauthorized", 401)
             await self._meet_fault(method, request)
             result = await getattr(self, f"_{method}")(body, request)
-            response = JSONResponse({"ok": True, "result": result})
+            is_file = isinstance(result, bytes)
+            response = Response(result) if is_file else JSONResponse({"ok": True, "result": result})
         except Refusal as refusal:
             response = JSONResponse(refusal.body, refusal.status)
         await response(scope, receive, send)
@@ -174,6 +190,36 @@ class TelegramServer:
         self.sent.append(Sent(next(self._message_ids), body["chat_id"], text, body, buttons))
         return {"message_id": self.sent[-1].id}
 
+    async def _getFile(self, body, request):
+        id = body["file_id"]
+        check(id in self.files, "wrong file_id or the file is temporarily unavailable")
+        check(len(self.files[id]) <= 20 * 2**20, "file is too big")
+        return {"file_id": id, "file_size": len(self.files[id]), "file_path": f"documents/{id}"}
+
+    async def _download(self, body, request):
+        return self.files[body["path"].removeprefix("documents/")]
+
+    async def _sendPhoto(self, body, request):
+        content = body["photo"][1]
+        check(len(content) <= 10 * 2**20, "file is too big for a photo")
+        try:
+            size = Image.open(io.BytesIO(content)).size
+        except OSError:
+            raise Refusal("Bad Request: IMAGE_PROCESS_FAILED") from None
+        check(sum(size) <= 10_000 and max(size) <= 20 * min(size), "PHOTO_INVALID_DIMENSIONS")
+        return self._take_file("photo", body)
+
+    async def _sendDocument(self, body, request):
+        check(body["document"][1], "file must be non-empty")
+        if len(body["document"][1]) > 50 * 2**20:
+            raise Refusal("Request Entity Too Large", 413)
+        return self._take_file("document", body)
+
+    def _take_file(self, kind, body):
+        id, file = next(self._message_ids), (kind, *body[kind])
+        self.sent.append(Sent(id, int(body["chat_id"]), "", body, {}, file=file))
+        return {"message_id": id}
+
     async def _editMessageReplyMarkup(self, body, request):
         wanted = (body["chat_id"], body["message_id"])
         sent = next((each for each in self.sent if (each.chat, each.id) == wanted), None)
@@ -194,6 +240,22 @@ class TelegramServer:
         for each in body["commands"]:
             check(re.fullmatch(r"[a-z0-9_]{1,32}", each["command"]), "BOT_COMMAND_INVALID")
         return True
+
+
+async def _read(request):
+    """The token, the method and the body. A file in the body is its name and its bytes."""
+    path = request.url.path
+    token, _, rest = path.removeprefix("/file").removeprefix("/bot").partition("/")
+    if path.startswith("/file/"):
+        return token, "download", {"path": rest}
+    if not request.headers["content-type"].startswith("multipart/"):
+        return token, rest, await request.json()
+    async with request.form() as form:
+        body = {
+            name: value if isinstance(value, str) else (value.filename, await value.read())
+            for name, value in form.items()
+        }
+    return token, rest, body
 
 
 def _user(id):

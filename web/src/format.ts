@@ -41,6 +41,9 @@ export function seconds(amount: number): string {
 }
 
 export function bytes(amount: number): string {
+  if (amount < 1000) return `${amount} B`;
+  if (amount < 999_500) return `${Math.round(amount / 1e3)} kB`;
+  if (amount < 1e7) return `${Number((amount / 1e6).toFixed(1))} MB`;
   return amount < 1e9 ? `${Math.round(amount / 1e6)} MB` : `${(amount / 1e9).toFixed(1)} GB`;
 }
 

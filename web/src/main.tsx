@@ -2,6 +2,7 @@ import "./styles/base.css";
 import "./styles/components.css";
 import "./styles/shell.css";
 import "./styles/chat.css";
+import "./styles/files.css";
 import "./styles/markdown.css";
 import "./styles/memory.css";
 import "./styles/schedule.css";

@@ -51,6 +51,7 @@ def alert_of(notice: Notice) -> Alert:
             text += f"\n{notice.command}"
     else:
         text = flatten(notice.text[:_LONGEST_SOURCE])
+        text = text or ", ".join(file.name for file in notice.files)
     is_ring = notice.kind == "ring" and notice.call
     return Alert(
         tag=str(notice.call if is_ring else notice.id),

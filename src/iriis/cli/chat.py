@@ -2,7 +2,8 @@
 
 import shlex
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from iriis.cli.client import Api
 from iriis.cli.terminal import complain, out
 from iriis.core.errors import IriisError
 from iriis.core.settings import load_settings
+
+if TYPE_CHECKING:
+    from iriis.cli.dialogue import Dialogue
 
 
 def chat(
@@ -19,11 +23,30 @@ def chat(
     conversation: Annotated[
         str, typer.Option("--conversation", "-c", help="A new name starts a new conversation.")
     ] = "main",
+    attach: Annotated[
+        list[Path] | None,
+        typer.Option("--attach", "-a", metavar="PATH", help="A file to send. Can be repeated."),
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", file_okay=False, help="Save the replies' files there."),
+    ] = None,
 ) -> None:
     """Talk to Iriis. Ctrl-C stops a reply."""
+    from iriis.cli.attachments import expanded
     from iriis.cli.dialogue import Dialogue
 
-    dialogue = Dialogue(Api(load_settings()), conversation)
+    dialogue = Dialogue(Api(load_settings()), conversation, save and expanded(save))
+    dialogue.is_interactive = not message and sys.stdin.isatty()
+    try:
+        if attach:
+            dialogue.attach([expanded(path) for path in attach])
+        _talk(dialogue, conversation, message)
+    finally:
+        dialogue.attachments.discard()
+
+
+def _talk(dialogue: "Dialogue", conversation: str, message: list[str] | None) -> None:
     if message:
         dialogue.send(" ".join(message))
     elif not sys.stdin.isatty():
@@ -31,9 +54,11 @@ def chat(
     else:
         dialogue.show_open_questions()
         out.print(
-            f"Conversation “{conversation}”. Ctrl-C stops a reply, Ctrl-D leaves.", style="dim"
+            f"Conversation “{conversation}”. /attach PATH adds a file, Ctrl-C stops a reply, "
+            "Ctrl-D leaves.",
+            style="dim",
         )
-    interactive = not message and sys.stdin.isatty()
+    interactive = dialogue.is_interactive
     while interactive or dialogue.awaits_answer:
         try:
             dialogue.respond_to(dialogue.read_line())

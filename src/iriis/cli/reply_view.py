@@ -68,10 +68,6 @@ class ReplyView:
             if receipt["id"] not in self._receipts_shown:
                 self._receipt(receipt["id"], receipt["tool"], receipt["status"], receipt["reason"])
 
-    def note(self, text: str) -> None:
-        self._finish_block()
-        out.print(inert(text), style="dim")
-
     def _receipt(self, action: str, name: str, status: str, reason: str | None) -> None:
         self._finish_block()
         self._receipts_shown.add(action)

@@ -6,6 +6,7 @@ from typing import Literal
 from uuid import UUID
 
 from iriis.core.actions import Receipt
+from iriis.core.tools import StoredFile
 
 ChannelName = Literal["push", "ntfy", "telegram"]
 NoticeKind = Literal["reply", "question", "reminder", "report", "message", "ring", "missed", "test"]
@@ -28,3 +29,4 @@ class Notice:
     call: UUID | None
     confirmation: UUID | None
     command: str | None
+    files: tuple[StoredFile, ...] = ()

@@ -1,14 +1,16 @@
 """The outbox: what is to reach the owner, and how each way of sending it has fared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
 from pydantic import TypeAdapter
 
+from iriis.core.handles import without_handles
 from iriis.core.notices import ChannelName, Notice, NoticeKind
+from iriis.store import files
 from iriis.store.database import Db
 from iriis.store.listener import notify
 from iriis.store.messages import RECEIPTS, SHOWN_TEXT
@@ -81,9 +83,9 @@ async def withdraw(db: Db, *, call: UUID | None = None, confirmation: UUID | Non
 
 
 async def notice(db: Db, id: UUID) -> Notice | None:
-    found = await db.fetchval(
+    row = await db.fetchrow(
         f"""
-        SELECT json_build_object(
+        SELECT d.message, json_build_object(
             'id', d.id, 'kind', kind, 'title', d.title, 'created', d.created, 'call', call,
             'text', coalesce(d.text, q.question, m.shown), 'receipts', coalesce(m.receipts, '[]'),
             'confirmation', q.id, 'command', q.command, 'conversation', (
@@ -96,7 +98,30 @@ async def notice(db: Db, id: UUID) -> Notice | None:
         """,
         id,
     )
-    return _NOTICE.validate_json(found) if found else None
+    if row is None:
+        return None
+    message, found = row[0], _NOTICE.validate_json(row[1])
+    if message is None:
+        return found
+    carried = await files.of_message(db, message)
+    if carried and found.kind == "report":
+        old = await _of_earlier_runs(db, message, [file.id for file in carried])
+        carried = [file for file in carried if file.id not in old]
+    return replace(found, text=without_handles(found.text), files=tuple(carried))
+
+
+async def _of_earlier_runs(db: Db, report: int, among: Sequence[int]) -> set[int]:
+    """A task that repeats is shown its last report, and may echo the markers in it."""
+    rows = await db.fetch(
+        """
+        SELECT f.id FROM files f JOIN turns t ON t.id = f.turn, messages m
+        WHERE m.id = $1 AND f.id = ANY($2) AND t.id <> ALL(m.work)
+        AND t.conversation IN (SELECT conversation FROM turns WHERE id = ANY(m.work))
+        """,
+        report,
+        among,
+    )
+    return {row["id"] for row in rows}
 
 
 async def to_plan(db: Db, id: UUID) -> tuple[bool, list[ChannelName] | None]:

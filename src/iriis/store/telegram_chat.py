@@ -19,10 +19,18 @@ async def was_handled(db: Db, update: int) -> bool:
     return bool(await db.fetchval(query, update))
 
 
-async def set_handled(db: Db, update: int) -> None:
+async def set_handled(db: Db, update: int, *others: int) -> None:
     # Telegram keeps an update for a day, and may use its id again after a week.
     await db.execute("DELETE FROM telegram_updates WHERE handled <= now() - interval '6 d'")
-    await db.execute("INSERT INTO telegram_updates VALUES ($1) ON CONFLICT DO NOTHING", update)
+    await db.execute(
+        "INSERT INTO telegram_updates SELECT unnest($1::bigint[]) ON CONFLICT DO NOTHING",
+        [update, *others],
+    )
+
+
+async def was_taken(db: Db, turn: UUID) -> bool:
+    query = "SELECT FROM turns WHERE id = $1 UNION ALL SELECT FROM deleted_turns WHERE id = $1"
+    return await db.fetchrow(query, turn) is not None
 
 
 async def note(db: Db, chat: int, message: int, noted: Noted) -> None:

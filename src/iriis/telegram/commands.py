@@ -6,6 +6,7 @@ from contextlib import suppress
 from iriis.activities import intake
 from iriis.channels.telegram.buttons import button
 from iriis.core.errors import NotFoundError
+from iriis.core.handles import without_handles
 from iriis.core.text import shorten
 from iriis.core.turns import DEFAULT_CONVERSATION
 from iriis.store import overviews, telegram, telegram_chat
@@ -68,7 +69,7 @@ async def _offer_conversations(owner: Owner, conversation: str) -> None:
 def _label(conversation: Overview) -> str:
     if conversation.name == DEFAULT_CONVERSATION:
         return conversation.title or conversation.name
-    opening = " ".join(conversation.first.split())
+    opening = " ".join(without_handles(conversation.first).split())
     return shorten(conversation.title or opening or conversation.name, 40)
 
 

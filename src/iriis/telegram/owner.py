@@ -18,6 +18,10 @@ log = logging.getLogger(__name__)
 _LONGEST_WAIT = 5
 
 
+class UnheardError(SendError):
+    """The owner has yet to be told what became of their message."""
+
+
 @dataclass(frozen=True)
 class Owner:
     db: Pool
@@ -34,6 +38,16 @@ class Owner:
             for part in parts:
                 await self._send(part, keyboard)
         except SendError as error:
+            log.warning("An answer could not be sent by telegram. %s", error)
+
+    async def insist(self, text: str) -> None:
+        """Raises if it may get through later, so that the update is left to come again."""
+        try:
+            for part in split_plain(text):
+                await self._send(part, ())
+        except SendError as error:
+            if not error.permanent:
+                raise UnheardError(str(error), wait=error.wait) from None
             log.warning("An answer could not be sent by telegram. %s", error)
 
     async def _send(self, part: Part, keyboard: Keyboard) -> None:

@@ -11,6 +11,7 @@ from iriis.core.tasks import alongside, unless, wait_at_most
 from iriis.store import telegram, telegram_chat
 from iriis.store.database import CONNECTION_ERRORS, Connection
 from iriis.store.errors import log_unexpected
+from iriis.telegram.albums import grouped, with_whole_albums
 from iriis.telegram.chat import Chat
 from iriis.telegram.commands import COMMANDS
 
@@ -50,7 +51,7 @@ class _Poller:
     def __init__(self, services: Services, bot: Bot) -> None:
         self._db = services.db
         self._bot = bot
-        self._chat = Chat(services.db, services.workflows, bot)
+        self._chat = Chat(services.db, services.workflows, bot, services.settings)
         self._heard = asyncio.Event()
         self._failures = 0
         self._has_menu = False
@@ -74,12 +75,14 @@ class _Poller:
         offset, seconds = None, 0
         while True:
             updates = await self._bot.updates(offset, seconds)
+            await telegram.set_problem(self._db, None)
+            chat = (await telegram.state(self._db)).chat
+            updates = await with_whole_albums(self._bot, updates, chat)
+            for group in grouped(updates, chat):
+                await self._chat.take(*group)
+                self._heard.set()
             if seconds or updates:  # A rival poller shows only in a request that waits.
                 self._failures = 0
-            await telegram.set_problem(self._db, None)
-            for update in updates:
-                await self._chat.take(update)
-                self._heard.set()
             # Only now are they committed. An old offset is dropped, as ids can start anew lower.
             offset, seconds = (updates[-1].update_id + 1 if updates else None), _POLL_SECONDS
 

@@ -1,6 +1,8 @@
 import { Pencil, Trash2 } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
+import { wordsOrNames } from "../files/handles";
+import { removeAll } from "../files/uploads";
 import { chatLink, go } from "../shell/route";
 import { Screen } from "../shell/Screen";
 import { keep, newId } from "../storage";
@@ -27,7 +29,10 @@ export function Chat({ name }: { name: string }) {
     </>
   );
   return (
-    <Screen title={state ? (state.title ?? "New conversation") : "Iriis"} actions={actions}>
+    <Screen
+      title={state ? wordsOrNames(state.title ?? "New conversation") : "Iriis"}
+      actions={actions}
+    >
       <Transcript conversation={conversation} />
       <Composer conversation={conversation} />
     </Screen>
@@ -47,7 +52,7 @@ function rename({ name, state, refresh }: Conversation) {
         label="Title"
         name="title"
         maxLength={200}
-        defaultValue={state.value?.title ?? ""}
+        defaultValue={wordsOrNames(state.value?.title ?? "")}
         hint="Leave it empty to use the first message."
         onFocus={(event) => event.currentTarget.select()}
       />
@@ -65,6 +70,7 @@ function remove({ name, unsent }: Conversation) {
       await api.DELETE("/api/conversations/{name}", { params: { path: { name } } });
       for (const message of unsent.value) discard(message.id);
       keep(draftKey(name), undefined);
+      removeAll(draftKey(name));
       await conversations.load();
       go(chatLink(newId()));
     },

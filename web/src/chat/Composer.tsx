@@ -1,6 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { ArrowUp, Square } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Attach } from "../files/Attach";
+import { UploadChips } from "../files/UploadChips";
+import { uploadsOf } from "../files/uploads";
 import { keep, recall } from "../storage";
 import { Button } from "../ui/Button";
 import { toast } from "../ui/toast";
@@ -17,6 +20,7 @@ const hasKeyboard = () => matchMedia("(hover: hover)").matches;
 export function Composer({ conversation }: { conversation: Conversation }) {
   const key = draftKey(conversation.name);
   const draft = useSignal(recall<string>(key) ?? "");
+  const uploads = uploadsOf(key);
   const box = useRef<HTMLTextAreaElement>(null);
 
   useLayoutEffect(() => {
@@ -37,13 +41,15 @@ export function Composer({ conversation }: { conversation: Conversation }) {
   function submit(event: Event) {
     event.preventDefault();
     const text = draft.value.trim();
+    const failed = uploads.find((each) => each.error);
+    if (failed) return toast(`“${failed.name}” was not uploaded. Try it again, or remove it.`);
     if ([...text].length > LONGEST_MESSAGE) {
       return toast(
         `A message can have ${LONGEST_MESSAGE.toLocaleString()} characters. Shorten it.`,
       );
     }
     const seen = conversation.questions.value.map((question) => question.id);
-    if (text) post(conversation.name, text, { seen });
+    if (text || uploads.length) post(conversation.name, text, { seen, draft: key });
     write("");
     box.current?.focus();
   }
@@ -60,10 +66,12 @@ export function Composer({ conversation }: { conversation: Conversation }) {
   }
 
   const isWorking = conversation.working.value.length > 0;
-  const hasText = draft.value.trim() !== "";
+  const canSend = draft.value.trim() !== "" || uploads.length > 0;
   return (
     <form class="column composer" onSubmit={submit}>
+      <UploadChips uploads={uploads} />
       <div class="composer-box">
+        <Attach draft={key} />
         <textarea
           ref={box}
           rows={1}
@@ -75,8 +83,8 @@ export function Composer({ conversation }: { conversation: Conversation }) {
           onKeyDown={onKey}
         />
         {isWorking && <Button kind="plain" icon={Square} label="Stop" onClick={stop} />}
-        {(hasText || !isWorking) && (
-          <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!hasText} />
+        {(canSend || !isWorking) && (
+          <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!canSend} />
         )}
       </div>
     </form>

@@ -1,4 +1,5 @@
 import { useLoading } from "../api/resource";
+import { wordsOrNames } from "../files/handles";
 import { briefly } from "../format";
 import { chatLink, route } from "../shell/route";
 import { LoadedList } from "../ui/Loaded";
@@ -22,13 +23,13 @@ export function ConversationList({ onChoose }: { onChoose?: () => void }) {
                 onClick={onChoose}
                 aria-current={screen === "chat" && rest === name ? "page" : undefined}
               >
-                <strong dir="auto">{title}</strong>
+                <strong dir="auto">{wordsOrNames(title)}</strong>
                 {waiting ? (
                   <Badge tone="warn">Needs you</Badge>
                 ) : (
                   <time dateTime={updated}>{briefly(updated)}</time>
                 )}
-                <span dir="auto">{preview}</span>
+                <span dir="auto">{wordsOrNames(preview)}</span>
               </a>
             </li>
           ))}

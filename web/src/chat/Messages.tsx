@@ -1,9 +1,13 @@
-import { Clock, FileText, RotateCcw, Trash2 } from "lucide-preact";
+import { Clock, RotateCcw, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Receipts } from "../activity/Receipts";
 import { reachable } from "../api/client";
+import { Files } from "../files/Files";
+import { withoutHandles } from "../files/handles";
+import { UploadChips } from "../files/UploadChips";
+import { uploadsOf } from "../files/uploads";
 import { timeOf } from "../format";
-import { Link, Markdown, PlainText } from "../markdown/Markdown";
+import { Markdown, PlainText } from "../markdown/Markdown";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { askFirst } from "../ui/dialogs";
@@ -11,7 +15,7 @@ import { Notice } from "../ui/States";
 import type { Conversation, Message } from "./conversation";
 import { LinkPreviews } from "./LinkPreviews";
 import type { LiveTurn } from "./liveTurn";
-import { discard, holdUp, type Outgoing, post } from "./outbox";
+import { discard, holdUp, type Outgoing, post, waitsForFiles } from "./outbox";
 
 const INTERRUPTED = /(?<=^| )\[interrupted\](?=$|\n)/;
 
@@ -20,13 +24,22 @@ interface Props {
   saved?: Message;
 }
 
-export function OwnMessage(props: Props & { text: string; unsent?: Outgoing }) {
-  const { conversation, saved, text, unsent } = props;
+export function OwnMessage(
+  props: Props & Pick<Outgoing, "text" | "files"> & { unsent?: Outgoing },
+) {
+  const { conversation, saved, unsent } = props;
+  const text = withoutHandles(props.text);
+  const uploads = unsent ? uploadsOf(unsent.id) : [];
+  const isHeld = !reachable.value || holdUp.value || (unsent && waitsForFiles(unsent));
   return (
     <article class="message own" aria-label="You" tabIndex={-1}>
-      <p class="bubble" dir="auto">
-        <PlainText text={text} />
-      </p>
+      <UploadChips uploads={uploads} />
+      <Files files={saved?.files ?? props.files ?? []} savedText={saved?.text} />
+      {text && (
+        <p class="bubble" dir="auto">
+          <PlainText text={text} />
+        </p>
+      )}
       {saved && <LinkPreviews message={saved} />}
       {unsent?.refusal ? (
         <Notice
@@ -40,7 +53,7 @@ export function OwnMessage(props: Props & { text: string; unsent?: Outgoing }) {
         >
           {`Not sent. ${unsent.refusal}`}
         </Notice>
-      ) : unsent && (!reachable.value || holdUp.value) ? (
+      ) : unsent && isHeld ? (
         <div class="message-tools shown">
           <Clock aria-hidden /> <span>Waiting to be sent</span>
           <Button icon={Trash2} label="Discard" onClick={() => discard(unsent.id)} />
@@ -59,7 +72,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
   const isWorking = live !== undefined && conversation.working.value.includes(live);
   if (live && !isWorking && !reply.text && !reply.receipts.length) return null;
 
-  const text = reply.text.replace(INTERRUPTED, "*(stopped)*");
+  const text = withoutHandles(reply.text).replace(INTERRUPTED, "*(stopped)*");
   const asked = conversation.messages.value?.findLast(
     (each) => each.role === "user" && each.turn && each.turn === saved?.turn,
   );
@@ -73,7 +86,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
       ) : (
         text && <Markdown text={text} />
       )}
-      <Files files={reply.files} />
+      <Files files={reply.files} savedText={saved?.text} />
       {saved && <LinkPreviews message={saved} />}
       <Receipts receipts={reply.receipts} />
       {isWorking ? (
@@ -95,6 +108,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
 function Tools(props: Props & { shown?: boolean; children?: ComponentChildren }) {
   const { conversation, saved } = props;
   if (!saved) return <div class="message-tools" />;
+  const words = withoutHandles(saved.text);
   const also = saved.role === "user" ? " and what Iriis learned from it" : "";
   const erase = () =>
     askFirst(
@@ -105,29 +119,10 @@ function Tools(props: Props & { shown?: boolean; children?: ComponentChildren })
     );
   return (
     <div class={`message-tools ${props.shown ? "shown" : ""}`}>
-      <CopyButton text={saved.text} />
+      {words && <CopyButton text={words} />}
       {props.children}
       <Button icon={Trash2} label="Delete" onClick={erase} />
       <time dateTime={saved.created}>{timeOf(saved.created)}</time>
-    </div>
-  );
-}
-
-function Files({ files }: Pick<Message, "files">) {
-  if (!files.length) return null;
-  return (
-    <div class="chips">
-      {files.map(({ url, name, media_type: type }) =>
-        type.startsWith("image/") ? (
-          <Link key={url} href={url}>
-            <img class="picture" src={url} alt={name} />
-          </Link>
-        ) : (
-          <Link key={url} href={url} class="button plain chip">
-            <FileText aria-hidden /> {name}
-          </Link>
-        ),
-      )}
     </div>
   );
 }

@@ -5,6 +5,8 @@ import { signal } from "@preact/signals";
 import { ApiError, messageOf } from "../api/client";
 import { EventStream } from "../api/events";
 import { backOff, inTurn } from "../api/waiting";
+import type { StoredFile } from "../files/kinds";
+import { forget, handOver, removeAll, startUploads, uploads, uploadsOf } from "../files/uploads";
 import { keep, keysUnder, newId, recall } from "../storage";
 import { toast } from "../ui/toast";
 
@@ -19,6 +21,8 @@ export interface Outgoing {
   seen?: string[];
   /** Why the server refused it. It then waits for the owner. */
   refusal?: string;
+  /** Once it is sent. Until then they are among the uploads, under its id. */
+  files?: StoredFile[];
 }
 
 /** Takes over the stream of a committed message. `turn` is another's if it answered a question. */
@@ -47,27 +51,46 @@ function save(message: Outgoing) {
   reread();
 }
 
-export function discard(id: string) {
+function takeOut(id: string) {
   keep(FOLDER + id, undefined);
   unkept.delete(id);
   reread();
 }
 
+export function discard(id: string) {
+  takeOut(id);
+  removeAll(id);
+}
+
+/** It takes along the uploads of `draft`. */
 export function post(
   conversation: string,
   text: string,
-  { retries, seen = [] }: Pick<Outgoing, "retries" | "seen"> = {},
+  { retries, seen = [], draft }: Pick<Outgoing, "retries" | "seen"> & { draft?: string } = {},
 ) {
   // Later than the last, even if the clock has stood still or gone back.
   const last = Date.parse(outbox.peek().at(-1)?.created ?? "") || 0;
   const created = new Date(Math.max(Date.now(), last + 1)).toISOString();
-  save({ id: newId(), conversation, text, created, retries, seen });
+  const id = newId();
+  if (draft) handOver(draft, id);
+  save({ id, conversation, text, created, retries, seen });
   void flush();
+}
+
+/** For its own, or for those still on their way for an earlier message of its conversation. */
+export function waitsForFiles({ id, conversation, created }: Outgoing): boolean {
+  const missing = (message: string) => uploadsOf(message).filter((each) => !each.stored);
+  const earlier = outbox.value.filter(
+    (each) => each.conversation === conversation && each.created < created,
+  );
+  return (
+    missing(id).length > 0 || earlier.some((each) => missing(each.id).some((file) => !file.error))
+  );
 }
 
 const flush = inTurn(async () => {
   for (let failures = 0; ; ) {
-    const message = outbox.peek().find((each) => !each.refusal);
+    const message = outbox.peek().find((each) => !each.refusal && !waitsForFiles(each));
     if (!message) break;
     try {
       await deliver(message);
@@ -88,16 +111,21 @@ const flush = inTurn(async () => {
 });
 
 async function deliver(message: Outgoing) {
-  const { id, conversation, text, retries, seen } = message;
+  const { id, conversation, retries, seen } = message;
+  const attached = uploadsOf(id);
+  const files = attached.flatMap((each) => each.stored ?? []);
+  const text = [...files.map((file) => file.line), message.text].join("\n").trimEnd();
+  if (!text && !retries) return takeOut(id); // It had only files, and the owner has removed them.
   const stream = retries
     ? new EventStream(`/api/turns/${retries}/retry`, { body: { id } })
     : new EventStream("/api/chat", { body: { id, conversation, text, seen } });
   const { value: first } = await stream.events.next();
   if (first?.name !== "session") throw new ApiError("The connection was lost.", 0);
   const receiver = receivers.get(conversation);
-  if (receiver) receiver(message, first.data.turn, stream);
+  if (receiver) receiver({ ...message, files }, first.data.turn, stream);
   else stream.close();
-  discard(id);
+  takeOut(id);
+  attached.forEach(forget);
 }
 
 export function startOutbox() {
@@ -106,5 +134,7 @@ export function startOutbox() {
     void flush();
   };
   addEventListener("storage", look);
+  startUploads();
   look();
+  uploads.subscribe(() => void flush());
 }

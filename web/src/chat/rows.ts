@@ -6,7 +6,7 @@ import type { Outgoing } from "./outbox";
 /** A row keeps its key from when it is typed or begun until it is saved, so nothing flickers. */
 export type Row = { key: string } & (
   | { kind: "day"; label: string }
-  | { kind: "user"; saved?: Message; text: string; unsent?: Outgoing }
+  | { kind: "user"; saved?: Message; text: string; files?: Message["files"]; unsent?: Outgoing }
   | { kind: "assistant"; saved?: Message; live?: LiveTurn }
 );
 
@@ -31,8 +31,8 @@ export function rowsOf(conversation: Conversation): Row[] {
   // One that has asked something goes last, which is where its reply will be saved.
   const addReplyTo = (id: string | null) =>
     live.filter((turn) => turn.id === id && !turn.question.value).forEach(addLive);
-  const addOutgoing = (message: Outgoing, unsent?: Outgoing) =>
-    add({ key: `user ${message.id}`, kind: "user", text: message.text, unsent }, message.created);
+  const addOutgoing = ({ id, text, files, created }: Outgoing, unsent?: Outgoing) =>
+    add({ key: `user ${id}`, kind: "user", text, files, unsent }, created);
 
   for (const saved of messages) {
     const key = `${saved.role} ${saved.turn ?? saved.id}`;

@@ -1,4 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
+import { withoutHandles } from "../files/handles";
 
 export type { Token };
 
@@ -8,7 +9,7 @@ parser.validateLink = (url) => /^(https?:\/\/|mailto:|tel:|\/api\/files\/\d+$)/i
 // Else a file name such as main.py would link to Paraguay.
 parser.linkify.set({ fuzzyLink: false });
 
-export const parse = (text: string): Token[] => parser.parse(text, {});
+export const parse = (text: string): Token[] => parser.parse(withoutHandles(text), {});
 
 const inlineOf = (text: string) => parse(text).flatMap((token) => token.children ?? []);
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { wordsOrNames } from "../files/handles";
 import { dateOf } from "../format";
 import { Button } from "../ui/Button";
 import { Fold, Row } from "../ui/Layout";
@@ -34,7 +35,7 @@ function ItemRow({ item }: { item: Item }) {
 
 export const Words = ({ text }: { text: string }) => (
   <p class="words" dir="auto">
-    {text}
+    {wordsOrNames(text)}
   </p>
 );
 

@@ -1,6 +1,7 @@
 import { SearchX } from "lucide-preact";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
+import { wordsOrNames } from "../files/handles";
 import { momentOf } from "../format";
 import { wordsOf } from "../markdown/parse";
 import { chatLink } from "../shell/route";
@@ -23,7 +24,11 @@ export function PastMessages({ q }: { q: string }) {
             {items.map(({ id, conversation, role, text, created }) => (
               <a key={id} class="row found" href={chatLink(conversation)}>
                 <Row
-                  title={<p dir="auto">{excerpt(role === "user" ? text : wordsOf(text), q)}</p>}
+                  title={
+                    <p dir="auto">
+                      {excerpt((role !== "user" && wordsOf(text)) || wordsOrNames(text), q)}
+                    </p>
+                  }
                   note={`${role === "user" ? "You" : "Iriis"} · ${momentOf(created)}`}
                 />
               </a>

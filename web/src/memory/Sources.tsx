@@ -1,5 +1,6 @@
 import { toolTitle } from "../activity/Receipts";
 import type { Schemas } from "../api/client";
+import { wordsOrNames } from "../files/handles";
 import { momentOf } from "../format";
 import { chatLink } from "../shell/route";
 import { Loaded } from "../ui/Loaded";
@@ -19,7 +20,7 @@ export function Sources({ sources }: { sources: Source[] }) {
               <p>{originOf(source)}</p>
               <p class="muted">{momentOf(source.at)}</p>
             </div>
-            {source.quote && <blockquote dir="auto">{source.quote}</blockquote>}
+            {source.quote && <blockquote dir="auto">{wordsOrNames(source.quote)}</blockquote>}
             {source.items.length > 0 && <p class="muted">Drawn from:</p>}
             {source.items.map((id) => (
               <Ground key={id} id={id} />

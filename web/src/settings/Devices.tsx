@@ -1,6 +1,7 @@
 import { Plus, QrCode } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { type Resource, useResource } from "../api/resource";
+import { clearShelf } from "../files/shelf";
 import { briefly, dateOf } from "../format";
 import { keep, keysUnder } from "../storage";
 import { Button } from "../ui/Button";
@@ -109,6 +110,7 @@ function signOut() {
     async () => {
       await api.POST("/api/sign-out");
       for (const key of keysUnder("")) keep(key, undefined);
+      await clearShelf();
       location.replace("/");
     },
   );

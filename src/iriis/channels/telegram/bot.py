@@ -1,12 +1,15 @@
 """The few methods of the Bot API that Iriis uses. No error or log line holds the token."""
 
+import asyncio
 import logging
 import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import IO, Any, Literal
+from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel, ValidationError
@@ -19,7 +22,11 @@ from iriis.core.secrets import hold_secret, redact
 from iriis.core.settings import Settings
 from iriis.core.text import clean_json, shorten
 
+LARGEST_DOWNLOAD = 20 * 2**20
+
 _TIMEOUT_SECONDS = 20
+# Telegram answers an upload only once it has processed it, and giving up would send it twice.
+_TRANSFER_SECONDS = 120
 _BAD_TOKEN = "Check TELEGRAM_BOT_TOKEN against the one from @BotFather, and restart Iriis."
 _REMEDIES = {
     401: _BAD_TOKEN,
@@ -35,6 +42,7 @@ class RefusedError(SendError):
     def __init__(self, status: int, description: str, wait: float) -> None:
         text = f"Telegram answered {status} ({description}). {_REMEDIES.get(status, '')}"
         super().__init__(text.strip(), permanent=status in (400, 403), wait=wait)
+        self.is_about_request = status in (400, 413)
         self._fault = description.lower() if status == 400 else ""
 
     def is_about(self, *words: str) -> bool:
@@ -92,6 +100,43 @@ class Bot:
             raise
         return int(sent["message_id"])
 
+    async def upload(
+        self, chat: int, kind: Literal["photo", "document"], name: str, content: IO[bytes]
+    ) -> int:
+        """The message's id."""
+        sent = await self._post(
+            f"send{kind.title()}",
+            _TRANSFER_SECONDS,
+            data={"chat_id": str(chat)},
+            files={kind: (name, content)},
+        )
+        return int(sent["message_id"])
+
+    async def download(self, file: str, target: Path) -> int:
+        """Its size, once all of it has come."""
+        found = await self._call("getFile", file_id=file)
+        root, _, bot = self._address.rpartition("/")
+        address = f"{root}/file/{bot}/{quote(found.get('file_path', ''))}"
+        try:
+            async with asyncio.timeout(_TRANSFER_SECONDS):
+                size = await self._save(address, target)
+        except (httpx2.HTTPError, TimeoutError) as error:
+            raise _unreachable(error) from None
+        if size < found.get("file_size", 0):
+            raise SendError("Telegram gave only a part of the file.")
+        return size
+
+    async def _save(self, address: str, target: Path) -> int:
+        async with self._http.stream("GET", address, timeout=_TIMEOUT_SECONDS) as response:
+            if not response.is_success:
+                raise SendError(f"Telegram answered {response.status_code} for the file.")
+            with target.open("wb") as file:
+                async for part in response.aiter_bytes():
+                    file.write(part)
+                    if file.tell() > LARGEST_DOWNLOAD:
+                        raise RefusedError(400, "file is too big", 0)
+                return file.tell()
+
     async def remove_buttons(self, chat: int, message: int) -> None:
         try:
             await self._call(
@@ -112,19 +157,22 @@ class Bot:
         await self._call("setMyCommands", commands=listed)
 
     async def _call(self, method: str, **fields: Any) -> Any:
+        body = clean_json({name: value for name, value in fields.items() if value is not None})
+        return await self._post(method, _TIMEOUT_SECONDS + fields.get("timeout", 0), json=body)
+
+    async def _post(self, method: str, seconds: float, **content: Any) -> Any:
         if (wait := self._quiet_until.get(method, 0) - time.monotonic()) > 0:
             raise SendError("Telegram has asked Iriis to slow down.", wait=math.ceil(wait))
-        body = clean_json({name: value for name, value in fields.items() if value is not None})
-        timeout = httpx2.Timeout(_TIMEOUT_SECONDS + fields.get("timeout", 0), connect=5)
+        timeout = httpx2.Timeout(seconds, connect=5)
         try:
             response = await self._http.post(
-                f"{self._address}/{method}", json=body, timeout=timeout
+                f"{self._address}/{method}", timeout=timeout, **content
             )
+            if response.status_code == 413:  # Its web server says so, in HTML.
+                raise RefusedError(413, "Request Entity Too Large", 0)
             answer = _Answer.model_validate_json(response.content)
-        except httpx2.HTTPError as error:  # Its text may hold the address, and so the token.
-            raise SendError(
-                f"Telegram cannot be reached ({type(error).__name__}). Check the connection."
-            ) from None
+        except httpx2.HTTPError as error:
+            raise _unreachable(error) from None
         except ValidationError:
             raise SendError(
                 f"Telegram's address answered {response.status_code}, but not as Telegram does. "
@@ -143,6 +191,11 @@ async def open_bot(settings: Settings) -> AsyncIterator[Bot]:
     logging.getLogger("httpx2").addFilter(_hide_secrets)
     async with httpx2.AsyncClient() as http:
         yield Bot(http, f"{settings.telegram_url}/bot{settings.telegram_token}")
+
+
+def _unreachable(error: Exception) -> SendError:
+    """Without the error's text, which may hold the address, and so the token."""
+    return SendError(f"Telegram cannot be reached ({type(error).__name__}). Check the connection.")
 
 
 def _hide_secrets(record: logging.LogRecord) -> bool:

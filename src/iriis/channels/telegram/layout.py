@@ -15,7 +15,8 @@ def parts_of(notice: Notice, link: str | None) -> list[Part]:
     if notice.kind == "question":  # It quotes a call's arguments, which markup could hide.
         return split_plain(notice.text)
     words = spans_of(notice.text)
-    is_titled = not words or (notice.kind != "reply" and notice.title != notice.text)
+    is_empty = not (words or notice.files)
+    is_titled = is_empty or (notice.kind != "reply" and notice.title != notice.text)
     sections = [
         [Span(notice.title, (Tag("b"),))] if is_titled else [],
         words,
