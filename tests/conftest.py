@@ -14,6 +14,7 @@ from iriis.embedded.temporal import temporal
 from iriis.store.database import open_database
 from tests.harness import Processes, environment_for, in_process
 from tests.ntfy import Topic, ntfy_server
+from tests.standins.drawer import drawer_server
 from tests.standins.openai import OpenAIServer
 from tests.standins.telegram import telegram_server
 
@@ -85,6 +86,12 @@ def model():
 @pytest.fixture
 def telegram():
     with telegram_server() as server:
+        yield server
+
+
+@pytest.fixture
+def drawer():
+    with drawer_server() as server:
         yield server
 
 

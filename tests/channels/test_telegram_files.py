@@ -4,16 +4,16 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
-from iriis.core.handles import attached, without_handles
-from iriis.files.intake import receive
 
 from iriis.channels.alerts import alert_of
 from iriis.channels.channel import SendError, Sending
 from iriis.channels.telegram.bot import open_bot
 from iriis.channels.telegram.channel import open_telegram
 from iriis.channels.telegram.updates import Message, Update
+from iriis.core.handles import attached, without_handles
 from iriis.core.notices import Notice
 from iriis.core.settings import load_settings
+from iriis.files.intake import receive
 from iriis.store import deliveries
 from iriis.store import telegram as store
 from iriis.telegram import attachments
@@ -21,18 +21,12 @@ from iriis.telegram.chat import Chat
 from tests.away.support import fall_due, reaches, within
 from tests.channels.telegram import arrival, pair, say, settled, taken
 from tests.harness import eventually
-from tests.standins.drawer import TAKE, drawer_server, picture
+from tests.standins.drawer import TAKE, picture
 from tests.standins.openai import Reply
 from tests.standins.telegram import OWNER, STRANGER, Refusal
 
 FORWARDED = {"type": "hidden_user", "sender_user_name": "Eve", "date": 1}
 DOWN = Refusal("Bad Gateway", 502)
-
-
-@pytest.fixture
-def drawer():
-    with drawer_server() as drawer:
-        yield drawer
 
 
 @pytest.fixture
@@ -140,7 +134,7 @@ async def test_a_reply_and_each_run_of_a_routine_bring_their_own_files(
     iriis, telegram, model, drawer
 ):
     drawer.files = [("chart.png", "image/png", picture()), ("a.csv", "text/csv", b"a,b")]
-    model.script(Reply(calls=[TAKE]), "Here they are.")
+    model.script(Reply(calls=[TAKE]), "Here they are [file:1].")
     await say(telegram, "Get the files.")
     assert await settled(iriis.backend.db) == [("sent", None)]
     assert telegram.texts[0] == "Here they are.\n\n✓ drawer__get_files succeeded"

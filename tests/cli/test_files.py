@@ -10,7 +10,7 @@ from iriis.cli.saving import save
 from iriis.core.errors import IriisError
 from iriis.core.settings import load_settings
 from tests.harness import Processes, environment_for
-from tests.standins.drawer import TAKE, drawer_server
+from tests.standins.drawer import TAKE
 from tests.standins.openai import Reply
 
 
@@ -66,34 +66,35 @@ def test_a_download_that_breaks_off_leaves_nothing(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-async def test_files_go_in_and_come_out(start, model, tmp_path, capsys):
-    with drawer_server() as drawer:
-        iriis = await start(drawer.config)
-        port = {"IRIIS_PORT": iriis.url.rpartition(":")[2]}
-        environment = environment_for(tmp_path, model) | port
-        notes, empty, large = (tmp_path / name for name in ("my notes.txt", "empty", "large"))
-        notes.write_text("Ferry at nine.")
-        empty.touch()
-        with large.open("wb") as file:
-            file.truncate(200_000_001)
-        drawer.files = [("a.csv", "text/csv", b"a,b")]
-        model.script(*[Reply(calls=[TAKE]), "Here it is."] * 2)
+async def test_files_go_in_and_come_out(drawer, start, model, tmp_path, capsys):
+    iriis = await start(drawer.config)
+    port = {"IRIIS_PORT": iriis.url.rpartition(":")[2]}
+    environment = environment_for(tmp_path, model) | port
+    notes, empty, large = (tmp_path / name for name in ("my notes.txt", "empty", "large"))
+    notes.write_text("Ferry at nine.")
+    empty.touch()
+    with large.open("wb") as file:
+        file.truncate(200_000_001)
+    drawer.files = [("a.csv", "text/csv", b"a,b")]
+    model.script(
+        Reply(calls=[TAKE]), "Here it is [file:3].", Reply(calls=[TAKE]), "Again. [file:5]"
+    )
 
-        async with Processes(environment) as processes:
-            options = ["-a", str(notes), "--attach", str(notes), "--save", str(tmp_path / "out")]
-            done = await processes.run("chat", *options, "Get the table.")
-        saved = f"Saved {tmp_path}/out/a.csv"
-        assert done.stdout == f"Here it is.\n✓ drawer__get_files succeeded\n{saved}\n", done.stderr
+    async with Processes(environment) as processes:
+        options = ["-a", str(notes), "--attach", str(notes), "--save", str(tmp_path / "out")]
+        done = await processes.run("chat", *options, "Get the table.")
+    saved = f"Saved {tmp_path}/out/a.csv"
+    assert done.stdout == f"Here it is.\n✓ drawer__get_files succeeded\n{saved}\n", done.stderr
 
-        dialogue = Dialogue(Api(load_settings(environment)), "main")
-        dialogue.is_interactive = True
-        causes = {empty: "empty", large: "200 MB", tmp_path: "not a file", "none": "No such file"}
-        for path, cause in causes.items():
-            with pytest.raises(IriisError, match=f"{path}: .*{cause}.*Nothing was attached"):
-                await asyncio.to_thread(dialogue.respond_to, f"/attach '{notes}' {path}")
-        for line in (f"/attach {notes}", "", f"/save {tmp_path}/out", f"/attach {notes}"):
-            await asyncio.to_thread(dialogue.respond_to, line)
-        await asyncio.to_thread(dialogue.attachments.discard)
+    dialogue = Dialogue(Api(load_settings(environment)), "main")
+    dialogue.is_interactive = True
+    causes = {empty: "empty", large: "200 MB", tmp_path: "not a file", "none": "No such file"}
+    for path, cause in causes.items():
+        with pytest.raises(IriisError, match=f"{path}: .*{cause}.*Nothing was attached"):
+            await asyncio.to_thread(dialogue.respond_to, f"/attach '{notes}' {path}")
+    for line in (f"/attach {notes}", "", f"/save {tmp_path}/out", f"/attach {notes}"):
+        await asyncio.to_thread(dialogue.respond_to, line)
+    await asyncio.to_thread(dialogue.attachments.discard)
 
     output = capsys.readouterr().out
     assert f"a.csv (3 bytes): {iriis.url}/api/files/" in output and "[file:" not in output

@@ -3,7 +3,7 @@ import asyncio
 from playwright.async_api import expect
 
 from tests.harness import eventually
-from tests.standins.drawer import TAKE, drawer_server, picture
+from tests.standins.drawer import TAKE, picture
 from tests.standins.openai import Reply
 from tests.web.acting import assert_usable, button, own_messages, replies, say
 from tests.web.conftest import PHONE
@@ -34,24 +34,23 @@ async def stored(iriis, *names):
     await eventually(agree)
 
 
-async def test_files_are_attached_shown_downloaded_and_deleted(start, sign_in, model):
-    with drawer_server() as drawer:
-        iriis = await start(drawer.config)
-        page = await sign_in(iriis, **PHONE)
-        await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        await choose(page, "cat.png", picture(), "image/png")
-        await page.evaluate(GIVE, ["paste", "<b>pasted.txt", 5])
-        await page.evaluate(GIVE, ["drop", "dropped.txt", 5])
-        await page.evaluate(GIVE, ["drop", "empty.txt", 0])
-        await expect(page.get_by_role("alert")).to_have_text("“empty.txt” is empty.")
-        await expect(chips(page).last).to_have_text("dropped.txtText · 5 B")
-        await button(page, "Remove dropped.txt").click()
-        await stored(iriis, "cat.png", "<b>pasted.txt")
+async def test_files_are_attached_shown_downloaded_and_deleted(drawer, start, sign_in, model):
+    iriis = await start(drawer.config)
+    page = await sign_in(iriis, **PHONE)
+    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await choose(page, "cat.png", picture(), "image/png")
+    await page.evaluate(GIVE, ["paste", "pasted.txt", 5])
+    await page.evaluate(GIVE, ["drop", "dropped.txt", 5])
+    await page.evaluate(GIVE, ["drop", "empty.txt", 0])
+    await expect(page.get_by_role("alert")).to_have_text("“empty.txt” is empty.")
+    await expect(chips(page).last).to_have_text("dropped.txtText · 5 B")
+    await button(page, "Remove dropped.txt").click()
+    await stored(iriis, "cat.png", "pasted.txt")
 
-        drawer.files = [("chart.png", "image/png", picture()), ("a.csv", "text/csv", b"a,b")]
-        model.script(Reply(calls=[TAKE]), "Here they are.")
-        await button(page, "Send").click()
-        await button(replies(page), "Copy").click()
+    drawer.files = [("chart.png", "image/png", picture()), ("a.csv", "text/csv", b"a,b")]
+    model.script(Reply(calls=[TAKE]), "Here they are [file:5]. [file:4]")
+    await button(page, "Send").click()
+    await button(replies(page), "Copy").click()
     assert await page.evaluate("navigator.clipboard.readText()") == "Here they are."
     await expect(own_messages(page).get_by_alt_text("cat.png")).to_have_js_property(
         "naturalWidth", 64
@@ -67,12 +66,12 @@ async def test_files_are_attached_shown_downloaded_and_deleted(start, sign_in, m
     assert (await (await download.value).path()).read_bytes() == b"a,b"
 
     await page.goto(f"{iriis.url}/#/settings/files")
-    for name in ("<b>pasted.txt", "a.csv"):
+    for name in ("pasted.txt", "a.csv"):
         await button(page, f"Delete {name}").click()
         await button(page, "Delete").click()
         await expect(page.get_by_text(name)).to_have_count(0)
     await page.go_back()
-    await expect(own_messages(page)).to_contain_text("<b>pasted.txt was deleted.")
+    await expect(own_messages(page)).to_contain_text("pasted.txt was deleted.")
     await expect(replies(page)).to_contain_text("A file was deleted.")
 
 

@@ -15,6 +15,7 @@ SCREENS = {
     "settings/models": "OpenRouter",
     "settings/tools": "Down",
     "settings/notifications": "NTFY_URL",
+    "settings/files": "No files yet",
     "settings/devices": "This device",
 }
 

@@ -17,19 +17,30 @@ import { Picture, Thumbnail } from "./Picture";
 /** A message's files. Any other that its saved text names has been deleted. */
 export function Files({ files, savedText = "" }: { files: StoredFile[]; savedText?: string }) {
   const deleted = handlesIn(savedText).filter(({ id }) => !files.some((each) => each.id === id));
-  if (!files.length && !deleted.length) return null;
+  const [pictures, others] = [files.filter(isPicture), files.filter((each) => !isPicture(each))];
   return (
-    <ul class="files" aria-label="Files">
-      {files.map((file) =>
-        isPicture(file) ? <Framed key={file.id} file={file} /> : <Card key={file.id} file={file} />,
+    <>
+      {pictures.length > 0 && (
+        <ul class="files" aria-label="Pictures">
+          {pictures.map((file) => (
+            <Framed key={file.id} file={file} />
+          ))}
+        </ul>
       )}
-      {deleted.map(({ id, name }) => (
-        <li key={id} class="file deleted">
-          <FileX aria-hidden />
-          <span>{name ? <bdi>{name}</bdi> : "A file"} was deleted.</span>
-        </li>
-      ))}
-    </ul>
+      {others.length + deleted.length > 0 && (
+        <ul class="files" aria-label="Files">
+          {others.map((file) => (
+            <Card key={file.id} file={file} />
+          ))}
+          {deleted.map(({ id, name }) => (
+            <li key={id} class="file deleted">
+              <FileX aria-hidden />
+              <span>{name ? <bdi>{name}</bdi> : "A file"} was deleted.</span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
   );
 }
 
@@ -89,15 +100,14 @@ function Card({ file }: { file: StoredFile }) {
         (hasFailed.value ? (
           <p class={`player ${kind} muted`}>This browser cannot play it. Download it instead.</p>
         ) : (
-          // Loading nothing until it is played leaves the browser's few connections free.
           <Player
             class={`player ${kind}`}
             controls
-            preload="none"
+            preload="metadata"
+            playsInline
             src={file.url}
             aria-label={file.name}
             onError={() => (hasFailed.value = true)}
-            {...(kind === "video" && { playsInline: true, poster: `${file.url}/picture` })}
           />
         ))}
       <FileRow file={file} />

@@ -158,6 +158,7 @@ async function send(id: string) {
   const aborter = new AbortController();
   const onProgress = (share: number) => (underWay.value = { id, share });
   current = { id, aborter };
+  onProgress(0);
   try {
     const stored = await transfer(content, upload.name, { signal: aborter.signal, onProgress });
     if (find(id)?.stored || !change(id, { stored, error: undefined })) void erase(stored);
