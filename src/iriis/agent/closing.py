@@ -92,7 +92,7 @@ def _made_good(failed: Action, later: Sequence[Action]) -> bool:
 
 def _same_file(one: Action, other: Action) -> bool:
     """The studio tells a model how to mend a call, and the second try is the same file."""
-    titles = [each.arguments.get("title") for each in (one, other)]
+    titles = [each.arguments.get("title") or each.arguments.get("name") for each in (one, other)]
     return one.tool in STUDIO_TOOLS and one.tool == other.tool and titles[0] == titles[1]
 
 

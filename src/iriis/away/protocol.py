@@ -12,6 +12,7 @@ from iriis.agent.closing import describe_call
 from iriis.agent.results import wrap
 from iriis.core.actions import Action
 from iriis.core.background import Outcome, Task
+from iriis.core.handles import without_handles
 from iriis.core.messages import Budget, Prompt, UserMessage
 from iriis.core.prompts import prompt
 from iriis.core.schedules import Repeat
@@ -61,7 +62,8 @@ def brief(task: Task, notes: Sequence[str], calls: Sequence[Action]) -> str:
         outside = any(each.gave_outside_text for each in calls)
         orders.append(f"In progress. Your notes so far:\n{wrap(kept) if outside else kept}")
     if task.watch:
-        last = wrap(shorten(task.result, 2000)) if task.result else "This is your first look."
+        seen = without_handles(task.result or "")
+        last = wrap(shorten(seen, 2000)) if seen else "This is your first look."
         orders.append(prompt(__file__, "watch").format(last=last))
     elif task.repeat or task.rounds >= _DELIVER_FROM_ROUND:
         orders.append(prompt(__file__, "routine" if task.repeat else "deliver"))

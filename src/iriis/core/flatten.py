@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from iriis.core.handles import words_or_names
 from iriis.core.text import shorten
 
 _TITLE_CHARACTERS = 60
@@ -13,7 +14,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 
 
 def flatten(markdown: str) -> str:
-    return " ".join("".join(_pieces(_MARKDOWN.parse(markdown))).split())
+    return " ".join("".join(_pieces(_MARKDOWN.parse(words_or_names(markdown)))).split())
 
 
 def title_of(own: str | None, first_message: str) -> str:

@@ -9,6 +9,7 @@ from iriis.core.tools import StoredFile
 MOST_ATTACHMENTS = 10
 
 _LINE = re.compile(r"\[attachment file: ?([0-9]{1,18})\b[^\]\n]*\]")
+_NAME_IN_LINE = re.compile(r"\[attachment file: ?[0-9]+ ([^\]\n]+)\]")
 _MARKER = re.compile(r"\[file: ?([0-9]{1,18})\]")
 _EITHER = re.compile(rf"[ \t]*(?:{_LINE.pattern}|{_MARKER.pattern})")
 # Also as a tool's result gives one, and as the address of a link or a picture.
@@ -40,6 +41,11 @@ def mentioned(text: str) -> list[int]:
 def without_handles(text: str) -> str:
     shorter, count = _EITHER.subn("", text)
     return shorter.strip() if count else text
+
+
+def words_or_names(text: str) -> str:
+    """For where the files themselves are not shown."""
+    return without_handles(text) or ", ".join(_NAME_IN_LINE.findall(text)) or (text and "A file")
 
 
 def without_markers(text: str, files: Iterable[int]) -> str:

@@ -1,6 +1,6 @@
 """The catalogue's types: each MCP server, and the tools that it offers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -66,7 +66,7 @@ class StoredFile:
     id: int
     name: str
     media_type: str
-    size: int = 0
+    size: int = field(default=0, compare=False)
 
     @property
     def url(self) -> str:

@@ -1,8 +1,6 @@
 // How a message's text names its files, as in core/handles.py. The owner is never shown it.
 
 const HANDLE = /[ \t]*\[(?:attachment file: ?(\d{1,18})\b ?([^\]\n]*)|file: ?(\d{1,18}))\]/g;
-// The server may have cut a title or a preview in the middle of one.
-const CUT_HANDLE = /\[(?:attachment file:\d+ ([^\]]*)|att[achment file:\d]*|file:\d*)…$/;
 
 export function withoutHandles(text: string): string {
   const rest = text.replace(HANDLE, "");
@@ -11,9 +9,8 @@ export function withoutHandles(text: string): string {
 
 /** For where the files themselves are not shown: the words, or else the files' names. */
 export function wordsOrNames(text: string): string {
-  const whole = text.replace(CUT_HANDLE, (_, name = "") => `[attachment file:0 ${name}…]`);
-  const names = handlesIn(whole).map((each) => each.name || "A file");
-  return withoutHandles(whole) || names.join(", ");
+  const names = handlesIn(text).map((each) => each.name || "A file");
+  return withoutHandles(text) || names.join(", ");
 }
 
 /** A marker gives no name. */
