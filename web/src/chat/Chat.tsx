@@ -1,7 +1,6 @@
 import { Pencil, Trash2 } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import { wordsOrNames } from "../files/handles";
 import { removeAll } from "../files/uploads";
 import { chatLink, go } from "../shell/route";
 import { Screen } from "../shell/Screen";
@@ -29,10 +28,7 @@ export function Chat({ name }: { name: string }) {
     </>
   );
   return (
-    <Screen
-      title={state ? wordsOrNames(state.title ?? "New conversation") : "Iriis"}
-      actions={actions}
-    >
+    <Screen title={state ? (state.title ?? "New conversation") : "Iriis"} actions={actions}>
       <Transcript conversation={conversation} />
       <Composer conversation={conversation} />
     </Screen>
@@ -52,7 +48,7 @@ function rename({ name, state, refresh }: Conversation) {
         label="Title"
         name="title"
         maxLength={200}
-        defaultValue={wordsOrNames(state.value?.title ?? "")}
+        defaultValue={state.value?.title ?? ""}
         hint="Leave it empty to use the first message."
         onFocus={(event) => event.currentTarget.select()}
       />

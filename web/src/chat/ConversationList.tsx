@@ -1,5 +1,4 @@
 import { useLoading } from "../api/resource";
-import { wordsOrNames } from "../files/handles";
 import { briefly } from "../format";
 import { chatLink, route } from "../shell/route";
 import { LoadedList } from "../ui/Loaded";
@@ -23,13 +22,13 @@ export function ConversationList({ onChoose }: { onChoose?: () => void }) {
                 onClick={onChoose}
                 aria-current={screen === "chat" && rest === name ? "page" : undefined}
               >
-                <strong dir="auto">{wordsOrNames(title)}</strong>
+                <strong dir="auto">{title}</strong>
                 {waiting ? (
                   <Badge tone="warn">Needs you</Badge>
                 ) : (
                   <time dateTime={updated}>{briefly(updated)}</time>
                 )}
-                <span dir="auto">{wordsOrNames(preview)}</span>
+                <span dir="auto">{preview}</span>
               </a>
             </li>
           ))}

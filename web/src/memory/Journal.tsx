@@ -2,7 +2,6 @@ import { NotebookText } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, data, type Schemas } from "../api/client";
 import { usePages, useResource } from "../api/resource";
-import { wordsOrNames } from "../files/handles";
 import { counted } from "../format";
 import { Markdown } from "../markdown/Markdown";
 import { setup } from "../setup/setup";
@@ -83,7 +82,7 @@ function Sitting({ started, ended, digest, lines, ...sitting }: Schemas["Journal
         {ended ? `–${minuteOf(ended)}` : ", still open"}
       </p>
       <h2 dir="auto">
-        <a href={chatLink(sitting.conversation)}>{wordsOrNames(sitting.title)}</a>
+        <a href={chatLink(sitting.conversation)}>{sitting.title}</a>
       </h2>
       {digest && <Words text={digest} />}
       <Fold class="inline" summary={counted(lines.length, "message")}>
