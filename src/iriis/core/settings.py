@@ -37,7 +37,7 @@ _LOOPBACK = ("127.0.0.0/8", "::1/128", "::ffff:127.0.0.0/104")
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """One entry of `IRIIS_MODELS`. Without a name, the provider's models are discovered."""
+    """One entry of `IRIIS_MODELS` or `IRIIS_HEARING`. Without a name, Iriis picks the model."""
 
     provider: Provider
     name: str | None = None
@@ -59,6 +59,18 @@ def _model_choice(value: object) -> object:
             + ", ".join(get_args(Provider))
         )
     return ModelChoice(cast(Provider, provider), name or None)
+
+
+def _can_hear(choices: tuple[ModelChoice, ...]) -> tuple[ModelChoice, ...]:
+    if not choices or any(choice.provider == "openrouter" for choice in choices):
+        raise ValueError("only local, gemini, groq and openai transcribe. Name one or more of them")
+    return choices
+
+
+def _language(value: str) -> str:
+    if not (found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", value.lower())):
+        raise ValueError("it is not a language code. Write it like en or de")
+    return found[1]
 
 
 def _zone(value: object) -> object:
@@ -133,6 +145,9 @@ def _bot_token(value: str) -> str:
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 File = Annotated[Path, AfterValidator(Path.expanduser)]
 HttpUrl = Annotated[str, AfterValidator(check_http_url)]
+Choices = Annotated[
+    tuple[Annotated[ModelChoice, BeforeValidator(_model_choice)], ...], BeforeValidator(_split)
+]
 Key = Annotated[str, AfterValidator(_key)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -160,9 +175,7 @@ class Settings(BaseModel):
         default_factory=_machine_zone, alias="IRIIS_TIMEZONE"
     )
 
-    models: Annotated[
-        tuple[Annotated[ModelChoice, BeforeValidator(_model_choice)], ...], BeforeValidator(_split)
-    ] = Field((), alias="IRIIS_MODELS")
+    models: Choices = Field((), alias="IRIIS_MODELS")
     gemini_key: Key | None = Field(None, alias="GEMINI_API_KEY")
     gemini_url: HttpUrl | None = Field(None, alias="GOOGLE_GEMINI_BASE_URL")
     groq_key: Key | None = Field(None, alias="GROQ_API_KEY")
@@ -173,6 +186,13 @@ class Settings(BaseModel):
     openai_url: HttpUrl | None = Field(None, alias="OPENAI_BASE_URL")
     ollama_url: HttpUrl | None = Field(None, alias="OLLAMA_URL")
     first_token_seconds: Seconds = Field(12, alias="IRIIS_FIRST_TOKEN_SECONDS")
+
+    hearing: Annotated[Choices, AfterValidator(_can_hear)] = Field(
+        (ModelChoice("local"),), alias="IRIIS_HEARING"
+    )
+    hearing_language: Annotated[str, AfterValidator(_language)] | None = Field(
+        None, alias="IRIIS_HEARING_LANGUAGE"
+    )
 
     # Unset, these are the owner's to choose in the app; ask `store.owner.in_force`.
     learning: bool | None = Field(None, alias="IRIIS_LEARNING")
@@ -297,11 +317,12 @@ def load_settings(
             for each in error.errors()
         )
         raise SettingsError("\n".join(faults)) from None
-    for choice in settings.models:
-        if choice.provider not in (*settings.configured_providers, "local"):
-            key = f"{choice.provider.upper()}_API_KEY"
-            problem = f"it names {choice.provider}, which has no key. Set {key}, or take it out"
-            raise SettingsError(fault("IRIIS_MODELS", problem))
+    for name, choices in (("IRIIS_MODELS", settings.models), ("IRIIS_HEARING", settings.hearing)):
+        for choice in choices:
+            if choice.provider not in (*settings.configured_providers, "local"):
+                key = f"{choice.provider.upper()}_API_KEY"
+                problem = f"it names {choice.provider}, which has no key. Set {key}, or take it out"
+                raise SettingsError(fault(name, problem))
     return settings
 
 

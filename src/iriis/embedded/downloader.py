@@ -72,6 +72,19 @@ def _cross_encoder(graph: Path, repository: str) -> None:
     (graph.parent / weights).unlink()
 
 
+def _whisper(target: Path, source: str) -> None:
+    """`source` is a folder, or a model on the hub."""
+    from iriis.embedded.whisper_weights import SOURCES, convert
+
+    if Path(source).is_absolute():
+        convert(Path(source), target)
+        return
+    scratch = Path(f"{target}.source")
+    _weights(scratch, source, SOURCES)
+    convert(scratch, target)
+    shutil.rmtree(scratch)
+
+
 def _end_with_parent() -> None:
     os.read(0, 1)
     os._exit(1)
@@ -85,6 +98,8 @@ def main(kind: str, target: str, *names: str) -> None:
             asyncio.run(_packages(Path(target), list(names)))
         elif kind == "cross-encoder":
             _cross_encoder(Path(target), names[0])
+        elif kind == "whisper":
+            _whisper(Path(target), names[0])
         else:
             _weights(Path(target), names[0], list(names[1:]))
     except Exception as error:

@@ -1,14 +1,16 @@
-"""The child process behind `Reranker`. It answers each line of JSON, and ends with its input."""
+"""The child process behind `Reranker`. It answers with one score for each text."""
 
-import json
 import os
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 import tokenizers
+
+from iriis.embedded.resident_child import Packet, serve
 
 _QUERY_TOKENS = 48
 _PAIR_TOKENS = 208
@@ -22,6 +24,11 @@ class CrossEncoder:
         options.intra_op_num_threads = 1  # Pairs side by side are quicker than one pair shared.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+
+    def __call__(self, request: Packet) -> Iterator[Packet]:
+        query, texts = request.value
+        return map(Packet, self._threads.map(partial(self.score, query), texts))
 
     def score(self, query: str, text: str) -> float:
         asked = self._ids(query, _QUERY_TOKENS)
@@ -41,11 +48,7 @@ class CrossEncoder:
 
 def main(graph: str, tokenizer: str) -> None:
     os.nice(5)  # A reply comes before a search.
-    model = CrossEncoder(graph, tokenizer)
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as threads:
-        for line in sys.stdin:
-            query, texts = json.loads(line)
-            print(json.dumps(list(threads.map(partial(model.score, query), texts))), flush=True)
+    serve(lambda: CrossEncoder(graph, tokenizer))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,153 @@
+"""The child process behind `LocalEngine`: Whisper on CTranslate2."""
+
+import math
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import ctranslate2  # type: ignore[import-untyped]
+import psutil
+import tokenizers
+
+from iriis.core.errors import IriisError
+from iriis.embedded.resident_child import Packet, serve
+from iriis.voice.sound import BYTES_PER_SECOND, Heard, Passage, Speech
+from iriis.voice.spectrogram import spectrogram
+
+# Whisper learnt on 30-second windows, and the encoder's work grows with the window. It reads a
+# shorter one about as well if silence follows the speech and it has to give timestamps.
+_FULL_WINDOW = 30
+_SHORTEST_WINDOW = 6
+_SILENCE_AFTER = 2
+_TICK = 0.02
+_TOKENS_A_SECOND = 14
+# The mean log-probability of a token, below which a reading is poor.
+_POOR = -1.0
+# Whisper learnt these from subtitles, and offers them for sound that it cannot make out.
+_PHANTOM = re.compile(
+    r"^\W*(you|bye|thank you( very much)?|thanks)\W*$|for watching|subscribe|subtitle|amara\.org"
+    r"|untertitel|sous-titr|subtítulos|субтитры|ご視聴|字幕",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    passages: list[Passage]
+    score: float
+    no_speech: float
+    looped: bool
+
+    @property
+    def poor(self) -> bool:
+        return self.looped or self.score < _POOR or not self.passages
+
+
+class Whisper:
+    def __init__(self, folder: str, threads: int) -> None:
+        tokenizers.set_max_threads(1)
+        self._tokenizer = tokenizers.Tokenizer.from_file(f"{folder}/tokenizer.json").compile()
+        self._model = ctranslate2.models.Whisper(folder, compute_type="int8", intra_threads=threads)
+        self._end_of_text = self._id("<|endoftext|>")
+        self._first_tick = self._id("<|notimestamps|>") + 1
+
+    def __call__(self, request: Packet) -> Iterator[Packet]:
+        yield Packet(asdict(self.hear(Speech(request.data, **request.value))))
+
+    def hear(self, speech: Speech, shortest_window: int = _SHORTEST_WINDOW) -> Heard:
+        window = max(shortest_window, math.ceil(speech.seconds + _SILENCE_AFTER))
+        window = min(window, _FULL_WINDOW)
+        encoded = self._encode(speech, window)
+        language = speech.language or self._language(encoded, speech)
+        reading = self._read(encoded, speech, language)
+        if reading.poor and window < _FULL_WINDOW:
+            encoded = self._encode(speech, _FULL_WINDOW)
+            reading = self._read(encoded, speech, language)
+        if reading.looped:
+            reading = self._read(encoded, speech, language, beam_size=3, repetition_penalty=1.3)
+        passages = _believed(reading)
+        return Heard(passages + self._rest(speech, passages, language), language)
+
+    def _rest(self, speech: Speech, passages: list[Passage], language: str) -> list[Passage]:
+        """Whisper may stop at the end of a sentence, and expects to be given the rest again."""
+        done = passages[-1].end if passages else 0
+        if done < 1 or speech.seconds - done < 1.5:
+            return []
+        rest = speech.pcm[2 * round(done * BYTES_PER_SECOND / 2) :]
+        heard = self.hear(replace(speech, pcm=rest, language=language))
+        return [Passage(done + each.start, done + each.end, each.text) for each in heard.passages]
+
+    def _encode(self, speech: Speech, window: int) -> Any:
+        features = spectrogram(speech.pcm, self._model.n_mels, window)
+        return self._model.encode(ctranslate2.StorageView.from_array(features[None]))
+
+    def _language(self, encoded: Any, speech: Speech) -> str:
+        if not self._model.is_multilingual:
+            return "en"
+        if speech.seconds < 1.2:  # One word could be of any language.
+            return speech.likely_language
+        token, odds = self._model.detect_language(encoded)[0][0]
+        sure = odds >= (0.9 if speech.seconds < 2 else 0.5 if speech.seconds < 5 else 0)
+        return str(token).strip("<|>") if sure else speech.likely_language
+
+    def _read(self, encoded: Any, speech: Speech, language: str, **options: float) -> _Reading:
+        prompt = ["<|startoftranscript|>"]
+        if self._model.is_multilingual:
+            if self._tokenizer.token_to_id(f"<|{language}|>") is None:
+                raise IriisError(f"it knows no language “{language}”; see IRIIS_HEARING_LANGUAGE")
+            prompt += [f"<|{language}|>", "<|transcribe|>"]
+        most = min(440, 16 + round(speech.seconds * _TOKENS_A_SECOND))
+        [result] = self._model.generate(
+            encoded,
+            [prompt],
+            max_length=2 * most,  # CTranslate2 keeps half for the prompt.
+            return_scores=True,
+            return_no_speech_prob=True,
+            **({"beam_size": 1} | options),
+        )
+        tokens = result.sequences_ids[0]
+        passages = list(self._passages(tokens, speech.seconds))
+        text = " ".join(each.text for each in passages).encode()
+        looped = len(tokens) >= most or len(text) > 2.4 * len(zlib.compress(text))
+        score = result.scores[0] * len(tokens) / (len(tokens) + 1)
+        return _Reading(passages, score, result.no_speech_prob, looped)
+
+    def _passages(self, tokens: list[int], seconds: float) -> Iterator[Passage]:
+        start, words = 0.0, []
+        for token in [*tokens, self._first_tick + round(seconds / _TICK)]:
+            if token < self._end_of_text:
+                words.append(token)
+            elif token >= self._first_tick:
+                at = min((token - self._first_tick) * _TICK, seconds)
+                text = self._tokenizer.decode(words).strip()
+                # What it hears in the padding is an echo or an invention.
+                if re.search(r"\w", text) and (start < seconds - 0.4 or not start):
+                    yield Passage(start, max(start, at), text)
+                start, words = at, []
+
+    def _id(self, token: str) -> int:
+        number = self._tokenizer.token_to_id(token)
+        if number is None:
+            raise IriisError("its tokenizer is not Whisper's")
+        return number
+
+
+def _believed(reading: _Reading) -> list[Passage]:
+    if reading.no_speech > 0.6 and reading.poor:
+        return []
+    doubtful = reading.no_speech > 0.3 or reading.poor
+    return [each for each in reading.passages if not (doubtful and _PHANTOM.search(each.text))]
+
+
+def main(folder: str, niceness: str) -> None:
+    os.nice(int(niceness))
+    cores = max(psutil.cpu_count(logical=False) or 1, min(2, os.cpu_count() or 1))
+    serve(lambda: Whisper(folder, min(4, cores)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
