@@ -11,6 +11,7 @@ __all__ = ["GeminiServer", "Reply"]
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}")
 _PATH = re.compile(r"/(v1|v1beta)/models(?:/([^:]+):(streamGenerateContent|generateContent))?")
+_MEDIA = re.compile(r"(?!audio/).+|audio/(wav|mp3|aac|ogg|flac)")
 _UNKNOWN_KEYWORDS = {"$schema", "$ref", "const", "examples", "discriminator", "exclusiveMinimum"}
 _STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
 
@@ -128,6 +129,11 @@ class GeminiServer(ModelServer):
             check(content.get("parts"), "contents.parts must not be empty.")
             for part in content["parts"]:
                 check(any(part.values()), "A part must hold data.")
+                if inline := part.get("inlineData"):
+                    check(_MEDIA.fullmatch(inline["mimeType"]), "Unsupported MIME type.")
+                    check(
+                        len(inline["data"]) <= 20 << 20, "Request payload size exceeds the limit."
+                    )
                 if signature := part.get("thoughtSignature"):
                     known = base64.urlsafe_b64decode(signature) in self._signatures
                     check(known, "Corrupted thought signature.")

@@ -11,6 +11,7 @@ __all__ = ["OpenAIServer", "Reply"]
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _FIELDS = {"model", "messages", "stream", "tools", "max_tokens", "max_completion_tokens"}
+_AUDIO = (".flac", ".m4a", ".mp3", ".mp4", ".ogg", ".wav", ".webm")
 _MESSAGE_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 
 
@@ -42,6 +43,8 @@ class OpenAIServer(ModelServer):
         super().__init__(self.port)
         self._numbers = itertools.count(1)
         self._signed = set()
+        # The form of each request for a transcription, with its `file` as bytes.
+        self.heard = []
 
     def error_body(self, message, status, code):
         kind = "server_error" if status >= 500 else "invalid_request_error"
@@ -49,11 +52,12 @@ class OpenAIServer(ModelServer):
 
     async def route(self, request):
         path = request.url.path
+        if path == "/v1/audio/transcriptions":
+            return await self._transcribe(request)
         if path not in ("/v1/models", "/v1/chat/completions"):
             return self.whole("404 page not found", 404)
         body = await self.read(request) if request.method == "POST" else None
-        given = request.headers.get("authorization", "").removeprefix("Bearer ")
-        check(self.key in (None, given), f"Incorrect API key: {given}", 401, "invalid_api_key")
+        self._check_key(request)
         if path == "/v1/models":
             entries = [{"id": each} if isinstance(each, str) else each for each in self.models]
             data = [{"object": "model", "created": 0, "owned_by": "test"} | e for e in entries]
@@ -61,6 +65,23 @@ class OpenAIServer(ModelServer):
         self._check(body)
         reply = self.next_reply(body)
         return self.canned(reply) or self._answer(body, reply)
+
+    def _check_key(self, request):
+        given = request.headers.get("authorization", "").removeprefix("Bearer ")
+        check(self.key in (None, given), f"Incorrect API key: {given}", 401, "invalid_api_key")
+
+    async def _transcribe(self, request):
+        async with request.form() as form:
+            check("file" in form and "model" in form, "'file' and 'model' are required.")
+            name, body = form["file"].filename, {**form, "file": await form["file"].read()}
+        self.heard.append(body)
+        self._check_key(request)
+        gone = f"The model `{body['model']}` does not exist."
+        check(body["model"] not in self.missing, gone, 404, "model_not_found")
+        check(len(body["file"]) <= 25 << 20, "Maximum content size limit exceeded.", 413)
+        check(name.endswith(_AUDIO), "Invalid file format.")
+        reply = self.next_reply(body)
+        return self.canned(reply) or self.whole({"text": reply.text})
 
     def _answer(self, body, reply):
         head = {"id": f"chatcmpl-{next(self._numbers)}", "created": 0, "model": body["model"]}

@@ -27,6 +27,8 @@ from iriis.models.router import Router
 from iriis.store import errors, models, owner, search_backlog, telegram, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
+from iriis.voice.hosted_engine import HostedEngine
+from iriis.voice.local_engine import LocalEngine
 
 _LOW_DISK = 1_000_000_000
 _DOWNLOAD_SECONDS = 15
@@ -98,6 +100,7 @@ async def _parts(
             )
     yield await _embeddings(settings, db)
     yield await _reranker(settings)
+    yield _hearing(settings)
     for finding in await _channels(settings, db):
         yield finding
     if settings.telegram_token:
@@ -205,6 +208,23 @@ async def _reranker(settings: Settings) -> Finding:
                     return Finding("ok", "Reranker", "answers")
         problem = reranker.problem or _SLOW_DOWNLOAD
         return Finding("note", "Reranker", f"none, so searches rank a little worse. {problem}")
+
+
+def _hearing(settings: Settings) -> Finding:
+    """Nothing is downloaded or sent, since not every owner speaks to Iriis."""
+    states = {}
+    for choice in settings.hearing:
+        if choice.provider != "local":
+            states[HostedEngine(choice, settings).label] = "not tried"
+            continue
+        engine = LocalEngine(choice.name, settings, idle_seconds=0)
+        try:
+            engine.check_source()
+        except IriisError as error:
+            return Finding("fault", "Hearing", str(error))
+        states[engine.label] = "installed" if engine.files.present else "installed on first use"
+    detail = ", then ".join(f"{label} ({state})" for label, state in states.items())
+    return Finding("ok" if "installed" in states.values() else "note", "Hearing", detail)
 
 
 async def check_telegram(settings: Settings, db: Pool) -> Finding:

@@ -66,7 +66,7 @@ class LocalEngine:
         await self._live.stop()
         await self._background.stop()
 
-    async def _fetch(self) -> None:
+    def check_source(self) -> None:
         source = self._source
         own = isinstance(source, Path) and not self.files.present
         if own and not Path(source, "model.safetensors").exists():
@@ -74,6 +74,9 @@ class LocalEngine:
                 f"{source} holds no Whisper model. It needs model.safetensors with its JSON "
                 f"files, or CTranslate2's model.bin with tokenizer.json. {_INSTEAD}"
             )
+
+    async def _fetch(self) -> None:
+        self.check_source()
         try:
             await self.files.fetch()
         except UnavailableError as error:

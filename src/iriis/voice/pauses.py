@@ -45,7 +45,7 @@ class _Cutter:
             self._quiet = 0 if each >= _GOES_ON else self._quiet + 1
             if self._quiet >= _BREAK and self._speaking:
                 yield from self._cut(len(self._odds))
-            elif not self._speaking and self._quiet > _MARGIN:
+            elif not self._speaking and min(self._quiet, len(self._odds)) > _MARGIN:
                 yield from self._cut(len(self._odds) - _MARGIN)
             elif len(self._odds) >= _LONGEST:
                 yield from self._cut(self._best_pause())

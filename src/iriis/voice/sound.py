@@ -37,4 +37,5 @@ class Speech:
 @dataclass(frozen=True)
 class Heard:
     passages: list[Passage]
+    # Only if the engine is sure of it.
     language: str | None = None

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import ctranslate2  # type: ignore[import-untyped]
+import numpy as np
 import psutil
 import tokenizers
 
@@ -23,8 +24,13 @@ from iriis.voice.spectrogram import spectrogram
 _FULL_WINDOW = 30
 _SHORTEST_WINDOW = 6
 _SILENCE_AFTER = 2
+# A lone word has no neighbours to explain it, and needs more of the window.
+_WORD_SECONDS, _WORD_WINDOW = 1.3, 10
+# Said alone, these are far commoner than the words that sound like them, such as "now". "Yes" is
+# left out, since a doubt must never become consent.
+_REFUSALS, _REFUSAL_WEIGHT = (" No", " Stop"), 20
 _TICK = 0.02
-_TOKENS_A_SECOND = 14
+_TOKENS_A_SECOND = 24  # Enough for Indian scripts.
 # The mean log-probability of a token, below which a reading is poor.
 _POOR = -1.0
 # Whisper learnt these from subtitles, and offers them for sound that it cannot make out.
@@ -33,6 +39,7 @@ _PHANTOM = re.compile(
     r"|untertitel|sous-titr|subtítulos|субтитры|ご視聴|字幕",
     re.I,
 )
+_REPEATS = re.compile(r"(.{2,80}?)\1{2,}")
 
 
 @dataclass(frozen=True)
@@ -43,8 +50,12 @@ class _Reading:
     looped: bool
 
     @property
+    def whole(self) -> bool:
+        return bool(self.passages) and not self.looped
+
+    @property
     def poor(self) -> bool:
-        return self.looped or self.score < _POOR or not self.passages
+        return not self.whole or self.score < _POOR
 
 
 class Whisper:
@@ -58,19 +69,21 @@ class Whisper:
     def __call__(self, request: Packet) -> Iterator[Packet]:
         yield Packet(asdict(self.hear(Speech(request.data, **request.value))))
 
-    def hear(self, speech: Speech, shortest_window: int = _SHORTEST_WINDOW) -> Heard:
-        window = max(shortest_window, math.ceil(speech.seconds + _SILENCE_AFTER))
-        window = min(window, _FULL_WINDOW)
+    def hear(self, speech: Speech) -> Heard:
+        shortest = _WORD_WINDOW if speech.seconds < _WORD_SECONDS else _SHORTEST_WINDOW
+        window = min(max(shortest, math.ceil(speech.seconds + _SILENCE_AFTER)), _FULL_WINDOW)
         encoded = self._encode(speech, window)
-        language = speech.language or self._language(encoded, speech)
+        language, sure = self._language(encoded, speech)
         reading = self._read(encoded, speech, language)
         if reading.poor and window < _FULL_WINDOW:
             encoded = self._encode(speech, _FULL_WINDOW)
-            reading = self._read(encoded, speech, language)
+            second = self._read(encoded, speech, language)
+            reading = max(reading, second, key=lambda each: (each.whole, each.score))
         if reading.looped:
             reading = self._read(encoded, speech, language, beam_size=3, repetition_penalty=1.3)
         passages = _believed(reading)
-        return Heard(passages + self._rest(speech, passages, language), language)
+        passages += self._rest(speech, passages, language)
+        return Heard(passages, language if sure else None)
 
     def _rest(self, speech: Speech, passages: list[Passage], language: str) -> list[Passage]:
         """Whisper may stop at the end of a sentence, and expects to be given the rest again."""
@@ -85,14 +98,17 @@ class Whisper:
         features = spectrogram(speech.pcm, self._model.n_mels, window)
         return self._model.encode(ctranslate2.StorageView.from_array(features[None]))
 
-    def _language(self, encoded: Any, speech: Speech) -> str:
+    def _language(self, encoded: Any, speech: Speech) -> tuple[str, bool]:
+        """The language, and whether the sound left no doubt of it."""
         if not self._model.is_multilingual:
-            return "en"
-        if speech.seconds < 1.2:  # One word could be of any language.
-            return speech.likely_language
-        token, odds = self._model.detect_language(encoded)[0][0]
-        sure = odds >= (0.9 if speech.seconds < 2 else 0.5 if speech.seconds < 5 else 0)
-        return str(token).strip("<|>") if sure else speech.likely_language
+            return "en", False
+        if speech.language or speech.seconds < _WORD_SECONDS:  # A word could be of any language.
+            return speech.language or speech.likely_language, False
+        odds = {token.strip("<|>"): each for token, each in self._model.detect_language(encoded)[0]}
+        # The shorter the speech, the more it takes to believe in a change of language.
+        weights = {speech.likely_language: 20 if speech.seconds < 2 else 3}
+        best = max(odds, key=lambda language: odds[language] * weights.get(language, 1))
+        return best, odds[best] > 0.8
 
     def _read(self, encoded: Any, speech: Speech, language: str, **options: float) -> _Reading:
         prompt = ["<|startoftranscript|>"]
@@ -101,20 +117,33 @@ class Whisper:
                 raise IriisError(f"it knows no language “{language}”; see IRIIS_HEARING_LANGUAGE")
             prompt += [f"<|{language}|>", "<|transcribe|>"]
         most = min(440, 16 + round(speech.seconds * _TOKENS_A_SECOND))
+        lone_word = speech.seconds < _WORD_SECONDS and language == "en" and not options
         [result] = self._model.generate(
             encoded,
             [prompt],
             max_length=2 * most,  # CTranslate2 keeps half for the prompt.
             return_scores=True,
             return_no_speech_prob=True,
+            return_logits_vocab=lone_word,
             **({"beam_size": 1} | options),
         )
         tokens = result.sequences_ids[0]
         passages = list(self._passages(tokens, speech.seconds))
+        if lone_word and len(passages) == 1 and " " not in passages[0].text:
+            # The first token is a timestamp.
+            refusal = self._refusal(np.array(result.logits[0][1]).ravel())
+            passages = [replace(passages[0], text=refusal or passages[0].text)]
         text = " ".join(each.text for each in passages).encode()
         looped = len(tokens) >= most or len(text) > 2.4 * len(zlib.compress(text))
         score = result.scores[0] * len(tokens) / (len(tokens) + 1)
         return _Reading(passages, score, result.no_speech_prob, looped)
+
+    def _refusal(self, logits: Any) -> str | None:
+        for word in _REFUSALS:
+            token = self._id(word.replace(" ", "Ġ"))
+            if logits[token] + math.log(_REFUSAL_WEIGHT) >= logits.max():
+                return f"{word.strip()}."
+        return None
 
     def _passages(self, tokens: list[int], seconds: float) -> Iterator[Passage]:
         start, words = 0.0, []
@@ -140,7 +169,10 @@ def _believed(reading: _Reading) -> list[Passage]:
     if reading.no_speech > 0.6 and reading.poor:
         return []
     doubtful = reading.no_speech > 0.3 or reading.poor
-    return [each for each in reading.passages if not (doubtful and _PHANTOM.search(each.text))]
+    kept = [each for each in reading.passages if not (doubtful and _PHANTOM.search(each.text))]
+    if reading.looped:
+        return [replace(each, text=_REPEATS.sub(r"\1", each.text)) for each in kept]
+    return kept
 
 
 def main(folder: str, niceness: str) -> None:
