@@ -11,7 +11,7 @@ from iriis.core.errors import SettingsError, UnavailableError
 from iriis.voice.hearing import Hearing, Passage
 from iriis.voice.pauses import pieces
 from iriis.voice.sound import BYTES_PER_SECOND
-from iriis.voice.whisper import _believed, _Reading
+from iriis.voice.whisper import _believed, _loops, _Reading
 from tests.harness import eventually
 from tests.voice.conftest import settings_in
 from tests.voice.speaking import VOICES, noises, silence, spoken
@@ -91,6 +91,11 @@ async def test_a_track_takes_sound_in_pieces_of_any_size(hearing):
 def test_phantom_phrases_and_loops_are_not_believed(text, score, no_speech, looped, kept):
     reading = _Reading([Passage(0, 1, text)], score, no_speech, looped)
     assert [each.text for each in _believed(reading)] == kept
+
+
+def test_repeating_oneself_is_not_a_loop():
+    assert not _loops([Passage(3 * n, 3 * n + 3, TABLE) for n in range(9)])
+    assert _loops([Passage(0, 3, f"{TABLE} " * 9)])
 
 
 async def test_a_model_that_cannot_be_had_is_explained(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import asyncio
 import itertools
 import json
 import os
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncGenerator
@@ -122,11 +123,13 @@ class _Run:
             self._wind()
 
     def end(self, reason: str) -> None:
+        if not self.ended and self._child.returncode is None:
+            with suppress(ProcessLookupError):
+                # `Process.kill` reaps a child that has just died, behind the event loop's back.
+                os.kill(self._child.pid, signal.SIGKILL)
         self.ended = True
         if self._timer:
             self._timer.cancel()
-        with suppress(ProcessLookupError):
-            self._child.kill()
         while self._open:
             self._open.popitem()[1].put_nowait(reason)
 

@@ -31,6 +31,7 @@ _WORD_SECONDS, _WORD_WINDOW = 1.3, 10
 _REFUSALS, _REFUSAL_WEIGHT = (" No", " Stop"), 20
 _TICK = 0.02
 _TOKENS_A_SECOND = 24  # Enough for Indian scripts.
+_LETTERS_A_SECOND = 28
 # The mean log-probability of a token, below which a reading is poor.
 _POOR = -1.0
 # Whisper learnt these from subtitles, and offers them for sound that it cannot make out.
@@ -77,8 +78,10 @@ class Whisper:
         reading = self._read(encoded, speech, language)
         if reading.poor and window < _FULL_WINDOW:
             encoded = self._encode(speech, _FULL_WINDOW)
-            second = self._read(encoded, speech, language)
-            reading = max(reading, second, key=lambda each: (each.whole, each.score))
+            detected = self._language(encoded, speech)
+            second = self._read(encoded, speech, detected[0])
+            if (second.whole, second.score) > (reading.whole, reading.score):
+                reading, (language, sure) = second, detected
         if reading.looped:
             reading = self._read(encoded, speech, language, beam_size=3, repetition_penalty=1.3)
         passages = _believed(reading)
@@ -108,7 +111,7 @@ class Whisper:
         # The shorter the speech, the more it takes to believe in a change of language.
         weights = {speech.likely_language: 20 if speech.seconds < 2 else 3}
         best = max(odds, key=lambda language: odds[language] * weights.get(language, 1))
-        return best, odds[best] > 0.8
+        return best, odds[best] > 0.8 and speech.seconds >= 2
 
     def _read(self, encoded: Any, speech: Speech, language: str, **options: float) -> _Reading:
         prompt = ["<|startoftranscript|>"]
@@ -133,8 +136,7 @@ class Whisper:
             # The first token is a timestamp.
             refusal = self._refusal(np.array(result.logits[0][1]).ravel())
             passages = [replace(passages[0], text=refusal or passages[0].text)]
-        text = " ".join(each.text for each in passages).encode()
-        looped = len(tokens) >= most or len(text) > 2.4 * len(zlib.compress(text))
+        looped = len(tokens) >= most or _loops(passages)
         score = result.scores[0] * len(tokens) / (len(tokens) + 1)
         return _Reading(passages, score, result.no_speech_prob, looped)
 
@@ -163,6 +165,13 @@ class Whisper:
         if number is None:
             raise IriisError("its tokenizer is not Whisper's")
         return number
+
+
+def _loops(passages: list[Passage]) -> bool:
+    """People repeat themselves too, but no faster than they can speak."""
+    text = " ".join(each.text for each in passages).encode()
+    rushed = any(len(each.text) > _LETTERS_A_SECOND * (each.end - each.start) for each in passages)
+    return rushed and len(text) > 2.4 * len(zlib.compress(text))
 
 
 def _believed(reading: _Reading) -> list[Passage]:
