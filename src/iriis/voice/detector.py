@@ -1,5 +1,7 @@
 """Tells speech from silence and noise, frame by frame."""
 
+from itertools import count
+
 from iriis.core.errors import UnavailableError
 from iriis.embedded.resident import Resident, ResidentError
 from iriis.embedded.resident_child import Packet
@@ -11,9 +13,10 @@ class Detector:
         self._model = Resident(
             "iriis.voice.silero_vad", idle_seconds=idle_seconds, answer_seconds=60
         )
+        self._numbers = count()
 
     def track(self) -> "Track":
-        return Track(self._model)
+        return Track(self._model, next(self._numbers))
 
     async def close(self) -> None:
         await self._model.stop()
@@ -22,9 +25,9 @@ class Detector:
 class Track:
     """One continuous sound, such as a microphone's or a file's."""
 
-    def __init__(self, model: Resident) -> None:
+    def __init__(self, model: Resident, number: int) -> None:
         self._model = model
-        self._state = b""
+        self._number = number
         self._rest = b""
 
     async def feed(self, pcm: bytes) -> list[float]:
@@ -34,13 +37,11 @@ class Track:
         odds: list[float] = []
         if whole:
             try:
-                [answer] = await self._model.ask(
-                    Packet(len(self._state), self._state + pcm[:whole])
-                )
+                [answer] = await self._model.ask(Packet(self._number, pcm[:whole]))
             except ResidentError as error:
                 raise UnavailableError(
                     f"The speech detector failed ({error}). If that goes on, reinstall Iriis."
                 ) from None
-            odds, self._state = answer.value, answer.data
+            odds = answer.value
         self._rest = pcm[whole:]
         return odds
