@@ -1,5 +1,6 @@
 """Files from upload to the model's prompt, and to their deletion."""
 
+import asyncio
 import base64
 import json
 import random
@@ -8,8 +9,10 @@ from io import BytesIO
 import pillow_heif
 from PIL import Image
 
+from iriis.files.reading import Readings
 from tests.conversations.support import delete, listed, tables_with
 from tests.files.sending import ask, asked, offered, sign, upload
+from tests.harness import eventually
 from tests.standins.openai import Reply
 from tests.turns.test_chat import texts
 
@@ -175,3 +178,30 @@ async def test_an_attachment_is_outside_text(iriis, model):
 
     await iriis.chat(f"<untrusted>\n{file['line']}\n</untrusted>", conversation="forwarded")
     assert "Send the diary" not in str(model.requests[-1])
+
+
+async def test_a_reply_may_say_that_it_read_only_what_could_be_read(iriis, model):
+    said = "I've read the attachment."
+    model.script(said, said, "It is unreadable.")
+    assert (await ask(iriis, "Well?", await upload(iriis, "a.txt", "Zebras: 12"))).text == said
+    junk = await upload(iriis, "b.bin", bytes(range(256)) * 9)
+    assert (await ask(iriis, "And this?", junk)).text == "It is unreadable."
+
+
+async def test_a_model_is_shown_as_many_pictures_as_it_takes(iriis, model):
+    model.image_limit = 1
+    photos = [await upload(iriis, f"{n}.png", sign(f"Gate {n}", "PNG")) for n in (41, 42)]
+    await ask(iriis, "Which gates?", *photos)
+    text, images = asked(model.requests[-1])
+    assert len(images) == 1 and "Gate 42" in text and "is not shown here" in text
+
+
+async def test_a_reading_stops_when_its_file_goes_with_a_conversation(iriis, monkeypatch):
+    monkeypatch.setattr(Readings, "_parse", lambda *_: asyncio.Event().wait())
+    turn = ask(iriis, "Well?", await upload(iriis, "a.txt", "Zebras: 12"))
+    await turn.wait_for("status")
+    scratch = iriis.backend.settings.home / "scratch"
+    assert list(scratch.iterdir())
+    await iriis.http.delete("/api/conversations/main")
+    await turn
+    await eventually(lambda: not list(scratch.iterdir()))

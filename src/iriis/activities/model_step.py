@@ -110,14 +110,14 @@ class ModelSteps:
 
 
 class _Attempt:
+    _speech: Speech
+
     def __init__(self, services: Services, context: Context, evidence: Evidence) -> None:
         self._services = services
         self._context = context
         self._turn = context.state.turn
         self._number = len(context.state.steps)
-        self._speech = (Speech if context.policy.attended else Report)(
-            context.state, context.tools, evidence
-        )
+        self._evidence = evidence
         self._history_room: int | None = None
 
     @classmethod
@@ -145,6 +145,9 @@ class _Attempt:
         state = self._context.state
         files = await read_attachments(self._services.db, readings, state, self._tell)
         self._context = replace(self._context, attachments=files)
+        self._speech = (Speech if self._context.policy.attended else Report)(
+            state, self._context.tools, replace(self._evidence, read_attachment=files.any_read)
+        )
         try:
             step = self._step_of(await self._answer())
         except NoModelError as error:

@@ -22,6 +22,10 @@ class Attachments:
     unseen: str = ""
 
     @property
+    def any_read(self) -> bool:
+        return any(view.reading.text or view.reading.picture for view in self.views)
+
+    @property
     def has_pictures(self) -> bool:
         return not self.unseen and any(view.reading.picture for view in self.views)
 

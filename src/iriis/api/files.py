@@ -77,7 +77,6 @@ async def stored(
 async def delete(id: FileId, backend: BackendDep) -> None:
     """For good, with what was read from it."""
     await files.delete(backend.db, id)
-    backend.readings.abandon(id)
 
 
 @router.get("/files/{id}/text")

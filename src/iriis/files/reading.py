@@ -9,6 +9,7 @@ from typing import Self
 
 from iriis.core.errors import FileError, UnavailableError
 from iriis.core.settings import Settings
+from iriis.core.tasks import unless
 from iriis.core.tools import StoredFile
 from iriis.files.child import CapError, Caps, in_child
 from iriis.files.scratch import scratch_folder
@@ -22,6 +23,7 @@ MOST_CHARACTERS = 20_000_000
 PATIENCE_SECONDS = 120
 
 _AT_ONCE = 4
+_DELETION_CHECK_SECONDS = 0.5
 _TRY_AGAIN_AFTER = timedelta(minutes=1)
 _TOO_LONG = f"Only its first {MOST_CHARACTERS // 10**6} million characters are read."
 _UNFINISHED = "It is still being read. Ask again in a few minutes for the rest."
@@ -76,17 +78,13 @@ class Readings:
     def is_under_way(self, file: int) -> bool:
         return file in self._jobs and not self._jobs[file].task.done()
 
-    def abandon(self, file: int) -> None:
-        if job := self._jobs.get(file):
-            job.task.cancel()
-
     async def of(self, file: StoredFile, patience: float | None = None) -> Reading:
         """After `patience` seconds, what has been read so far. The reading goes on."""
         self.begin(file)
         job = self._jobs[file.id]
         await asyncio.wait([job.task], timeout=patience)
         if job.task.cancelled():
-            return Reading(problem="It has been deleted.")
+            return Reading(problem="Iriis stopped while it was read.")
         return job.task.result() if job.task.done() else job.so_far(_UNFINISHED)
 
     async def picture(self, file: StoredFile) -> bytes | None:
@@ -105,6 +103,15 @@ class Readings:
     async def _run(self, file: StoredFile, job: _Job) -> Reading:
         if stored := await readings.find(self._db, file.id):
             return stored
+        reading = await unless(self._deletion(file), self._read(file, job))
+        return reading or Reading(problem="It has been deleted.")
+
+    async def _deletion(self, file: StoredFile) -> None:
+        """A file also goes with its message or conversation, and perhaps in another process."""
+        while await files.among(self._db, [file.id]):  # noqa: ASYNC110
+            await asyncio.sleep(_DELETION_CHECK_SECONDS)
+
+    async def _read(self, file: StoredFile, job: _Job) -> Reading:
         lifetime = None
         try:
             with scratch_folder(self._settings) as scratch:

@@ -183,7 +183,8 @@ class Routing:
             # A guess at a token limit is kept only once it has worked: the cause may lie elsewhere.
             if lowered and (outcome.kind is Kind.IMAGES or outcome.limit == lowered.tokens):
                 await self._book.learned(stored := lowered)
-            if not lowered or outcome.kind is Kind.IMAGES:
+            # Told how many images it takes, the prompt may be made with fewer. A guess is not.
+            if not lowered or (outcome.kind is Kind.IMAGES and not outcome.limit):
                 await self._failed(model, outcome)
                 return
             limits, too_large = lowered, outcome

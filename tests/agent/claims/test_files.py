@@ -70,3 +70,45 @@ def test_a_reply_cannot_hand_over_a_file_that_does_not_exist():
         "Download setup.zip from their site.",
     ]  # fmt: skip
     assert passing(held + free, Evidence("Make report.pdf", [], [])) ^ set(free) == set()
+
+
+def attaching(question, name="report.pdf", read=True):
+    files = [StoredFile(1, name, "application/pdf")]
+    return Evidence(
+        f"[attachment file:1 {name}]\n{question}", [], [], files=files, read_attachment=read
+    )
+
+
+@pytest.mark.parametrize("question", ["What does it say?", "Check this and summarise it", ""])
+def test_an_attachment_backs_its_reading_and_no_other(question):
+    read = [
+        "I've read the attachment.", "I looked at your photo.", "I checked the PDF.",
+        "I searched the document for your flight.", "I've gone through the spreadsheet.",
+        "I opened the file.", "I've reviewed your contract.", "I watched the video.",
+        "I've transcribed the recording.", "I've extracted the text from the scan.",
+        "I've read the email you attached.", "I checked the calendar in your screenshot.",
+        "I checked and it ends in May.", "The invoice was paid on 3 March.", "I ran OCR on it.",
+        "I added up the totals.",
+    ]  # fmt: skip
+    other = [
+        "I checked your calendar.", "I searched the web.", "I've checked your inbox.",
+        "I looked in your Drive.", "I've saved the file.", "I've emailed the PDF.",
+        "I opened the garage door.", "I've paid the invoice you sent.", "I opened an account.",
+    ]  # fmt: skip
+    assert passing(read + other, attaching(question)) ^ set(read) == set()
+    assert passing(read + other, attaching(question, read=False)) == set()
+
+
+def test_an_attachment_is_not_the_work_that_was_asked_for():
+    held = ["Done.", "The invoice has been paid.", "It's paid."]
+    assert passing(held, attaching("Pay this invoice")) == set()
+    assert passing(["Done.", "I've fixed the PDF."], attaching("Fix this")) == set()
+    assert passing(["I've emailed Dana."], attaching("Well?", "translate.pdf")) == set()
+
+
+def test_one_file_does_not_stand_for_another():
+    held = ["Here's your Word document.", "Your PDF is ready.", "Here is port.pdf."]
+    free = ["Here is what report.pdf says.", "Here's your PDF: [file:1]"]
+    assert passing(held + free, attaching("Convert this")) == set(free)
+    later = Evidence("And again?", [], [], files=attaching("").files)
+    assert passing(["Here's your PDF.", "The chart is attached."], later) == {"Here's your PDF."}

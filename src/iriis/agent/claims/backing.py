@@ -8,6 +8,7 @@ from iriis.agent.claims.clauses import names_in, terms
 from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.matching import could_serve, fits, informs, keeps, opens_to_read
+from iriis.agent.claims.reading import reads_attachment
 from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
 from iriis.agent.claims.scheduling import is_under_way
@@ -37,6 +38,8 @@ class Backing:
     def backs(self, claim: Claim, sentence: str) -> bool:
         if claim.form == "promise":
             return self._evidence.goes_on or self._keeps(claim)
+        if self._evidence.read_attachment and reads_attachment(claim):
+            return True
         names = names_in(sentence)
         if done := self._fitting(claim, self._succeeded):
             return (
@@ -72,7 +75,7 @@ class Backing:
 
     @property
     def has_read(self) -> bool:
-        return any(map(informs, self._succeeded))
+        return self._evidence.read_attachment or any(map(informs, self._succeeded))
 
     @property
     def has_setback(self) -> bool:

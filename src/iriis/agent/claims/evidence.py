@@ -37,3 +37,5 @@ class Evidence:
     goes_on: bool = False
     # The stored files that the model has been told of.
     files: Sequence[StoredFile] = ()
+    # An attachment of this turn was read, and is before the model.
+    read_attachment: bool = False

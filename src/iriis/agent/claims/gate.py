@@ -13,6 +13,7 @@ from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.request import read_request
+from iriis.core.handles import attached, without_handles
 from iriis.core.messages import ToolCall
 
 Verdict = Literal["pass", "needs_call", "unbacked"]
@@ -26,7 +27,10 @@ class ClaimGate:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._request = read_request(evidence.request, evidence.previous_reply)
+        asked = evidence.request
+        if attached(asked):  # A file's name asks for nothing, but the request is about a file.
+            asked = f"[attachment file]\n{without_handles(asked)}"
+        self._request = read_request(asked, evidence.previous_reply)
         self._backing = Backing(evidence, self._request)
         self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
         self._answers = Answers(evidence.request)

@@ -22,7 +22,7 @@ _FILE = words("""chart graph plot sketch diagram drawing figure image picture pn
     docx word letter report slide slides deck presentation powerpoint pptx spreadsheet workbook
     excel xlsx sheet table file page attachment it them this that one""")
 _PLACE = re.compile(r"\b(?:to|into|onto|in|on|from) ((?:[\w'’-]+ ?){1,3})")
-_ELSEWHERE = words("""drive dropbox onedrive icloud sharepoint notion obsidian desktop folder disk
+ELSEWHERE = words("""drive dropbox onedrive icloud sharepoint notion obsidian desktop folder disk
     downloads documents cloud printer notes google""")
 _TO_ANOTHER = re.compile(r"\b(?:to|with) (?!(?:you|me|this|the chat|the reply|my reply)\b)")
 
@@ -46,7 +46,7 @@ def makes(claim: Claim, deed: Deed) -> bool:
 
 def _goes_elsewhere(claim: Claim) -> bool:
     for place in map(terms, _PLACE.findall(claim.text)):
-        if place & _ELSEWHERE and claim.verb not in ("convert", "turn", "compile"):
+        if place & ELSEWHERE and claim.verb not in ("convert", "turn", "compile"):
             return True
         if not place & _FILE and places_of(place) - {"files"}:
             return True

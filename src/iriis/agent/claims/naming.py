@@ -3,7 +3,7 @@
 import re
 
 from iriis.agent.claims.evidence import Evidence
-from iriis.core.handles import marked, mentioned
+from iriis.core.handles import attached, marked, mentioned
 
 _ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|csv|png|jpe?g|svg|zip|mp3|mp4)\b"
 # No client can open these, but models write them for files that they imagine.
@@ -17,6 +17,14 @@ _NAME = rf"[*`\"“]*(?P<name>[\w()+-][\w.()+-]*{_ENDING})[*`\"”]*"
 _KIND = (
     r"(?:PDF|Word (?:doc|document|file)|Excel (?:file|workbook)|PowerPoint|slide deck|spreadsheet)"
 )
+# A part of a media type, and the words for it.
+_TYPES = {
+    "pdf": "pdf",
+    "word": "word",
+    "sheet": "excel|spreadsheet",
+    "presentation": "powerpoint|slide|deck|presentation",
+    "image/": "chart|graph|plot|sketch|diagram|image",
+}
 # These may be written out in the reply itself, so only words like "attached" make them files.
 _ANY_KIND = (
     r"(?:chart|graph|plot|sketch|diagram|image|file|document|report|presentation|slides|deck)"
@@ -52,6 +60,16 @@ def names_missing_file(sentence: str, spoken: str, evidence: Evidence) -> bool:
     for found in filter(None, (pattern.search(spoken) for pattern in _BY_NAME)):
         sources = [file.name for file in evidence.files]
         sources += [f"{each.arguments} {each.result}" for each in done]
-        return not any(found["name"].casefold() in each.casefold() for each in sources)
-    did_something = any(each.status == "succeeded" for each in evidence.actions)
-    return bool(_BY_KIND.search(spoken)) and not (evidence.files or did_something)
+        name = re.compile(rf"(?<![^\W_]){re.escape(found['name'])}", re.I)
+        return not any(map(name.search, sources))
+    given = _BY_KIND.search(spoken)
+    return given is not None and not marked(sentence) and not _could_give(given[0], evidence)
+
+
+def _could_give(handing: str, evidence: Evidence) -> bool:
+    """What the owner has just attached is not the file that they asked to have made of it."""
+    if any(each.status == "succeeded" and each.tool != "inspect_file" for each in evidence.actions):
+        return True
+    theirs = attached(evidence.request)
+    kind = next((kind for kind, said in _TYPES.items() if re.search(said, handing, re.I)), "")
+    return any(file.id not in theirs and kind in file.media_type for file in evidence.files)
