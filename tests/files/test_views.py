@@ -51,3 +51,9 @@ def test_cutting_loses_nothing(pieces):
     passages = cut("".join(pieces))
     assert "".join(each.text for each in passages) == "".join(pieces)
     assert all(0 < len(each.text) <= PASSAGE_CHARACTERS for each in passages)
+
+
+async def test_with_room_for_less_than_a_passage_the_matching_sentence_is_kept():
+    book = await view("What is the deposit?", f"{FILLER}The deposit is 740 euros. {FILLER}")
+    text, note = book.within(100)
+    assert "740 euros" in text and len(text) <= 100 and "partial" in note

@@ -12,6 +12,7 @@ PASSAGE_CHARACTERS = 800
 
 _TABLE_RULE = re.compile(r"\|[ :|-]*-[ :|-]*\|")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
+_SENTENCE_END = re.compile(r"(?<=[\n。])|(?<=[.!?] )")
 _MOST_TERMS = 40
 _LONGEST_LABEL = 300
 
@@ -71,6 +72,13 @@ def scores(passages: Sequence[Passage], question: str) -> list[float]:
         for n, count in counts.items():
             totals[n] += rarity * count / (count + 0.6)
     return totals
+
+
+def from_best_sentence(text: str, question: str) -> str:
+    """For where there is room for only a piece of a passage."""
+    sentences = _SENTENCE_END.split(text)
+    found = scores([Passage(each, "", "") for each in sentences], question)
+    return "".join(sentences[found.index(max(found)) :])
 
 
 def _terms(question: str) -> list[tuple[str, re.Pattern[str]]]:

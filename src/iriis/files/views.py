@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from iriis.core.errors import IriisError
 from iriis.core.text import shorten
 from iriis.core.tools import StoredFile
-from iriis.files.passages import Passage, cut, scores
+from iriis.files.passages import Passage, cut, from_best_sentence, scores
 from iriis.store.readings import Reading
 
 # With its labels, a part fits into one tool result.
@@ -27,6 +27,7 @@ class View:
     passages: list[Passage]
     order: list[int]
     matches: int
+    question: str
 
     @classmethod
     async def of(cls, file: StoredFile, reading: Reading, question: str) -> "View":
@@ -36,7 +37,7 @@ class View:
             least = max(found, default=0) * _WEAKEST_MATCH
             best = sorted((n for n, s in enumerate(found) if s > least), key=lambda n: -found[n])
             order = list(dict.fromkeys(_order(best, len(passages))))
-            return cls(file, reading, passages, order, len(best))
+            return cls(file, reading, passages, order, len(best), question)
 
         return await asyncio.to_thread(build)
 
@@ -69,7 +70,9 @@ class View:
         if kept:
             text = self._joined(sorted(kept))
         else:
-            first = self._joined(self.order[:1])
+            best = self.order[0]
+            rest = from_best_sentence(self.passages[best].text, self.question)
+            first = (self._label(best) + rest).strip()
             text = shorten(first, max(2, len(first) * room // size(first)))
         which = "that bear on the question" if self.matches else "from all through it"
         return text, (
