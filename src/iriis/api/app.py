@@ -40,9 +40,10 @@ from iriis.api import (
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
-from iriis.api.limits import BodyLimit
+from iriis.api.limits import LARGEST_BODY, BodyLimit
 from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
+from iriis.api.sockets import describe_sockets
 from iriis.api.web import WebApp
 from iriis.core.tls import server_context
 
@@ -79,6 +80,7 @@ def app_with_routes() -> FastAPI:
     ):
         # `include_router` would build each route a second time, during the first request.
         app.router.routes += routes.router.routes
+    describe_sockets(app)
     return app
 
 
@@ -105,7 +107,9 @@ async def serve_api(backend: Backend, port: socket.socket) -> AsyncIterator[None
         log_config=None,
         access_log=False,
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio",
+        ws_max_size=LARGEST_BODY,
+        ws_per_message_deflate=False,  # Sound and pictures do not shrink.
         timeout_keep_alive=75,
         forwarded_allow_ips=list(backend.settings.trusted_proxies),
         ssl_context_factory=(lambda *_: tls) if tls else None,

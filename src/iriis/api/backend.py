@@ -22,6 +22,7 @@ from iriis.store.listener import Listener, listening
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.routing_search import ToolSearch
 from iriis.voice.hearing import Hearing
+from iriis.voice.speaking import Speaking
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Backend:
     @cached_property
     def hearing(self) -> Hearing:
         return Hearing(self.live_settings)
+
+    @cached_property
+    def speaking(self) -> Speaking:
+        return Speaking(self.live_settings)
 
     @cached_property
     def readings(self) -> Readings:
@@ -75,7 +80,7 @@ async def open_backend(
             LiveSettings(settings),
             Recall(db, embedder, reranker),
         )
-        async with backend.hearing, backend.readings:
+        async with backend.hearing, backend.speaking, backend.readings:
             yield backend
 
 
