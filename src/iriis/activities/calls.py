@@ -116,11 +116,13 @@ async def answer(pool: Pool, workflows: Workflows, id: UUID) -> Call:
         if not call.answered:
             status = "answered" if call.status == "ringing" else call.status
             call = replace(call, status=status, answered=datetime.now(UTC))
-            called = "called" if call.rang else "was to call"
-            opening = call.opening or f"I {called} about this: {call.reason}"
-            await messages.add_own(db, call.conversation, opening)
+            await messages.add_own(db, call.conversation, opening_of(call))
         ended = await _end_with_second_ring(db, call)
     return _woken(workflows, ended)
+
+
+def opening_of(call: Call) -> str:
+    return call.opening or f"I {'called' if call.rang else 'was to call'} about this: {call.reason}"
 
 
 async def decline(pool: Pool, workflows: Workflows, id: UUID) -> Call:

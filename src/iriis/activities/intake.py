@@ -1,6 +1,7 @@
 """What the owner's input does to turns, on any channel: change the row, then wake its workflow."""
 
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from iriis.activities.answers import close_question, stop_questions
@@ -12,7 +13,7 @@ from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
 from iriis.store import confirmations, messages, retries, turns
 from iriis.store.confirmations import OpenConfirmation
-from iriis.store.database import Pool, transaction
+from iriis.store.database import Db, Pool, transaction
 
 _ANSWERS: dict[Reading, Answer] = {
     "yes": "approved",
@@ -29,6 +30,21 @@ _TOO_LATE: dict[Answer, str] = {
 }
 
 
+@dataclass(frozen=True)
+class Spoken:
+    """`known` has the questions that were read out in full; `last`, one that nothing followed."""
+
+    session: UUID
+    known: Collection[UUID]
+    last: UUID | None
+
+
+class UnheardError(ConflictError):
+    def __init__(self, question: OpenConfirmation) -> None:
+        super().__init__("A yes counts only once the question has been read out.")
+        self.question = question
+
+
 async def accept(
     db: Pool,
     workflows: Workflows,
@@ -36,24 +52,31 @@ async def accept(
     conversation: str,
     text: str,
     channel: ChannelName | None = None,
+    *,
+    spoken: Spoken | None = None,
 ) -> None:
     """A message is the next turn, unless it answers the latest open question."""
+
+    async def enqueue(db: Db) -> bool:
+        voice = spoken.session if spoken else None
+        return await turns.enqueue(db, turn, conversation, text, channel=channel, voice=voice)
+
     for asked in (await confirmations.open_in(db, conversation))[-1:]:
-        since = await confirmations.said_since(db, asked.id)
+        is_fresh = spoken and spoken.last == asked.id
+        since = None if is_fresh else await confirmations.said_since(db, asked.id)
         reading = read_reply(text, asked.tool, asked.arguments, since)
-        if reading and await _accept_reply(db, turn, conversation, text, asked, reading, channel):
+        if spoken and reading in ("yes", "always") and asked.id not in spoken.known:
+            raise UnheardError(asked)
+        if reading and await _accept_reply(db, turn, enqueue, asked, reading, channel):
             workflows.wake_soon("turn", asked.turn)
-    if await turns.enqueue(db, turn, conversation, text, channel=channel) or await turns.join(
-        db, turn, conversation
-    ):
+    if await enqueue(db) or await turns.join(db, turn, conversation):
         workflows.wake_soon("turn", turn)
 
 
 async def _accept_reply(
     pool: Pool,
     turn: UUID,
-    conversation: str,
-    text: str,
+    enqueue: Callable[[Db], Awaitable[bool]],
     asked: OpenConfirmation,
     reading: Reading,
     channel: ChannelName | None,
@@ -63,7 +86,7 @@ async def _accept_reply(
         asking = await turns.lock(db, asked.turn)
         if not (asking and asking.confirmations):  # Deleted just now.
             return False
-        if not await turns.enqueue(db, turn, conversation, text, channel=channel):
+        if not await enqueue(db):
             return False
         if channel:
             await turns.reply_by(db, asked.turn, channel)
@@ -117,12 +140,17 @@ async def answer(
     return standing
 
 
-async def interrupt(pool: Pool, workflows: Workflows, turn: UUID, heard: int | None) -> None:
+async def interrupt(
+    pool: Pool, workflows: Workflows, turn: UUID, heard: int | None, *, spare_questions: bool = False
+) -> bool:
+    """False if it was spared, because it has a question for the owner or is about to."""
     await turns.conversation_name(pool, turn)
     async with transaction(pool) as db:
         state = await turns.lock(db, turn)
         if state is None:
-            return
+            return True
+        if spare_questions and _has_question(state):
+            return False
         if state.turn.status != "closed":
             await turns.interrupt(db, turn, heard)
             await stop_questions(db, state)
@@ -133,6 +161,14 @@ async def interrupt(pool: Pool, workflows: Workflows, turn: UUID, heard: int | N
             await messages.save_reply(db, turn, saved_reply(cut))
     if state.turn.status != "closed":
         workflows.wake_soon("turn", turn)
+    return True
+
+
+def _has_question(state: TurnState) -> bool:
+    following = next((each for each in state.actions if not each.settled), None)
+    if following and following.status == "intended" and not state.confirmation_of(following):
+        return following.tier == "confirm" and following.tool not in state.allowed
+    return any(each.status == "open" for each in state.confirmations)
 
 
 def _sentences_kept(state: TurnState) -> int:

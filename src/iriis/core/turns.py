@@ -56,6 +56,8 @@ class Turn:
     # Whether anyone is streaming it.
     watched: bool = True
     mode: Mode = "chat"
+    # The spoken conversation that it was said in.
+    voice: UUID | None = None
 
     @property
     def request(self) -> str:

@@ -93,6 +93,11 @@ async def said_since(db: Db, confirmation: UUID) -> str | None:
     return text
 
 
+async def is_open(db: Db, confirmation: UUID) -> bool:
+    query = "SELECT status = 'open' FROM confirmations WHERE id = $1"
+    return bool(await db.fetchval(query, confirmation))
+
+
 async def turn_of(db: Db, confirmation: UUID) -> UUID:
     turn: UUID | None = await db.fetchval(
         "SELECT turn FROM confirmations WHERE id = $1", confirmation

@@ -111,6 +111,20 @@ async def add_own(db: Db, name: str, text: str, work: Sequence[UUID] = ()) -> in
     return id
 
 
+async def unasked(db: Db, name: str, after: datetime) -> list[tuple[datetime, str]]:
+    """What Iriis has said of its own accord since then, each with its time."""
+    rows = await db.fetch(
+        """
+        SELECT placed, text FROM messages
+        WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
+        AND placed > $2 AND work IS NOT NULL ORDER BY placed, id
+        """,
+        name,
+        after,
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
 async def add_past(db: Db, name: str, past: Sequence[tuple[Role, str, datetime]]) -> list[int]:
     """Messages that belong to no turn. Ids rise in the order given, which breaks ties of time."""
     if not past:

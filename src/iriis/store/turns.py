@@ -49,6 +49,7 @@ async def enqueue(
     first_try: UUID | None = None,
     channel: ChannelName | None = None,
     mode: Mode = "chat",
+    voice: UUID | None = None,
 ) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
     added = await db.fetchval(
@@ -60,8 +61,8 @@ async def enqueue(
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns
         ), turn AS (
-            INSERT INTO turns (id, conversation, number, events, first_try, channel, mode)
-            SELECT $1, id, turns, 1, $6, $7, $8 FROM conversation
+            INSERT INTO turns (id, conversation, number, events, first_try, channel, mode, voice)
+            SELECT $1, id, turns, 1, $6, $7, $8, $10 FROM conversation
             ON CONFLICT (id) DO NOTHING RETURNING *
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
@@ -82,6 +83,7 @@ async def enqueue(
         channel,
         mode,
         attached(text or "") if mode == "chat" else [],
+        voice,
     )
     return bool(added)
 
@@ -116,6 +118,12 @@ async def hand_over(db: Connection, answer: UUID, asking: UUID) -> None:
         answer,
         asking,
     )
+
+
+async def carrier_of(db: Db, turn: UUID) -> tuple[UUID, int]:
+    """The turn whose events are the reply to this one, and the last of them that is not."""
+    row = await db.fetchrow("SELECT answers, events FROM turns WHERE id = $1", turn)
+    return (row[0], row[1]) if row and row[0] else (turn, 0)
 
 
 async def is_open(db: Db, turn: UUID) -> bool:

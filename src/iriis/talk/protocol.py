@@ -21,7 +21,7 @@ class _Message(BaseModel):
 
 
 class VoiceStart(_Message):
-    """First. The same `session` again resumes it. With `call`, that is answered, and Iriis opens."""
+    """First. The same `session` again resumes it. A `call` is answered, and Iriis opens."""
 
     type: Literal["start"] = "start"
     session: UUID | None = None

@@ -1,0 +1,281 @@
+"""One socket's share of a spoken conversation, from a wake to sleep."""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Literal
+from uuid import UUID, uuid4, uuid5
+
+from iriis.activities import calls, intake
+from iriis.agent.sentences import SentenceChunker
+from iriis.core.errors import IriisError, UnavailableError
+from iriis.core.settings import Settings
+from iriis.core.tasks import alongside, wait_at_most
+from iriis.core.turns import turn_id
+from iriis.core.words import words
+from iriis.core.workflows import Workflows
+from iriis.store import confirmations, messages, turns, voice_sessions
+from iriis.store.database import CONNECTION_ERRORS, Pool
+from iriis.store.listener import Listener
+from iriis.store.voice_sessions import Opened
+from iriis.talk import protocol as p
+from iriis.talk.playback import Line, Playback, Send
+from iriis.talk.replies import Replies, Reply
+from iriis.voice.hearing import Hearing
+from iriis.voice.listening import Began, Ear, Partial, Said
+from iriis.voice.speaking import Speaking
+from iriis.voice.wording import Wording
+
+log = logging.getLogger(__name__)
+
+_NOD = re.compile(r"(?:\W*(?:m+h*m*|hm+|mm?-?hm+|uh[ -]?huh|uh+|um+|ah+|er+))+\W*", re.I)
+_FIRST_THE_QUESTION = "First, please hear the whole question."
+_NOT_TAKEN = "Postgres is not answering, so I could not take that in. Please say it again."
+_LOADING = "Loading the speech models. The first time, they have to be downloaded."
+_WARM_EVERY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Parts:
+    settings: Settings
+    db: Pool
+    listener: Listener
+    workflows: Workflows
+    hearing: Hearing
+    speaking: Speaking
+
+
+class Session:
+    """Its row holds all that another socket needs in order to go on, in any process."""
+
+    def __init__(self, parts: Parts, ready: p.VoiceReady, row: Opened, send: Send) -> None:
+        self._parts, self._db, self._send = parts, parts.db, send
+        self._id, self._conversation = ready.session, ready.conversation
+        self._progress = self._saved = row.progress
+        self._told_until = row.now
+        self._began = self._last_life = time.monotonic()
+        self._changed, self._taking = asyncio.Event(), asyncio.Lock()
+        self._playback = Playback(parts.speaking, send, self._changed.set)
+        self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken)
+        self._replies = Replies(
+            parts.db, parts.listener, parts.workflows, self._playback, send, self._changed.set
+        )
+        self._asked_after: Reply | None = None
+        self._is_hearing = self._timed_sound = False
+        self._owes_idle = True
+
+    @classmethod
+    async def open(cls, parts: Parts, start: p.VoiceStart, send: Send) -> "Session":
+        """A wake reads no history: the first turn does that, as any other would."""
+        began, id = time.monotonic(), start.session or uuid4()
+        conversation, opening = start.conversation, ""
+        if start.call:
+            call = await calls.answer(parts.db, parts.workflows, start.call)
+            conversation, opening = call.conversation, calls.opening_of(call)
+        row = await voice_sessions.open(parts.db, id, by_call=bool(start.call))
+        taken, turn = row.progress.taken, row.progress.turn
+        ready = p.VoiceReady(session=id, conversation=conversation, resumed=row.resumed, taken=taken)
+        send(ready)
+        session = cls(parts, ready, row, send)
+        session._began = began
+        if opening and not row.progress.opened:
+            session._tell(opening)
+            session._playback.add(Line("", on_heard=session._note_opened))
+        if turn:
+            carrier, after = await turns.carrier_of(parts.db, turn)
+            session._replies.follow(carrier, heard=row.progress.heard, after=after)
+        await session._time("ready_ms", time.monotonic())
+        return session
+
+    async def run(self) -> Literal["asked", "silence"]:
+        """Until it falls asleep."""
+        async with asyncio.TaskGroup() as tasks:
+            jobs = (self._playback.run, self._replies.run, self._listen, self._keep_warm)
+            running = [tasks.create_task(job()) for job in jobs]
+            reason = await self._attend()
+            for task in running:
+                task.cancel()
+        with suppress(*CONNECTION_ERRORS):
+            await voice_sessions.end(self._db, self._id, reason)
+        return reason
+
+    async def receive(self, message: p.FromOwner | bytes) -> None:
+        match message:
+            case bytes():
+                await self._ear.feed(message)
+            case p.VoicePress() | p.VoiceRelease():
+                await self._ear.feed(message.type)
+            case p.VoiceHeard():
+                self._last_life = time.monotonic()
+                self._playback.acknowledge(message.frame)
+            case p.VoiceInterrupt():
+                self._playback.acknowledge(message.frame)
+                await self._in_order(self._replies.cut_short)
+            case p.VoiceText():
+                known = {*message.seen, *self._replies.questions.read_by(time.monotonic())}
+                await self._in_order(lambda: self._take(turn_id(message.id), message.text, known))
+            case p.VoiceTimings():
+                with suppress(*CONNECTION_ERRORS):
+                    timings = message.model_dump(exclude={"type"}, exclude_none=True)
+                    await voice_sessions.time(self._db, self._id, timings)
+            case p.VoiceStart():
+                self._send(p.VoiceProblem(detail="This socket has started. Open another."))
+
+    async def _listen(self) -> None:
+        began, over_speech = 0.0, False
+        async with aclosing(self._ear.listen()) as news:
+            async for each in news:
+                match each:
+                    case Began():
+                        began, over_speech = each.at, self._playback.is_audible
+                        self._is_hearing = True
+                        self._playback.pause()
+                    case Partial():
+                        self._send(p.VoiceTranscript(text=each.text))
+                    case Said():
+                        await self._said(each, began, over_speech)
+                        self._is_hearing = False
+                        self._changed.set()
+
+    async def _said(self, said: Said, began: float, over_speech: bool) -> None:
+        self._progress = replace(self._progress, taken=said.end)
+        if said.problem:
+            self._send(p.VoiceProblem(detail=said.problem))
+        if not said.text or _NOD.fullmatch(said.text) or (over_speech and self._is_ours(said.text)):
+            self._send(p.VoiceTranscript(text=""))
+            self._playback.resume()
+            return
+        turn, known = uuid5(self._id, str(said.end)), self._replies.questions.read_by(began)
+        await self._in_order(lambda: self._take(turn, said.text, known))
+
+    def _is_ours(self, text: str) -> bool:
+        """An echo that a room has changed past knowing still has the same words."""
+        heard, ours = words(text), words(" ".join(self._playback.recent_words))
+        blocks = SequenceMatcher(None, heard, ours, autojunk=False).get_matching_blocks()
+        return len(heard) >= 3 and sum(b.size for b in blocks if b.size > 1) >= 0.8 * len(heard)
+
+    async def _in_order(self, change: Callable[[], Awaitable[None]]) -> None:
+        """One at a time, and to its end even if the socket drops meanwhile."""
+
+        async def whole() -> None:
+            async with self._taking:
+                try:
+                    await change()
+                except IriisError as error:
+                    self._send(p.VoiceProblem(detail=str(error)))
+                except CONNECTION_ERRORS:
+                    self._send(p.VoiceProblem(detail=_NOT_TAKEN))
+                    self._playback.add(Line(_NOT_TAKEN))
+            self._last_life, self._owes_idle = time.monotonic(), True
+            self._changed.set()
+
+        await asyncio.shield(whole())
+
+    async def _take(self, turn: UUID, text: str, known: Collection[UUID]) -> None:
+        """`known` has the questions that the owner had heard or seen when they began."""
+        db, questions = self._db, self._replies.questions
+        spoken = intake.Spoken(self._id, known, questions.last)
+        await self._replies.cut_short()
+        # First, so that no crash can have the same sound taken twice.
+        self._progress = replace(self._progress, opened=True)
+        self._saved = replace(self._progress, turn=turn, heard=0)
+        await voice_sessions.save(db, self._id, self._saved)
+        try:
+            await intake.accept(
+                db, self._parts.workflows, turn, self._conversation, text, spoken=spoken
+            )
+        except intake.UnheardError as refusal:
+            asked = refusal.question
+            log.warning("A yes was refused, as question %s had not been read out.", asked.id)
+            self._send(p.VoiceTranscript(text=text))
+            questions.read(asked.id, asked.question, asked.action, _FIRST_THE_QUESTION)
+            return
+        self._send(p.VoiceTranscript(text=text, turn=turn))
+        carrier, after = await turns.carrier_of(db, turn)
+        self._replies.follow(carrier, after=after)
+
+    async def _attend(self) -> Literal["asked", "silence"]:
+        """Keeps the row current, and does what is due whenever there is a lull."""
+        while True:
+            await wait_at_most(self._changed, 1)
+            latest = self._replies.latest
+            is_busy = self._is_hearing or self._taking.locked() or self._replies.are_coming
+            if latest and latest.ends_session and latest.is_finished and not is_busy:
+                return "asked"
+            with suppress(*CONNECTION_ERRORS):
+                await self._save()
+                if not is_busy and self._playback.all_sent:
+                    await self._in_lull()
+            if self._replies.are_coming:
+                self._last_life, self._owes_idle = time.monotonic(), True
+            elif time.monotonic() - self._last_life > self._parts.settings.voice_idle_seconds:
+                return "silence"
+
+    async def _save(self) -> None:
+        if self._taking.locked():
+            return
+        async with self._taking:
+            if latest := self._replies.latest:
+                turn = None if latest.is_finished or latest.cut else latest.turn
+                self._progress = replace(self._progress, turn=turn, heard=latest.heard)
+            if (progress := self._progress) != self._saved:
+                await voice_sessions.save(self._db, self._id, progress)
+                self._saved = progress
+        if self._playback.first_sound and not self._timed_sound:
+            self._timed_sound = True
+            await self._time("first_sound_ms", self._playback.first_sound)
+
+    async def _in_lull(self) -> None:
+        """Say what Iriis has written unasked, and a question that was talked over."""
+        for placed, text in await messages.unasked(self._db, self._conversation, self._told_until):
+            self._told_until, self._owes_idle = placed, True
+            self._tell(text)
+        latest, questions = self._replies.latest, self._replies.questions
+        if latest and latest.is_finished and latest is not self._asked_after:
+            self._asked_after = latest
+            for asked in (await confirmations.open_in(self._db, self._conversation))[-1:]:
+                if questions.is_unread(asked.id):
+                    questions.read(asked.id, asked.question, asked.action)
+        if self._owes_idle and self._playback.all_sent and not self._replies.are_coming:
+            self._owes_idle = False
+            self._send(p.VoiceIdle())
+
+    def _tell(self, text: str) -> None:
+        chunker, wording = SentenceChunker(), Wording()
+        self._replies.questions.last = None
+        for sentence in chunker.feed(text) + chunker.finish():
+            self._playback.add(Line(wording.aloud(sentence), sentence))
+
+    def _note_opened(self, voiced: bool) -> None:
+        self._progress = replace(self._progress, opened=True)
+
+    async def _keep_warm(self) -> None:
+        async def note_if_slow() -> None:
+            await asyncio.sleep(3)
+            self._send(p.VoiceNote(text=_LOADING))
+
+        async def warm() -> list[BaseException | None]:
+            models = (self._parts.speaking, self._parts.hearing)
+            return await asyncio.gather(*(each.warm() for each in models), return_exceptions=True)
+
+        async with alongside(note_if_slow()) as noting:
+            faults = await warm()
+            if noting.done():
+                self._send(p.VoiceNote(text=""))
+        for fault in filter(None, faults):
+            if not isinstance(fault, UnavailableError):
+                raise fault
+            self._send(p.VoiceProblem(detail=str(fault)))
+        await self._time("warm_ms", time.monotonic())
+        while True:
+            await asyncio.sleep(_WARM_EVERY_SECONDS)
+            await warm()
+
+    async def _time(self, name: str, moment: float) -> None:
+        with suppress(*CONNECTION_ERRORS):
+            await voice_sessions.time(self._db, self._id, {name: (moment - self._began) * 1000})
