@@ -37,7 +37,7 @@ _LOOPBACK = ("127.0.0.0/8", "::1/128", "::ffff:127.0.0.0/104")
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """One entry of `IRIIS_MODELS` or `IRIIS_HEARING`. Without a name, Iriis picks the model."""
+    """One entry of a list such as `IRIIS_MODELS`. Without a name, Iriis picks the model."""
 
     provider: Provider
     name: str | None = None
@@ -64,6 +64,20 @@ def _model_choice(value: object) -> object:
 def _can_hear(choices: tuple[ModelChoice, ...]) -> tuple[ModelChoice, ...]:
     if not choices or any(choice.provider == "openrouter" for choice in choices):
         raise ValueError("only local, gemini, groq and openai transcribe. Name one or more of them")
+    return choices
+
+
+def _can_speak(choices: tuple[ModelChoice, ...]) -> tuple[ModelChoice, ...]:
+    if not choices or any(choice.provider in ("groq", "openrouter") for choice in choices):
+        raise ValueError("only local, gemini and openai speak. Name one or more of them")
+    return choices
+
+
+def _hosted_voices(choices: tuple[ModelChoice, ...]) -> tuple[ModelChoice, ...]:
+    if not all(choice.provider in ("gemini", "openai") and choice.name for choice in choices):
+        raise ValueError(
+            "write it like gemini:Kore,openai:nova. A local voice is named in IRIIS_SPEAKING"
+        )
     return choices
 
 
@@ -193,6 +207,12 @@ class Settings(BaseModel):
     hearing_language: Annotated[str, AfterValidator(_language)] | None = Field(
         None, alias="IRIIS_HEARING_LANGUAGE"
     )
+    speaking: Annotated[Choices, AfterValidator(_can_speak)] = Field(
+        (ModelChoice("local"),), alias="IRIIS_SPEAKING"
+    )
+    speaking_voice: Annotated[Choices, AfterValidator(_hosted_voices)] = Field(
+        (), alias="IRIIS_SPEAKING_VOICE"
+    )
 
     # Unset, these are the owner's to choose in the app; ask `store.owner.in_force`.
     learning: bool | None = Field(None, alias="IRIIS_LEARNING")
@@ -320,7 +340,11 @@ def load_settings(
             for each in error.errors()
         )
         raise SettingsError("\n".join(faults)) from None
-    for name, choices in (("IRIIS_MODELS", settings.models), ("IRIIS_HEARING", settings.hearing)):
+    for name, choices in (
+        ("IRIIS_MODELS", settings.models),
+        ("IRIIS_HEARING", settings.hearing),
+        ("IRIIS_SPEAKING", settings.speaking),
+    ):
         for choice in choices:
             if choice.provider not in (*settings.configured_providers, "local"):
                 key = f"{choice.provider.upper()}_API_KEY"

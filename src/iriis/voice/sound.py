@@ -1,5 +1,7 @@
-"""The one format in which sound is heard, and what is made of it."""
+"""The one format in which sound is heard and spoken, and what is made of it."""
 
+import io
+import wave
 from dataclasses import dataclass
 
 RATE = 16_000
@@ -7,6 +9,14 @@ BYTES_PER_SECOND = 2 * RATE
 # Speech is told from other sound in frames of 32 ms.
 FRAME_BYTES = 1024
 FRAME_SECONDS = FRAME_BYTES / BYTES_PER_SECOND
+
+
+def wav(pcm: bytes) -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, 2, RATE, 0, "NONE", ""))
+        writer.writeframes(pcm)
+    return file.getvalue()
 
 
 @dataclass(frozen=True)
