@@ -48,3 +48,8 @@ servers:
     keywords: [chart, graph, plot, histogram, visualise, visualize, sketch, draw, diagram,
       flowchart, pdf, document, doc, docx, word file, in word, letter, report, handout, printable,
       invoice, slides, deck, presentation, powerpoint, pptx, spreadsheet, workbook, excel, xlsx]
+  hands-free:
+    builtin: voice
+    tier: auto
+    outside: false
+    effects: {go_to_sleep: read}

@@ -141,7 +141,12 @@ async def answer(
 
 
 async def interrupt(
-    pool: Pool, workflows: Workflows, turn: UUID, heard: int | None, *, spare_questions: bool = False
+    pool: Pool,
+    workflows: Workflows,
+    turn: UUID,
+    heard: int | None,
+    *,
+    spare_questions: bool = False,
 ) -> bool:
     """False if it was spared, because it has a question for the owner or is about to."""
     await turns.conversation_name(pool, turn)

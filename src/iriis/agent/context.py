@@ -70,6 +70,8 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     # tiny one would take it for part of the message.
     goes_last = budget.local and not budget.tiny
     early, late = ("", block.recalled) if goes_last else (block.recalled, "")
+    if context.state.turn.voice:
+        early = "\n\n".join(filter(None, (prompt(__file__, "spoken"), early)))
     system = _system(block.steady, context.history.summary, early, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
     tools = _fit_tools(offered, context.state.turn.request, budget)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from iriis.agent.results import SHORT_RESULT_CHARACTERS, clip, past_calls
 from iriis.core.messages import AssistantMessage, Message, UserMessage, message_tokens
+from iriis.core.tools import GO_TO_SLEEP
 from iriis.core.turns import Exchange
 
 HISTORY_TOKENS = 5_000
@@ -59,9 +60,11 @@ def _messages(exchange: Exchange, limit: int | None) -> list[Message]:
         return clip(text, limit) if limit else text
 
     result_limit = min(limit or SHORT_RESULT_CHARACTERS, SHORT_RESULT_CHARACTERS)
+    # Read again at the next wake, it would be taken for a wish to sleep again.
+    actions = [action for action in exchange.actions if action.tool != GO_TO_SLEEP]
     return [
         *([UserMessage(clipped(exchange.asked))] if exchange.asked else []),
-        *past_calls(exchange.actions, result_limit),
+        *past_calls(actions, result_limit),
         *([AssistantMessage(clipped(exchange.reply))] if exchange.reply else []),
     ]
 

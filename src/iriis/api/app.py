@@ -35,6 +35,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    voice,
     when,
 )
 from iriis.api.attempts import Attempts
@@ -70,6 +71,7 @@ def app_with_routes() -> FastAPI:
         journal,
         imports,
         export,
+        voice,
         when,
         keys,
         sign_in,

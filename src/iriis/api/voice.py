@@ -84,7 +84,9 @@ async def _read(socket: WebSocket) -> p.FromOwner | bytes:
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "type"
-        raise IriisError(shorten(f"A message was not read. `{where}`: {fault['msg']}.", 300)) from None
+        raise IriisError(
+            shorten(f"A message was not read. `{where}`: {fault['msg']}.", 300)
+        ) from None
 
 
 async def _write(socket: WebSocket, outbox: asyncio.Queue[p.ToOwner | bytes | None]) -> None:

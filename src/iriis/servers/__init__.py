@@ -9,7 +9,7 @@ from iriis.core.tools import ServerState
 from iriis.core.workflows import Workflows
 from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
-from iriis.servers import attachments, clock, inspect, memory, routing, schedule, studio, web
+from iriis.servers import attachments, clock, inspect, memory, routing, schedule, studio, voice, web
 from iriis.store import owner
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
@@ -36,4 +36,5 @@ def builtin_servers(
         "routing": routing.build(tools, servers),
         "attachments": attachments.build(db, readings or Readings(db, settings), ask),
         "studio": studio.build(settings, db),
+        "voice": voice.build(db),
     }

@@ -133,7 +133,7 @@ class Replies:
                 reply.ends_session = not reply.cut
         elif name == "error" and not reply.cut:
             self._playback.add(Line(data["detail"].partition("\n")[0].partition(" (")[0]))
-        elif name == "done" and reply.cut:
-            # What became of an action is told even so.
-            if account := data["text"].rpartition(INTERRUPTED)[2].strip() * data["interrupted"]:
+        elif name == "done" and reply.cut and data["interrupted"]:
+            account = data["text"].rpartition(INTERRUPTED)[2].strip()
+            if account:  # What became of an action is told even so.
                 self._playback.add(Line(Wording().aloud(account), account, reply.turn))

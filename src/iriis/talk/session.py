@@ -79,7 +79,9 @@ class Session:
             conversation, opening = call.conversation, calls.opening_of(call)
         row = await voice_sessions.open(parts.db, id, by_call=bool(start.call))
         taken, turn = row.progress.taken, row.progress.turn
-        ready = p.VoiceReady(session=id, conversation=conversation, resumed=row.resumed, taken=taken)
+        ready = p.VoiceReady(
+            session=id, conversation=conversation, resumed=row.resumed, taken=taken
+        )
         send(ready)
         session = cls(parts, ready, row, send)
         session._began = began

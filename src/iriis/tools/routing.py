@@ -8,7 +8,7 @@ from itertools import islice
 
 from iriis.core.handles import mentioned, without_handles
 from iriis.core.messages import ToolSpec
-from iriis.core.tools import ServerState, Tool
+from iriis.core.tools import GO_TO_SLEEP, ServerState, Tool
 from iriis.core.turns import History, TurnState
 from iriis.tools.routing_index import Ranking, ToolIndex
 
@@ -101,6 +101,8 @@ class ToolRouter:
         seen = (state.turn.text, *asks, last.reply if last else "")
         if any(map(mentioned, (*seen, *(action.result for action in state.actions)))):
             used.append(INSPECT_FILE)
+        if state.turn.voice:
+            used.append(GO_TO_SLEEP)
         needs = [str(action.arguments.get("need", "")) for action in asked]
         text, previous = map(without_handles, (state.turn.request, last.asked if last else ""))
         return await self.choose(servers, text, previous, needs, used)
