@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from tests.standins.model import ModelServer, Refusal, Reply, check, count_tokens, keywords
+from tests.standins.sound import tone, wav_header
 
 __all__ = ["GeminiServer", "Reply"]
 
@@ -13,6 +14,7 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}")
 _PATH = re.compile(r"/(v1|v1beta)/models(?:/([^:]+):(streamGenerateContent|generateContent))?")
 _MEDIA = re.compile(r"(?!audio/).+|audio/(wav|mp3|aac|ogg|flac)")
 _UNKNOWN_KEYWORDS = {"$schema", "$ref", "const", "examples", "discriminator", "exclusiveMinimum"}
+_VOICES = ("Aoede", "Charon", "Fenrir", "Kore", "Leda", "Orus", "Puck", "Zephyr")
 _STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
 
 
@@ -26,6 +28,8 @@ class GeminiServer(ModelServer):
     key: str | None = None
     token_limit: int | None = None
     port: int = 0
+    # Send each piece of speech as a WAV file, not as bare samples.
+    speaks_wav: bool = False
 
     def __post_init__(self):
         super().__init__(self.port)
@@ -53,7 +57,26 @@ class GeminiServer(ModelServer):
         check(deadline >= 10, "Manually set deadline is too short. Minimum allowed is 10s.")
         self._check(body)
         reply = self.next_reply(body)
+        if "tts" in model:
+            return self.canned(reply) or self._speak(body, reply)
         return self.canned(reply) or self._answer(body, reply, method.startswith("stream"))
+
+    def _speak(self, body, reply):
+        config = body.get("generationConfig", {})
+        check(config.get("responseModalities") == ["AUDIO"], "This model only supports AUDIO.")
+        check("thinkingConfig" not in config, "Thinking is not enabled for this model.")
+        voice = config.get("speechConfig", {}).get("voiceConfig", {}).get("prebuiltVoiceConfig", {})
+        check(voice.get("voiceName") in _VOICES, "The voice name is not supported.")
+
+        def chunk(text):
+            kind, data = "audio/L16;codec=pcm;rate=24000", tone(text)
+            if self.speaks_wav:
+                kind, data = "audio/wav", wav_header(len(data)) + data
+            part = {"inlineData": {"mimeType": kind, "data": base64.b64encode(data).decode()}}
+            return {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
+
+        last = {"candidates": [{"finishReason": reply.finish or "STOP"}]}
+        return self.stream(reply, [], chunk, [last])
 
     def _list(self, start):
         entries = [

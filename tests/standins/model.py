@@ -153,18 +153,22 @@ class ModelServer:
             return self.whole(body, reply.status, reply.headers)
         return None
 
-    def stream(self, reply, opening, text_chunk, closing):
+    def stream(self, reply, opening, text_chunk, closing, media_type="text/event-stream"):
+        """Chunks that are bytes are sent as they are, and any others as events."""
+
         async def respond(scope, receive, send):
             async def write(data, more=True):
                 await send({"type": "http.response.body", "body": data, "more_body": more})
 
-            headers = {"content-type": "text/event-stream"} | reply.headers
+            headers = {"content-type": media_type} | reply.headers
             raw = [(name.encode(), value.encode()) for name, value in headers.items()]
             await send({"type": "http.response.start", "status": 200, "headers": raw})
             if opening:
                 await write(_events(opening))
             for offset, piece in [*reply.pieces(), (len(reply.text), None)]:
-                if offset == reply.pause_after and not await self._hold(reply, receive, write):
+                if offset == reply.pause_after and not await self._hold(
+                    reply, receive, write, media_type
+                ):
                     return await write(b"", more=False)
                 if offset == reply.drop_after:
                     return None
@@ -179,7 +183,7 @@ class ModelServer:
 
         return respond
 
-    async def _hold(self, reply, receive, write):
+    async def _hold(self, reply, receive, write, media_type):
         """Whether the reply should go on."""
         gone = asyncio.ensure_future(receive())
         reply.paused.set()
@@ -189,12 +193,14 @@ class ModelServer:
                 if gone.done():
                     reply.left.set()
                     return False
-                await write(self.keep_alive)
+                await write(self.keep_alive if media_type == "text/event-stream" else b"")
             return reply.resume.is_set()
         finally:
             gone.cancel()
 
 
 def _events(events):
+    if events and isinstance(events[0], bytes):
+        return b"".join(events)
     texts = (event if isinstance(event, str) else json.dumps(event) for event in events)
     return "".join(f"data: {text}\n\n" for text in texts).encode()

@@ -6,12 +6,15 @@ import re
 from dataclasses import dataclass
 
 from tests.standins.model import ModelServer, Refusal, Reply, check, count_tokens, keywords
+from tests.standins.sound import tone, wav_header
 
 __all__ = ["OpenAIServer", "Reply"]
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _FIELDS = {"model", "messages", "stream", "tools", "max_tokens", "max_completion_tokens"}
 _AUDIO = (".flac", ".m4a", ".mp3", ".mp4", ".ogg", ".wav", ".webm")
+_VOICES = ("alloy", "ash", "coral", "echo", "fable", "nova", "onyx", "sage", "shimmer")
+_SPEECH_FIELDS = {"model", "input", "voice", "response_format", "speed", "instructions"}
 _MESSAGE_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 
 
@@ -45,6 +48,8 @@ class OpenAIServer(ModelServer):
         self._signed = set()
         # The form of each request for a transcription, with its `file` as bytes.
         self.heard = []
+        # The body of each request for speech.
+        self.spoken = []
 
     def error_body(self, message, status, code):
         kind = "server_error" if status >= 500 else "invalid_request_error"
@@ -54,6 +59,8 @@ class OpenAIServer(ModelServer):
         path = request.url.path
         if path == "/v1/audio/transcriptions":
             return await self._transcribe(request)
+        if path == "/v1/audio/speech":
+            return await self._speak(request)
         if path not in ("/v1/models", "/v1/chat/completions"):
             return self.whole("404 page not found", 404)
         body = await self.read(request) if request.method == "POST" else None
@@ -69,6 +76,19 @@ class OpenAIServer(ModelServer):
     def _check_key(self, request):
         given = request.headers.get("authorization", "").removeprefix("Bearer ")
         check(self.key in (None, given), f"Incorrect API key: {given}", 401, "invalid_api_key")
+
+    async def _speak(self, request):
+        body = await request.json()
+        self.spoken.append(body)
+        self._check_key(request)
+        check(set(body) <= _SPEECH_FIELDS, "Unrecognized request argument.")
+        check(re.search("tts", body.get("model", "")), "The model does not exist.", 404)
+        check(0 < len(body.get("input", "")) <= 4096, "'input' must have 1 to 4096 characters.")
+        check(body.get("voice") in _VOICES, f"'voice' must be one of {', '.join(_VOICES)}.")
+        reply = self.next_reply(body)
+        form = body.get("response_format", "mp3")
+        opening = {"wav": [wav_header()], "pcm": []}.get(form, [b"ID3\x04"])
+        return self.canned(reply) or self.stream(reply, opening, tone, [], f"audio/{form}")
 
     async def _transcribe(self, request):
         async with request.form() as form:

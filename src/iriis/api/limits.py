@@ -10,7 +10,11 @@ from iriis.store.files import LARGEST_UPLOAD
 LARGEST_BODY = 2_000_000
 _ENVELOPE = 100_000
 # These routes write what they are sent to temporary files.
-LARGEST_UPLOADS = {"/api/import": 4_000_000_000, "/api/files": LARGEST_UPLOAD + _ENVELOPE}
+LARGEST_UPLOADS = {
+    "/api/import": 4_000_000_000,
+    "/api/files": LARGEST_UPLOAD + _ENVELOPE,
+    "/api/transcribe": LARGEST_UPLOAD + _ENVELOPE,
+}
 
 
 class BodyLimit:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from iriis.activities import intake
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import MessageText, Name
+from iriis.api.speech import with_audio
 from iriis.core.events import LAST_EVENTS
 from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
 from iriis.store import confirmations, events, turns
@@ -31,6 +32,7 @@ class ChatRequest(BaseModel):
     seen: list[UUID] | None = Field(
         None, description="The questions on show when it was written. It answers no other."
     )
+    speak: bool = Field(False, description="Follow each sentence with an `audio` event.")
 
 
 class RetryRequest(BaseModel):
@@ -61,7 +63,7 @@ async def _accepted(
             # Once stored, it is taken as sent again, and such a message answers nothing.
             await turns.enqueue(backend.db, turn, conversation, request.text)
     await intake.accept(backend.db, backend.workflows, turn, conversation, request.text)
-    return _watched(backend, turn, last_event_id, is_new=True)
+    return _watched(backend, turn, last_event_id, is_new=True, speak=request.speak)
 
 
 async def _retried(
@@ -75,13 +77,17 @@ async def _retried(
     return _watched(backend, turn, last_event_id, is_new=True)
 
 
-async def _found(id: str, backend: BackendDep, last_event_id: LastEventId = "") -> Events:
+async def _found(
+    id: str, backend: BackendDep, last_event_id: LastEventId = "", speak: bool = False
+) -> Events:
     if not await turns.was_deleted(backend.db, turn_id(id)):  # Its stream still has an end.
         await turns.conversation_name(backend.db, turn_id(id))
-    return _watched(backend, turn_id(id), last_event_id, is_new=False)
+    return _watched(backend, turn_id(id), last_event_id, is_new=False, speak=speak)
 
 
-async def _watched(backend: Backend, turn: UUID, last_event_id: str, *, is_new: bool) -> Events:
+async def _watched(
+    backend: Backend, turn: UUID, last_event_id: str, *, is_new: bool, speak: bool = False
+) -> Events:
     """A turn that ends while nobody streams it is pushed to the owner."""
 
     async def keep_watching() -> None:
@@ -94,9 +100,9 @@ async def _watched(backend: Backend, turn: UUID, last_event_id: str, *, is_new: 
 
     watching, is_over = asyncio.create_task(keep_watching()), False
     try:
-        async for event in events.follow(
-            backend.db, backend.listener, turn, int(last_event_id or 0)
-        ):
+        after = int(last_event_id or 0)
+        stream = events.follow(backend.db, backend.listener, turn, after)
+        async for event in with_audio(stream, backend, turn, after) if speak else stream:
             is_over = event.name in LAST_EVENTS
             yield event
     finally:

@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -28,7 +28,9 @@ from iriis.store import errors, models, owner, search_backlog, telegram, tool_se
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
 from iriis.voice.hosted_engine import HostedEngine
+from iriis.voice.hosted_voice import HostedVoice
 from iriis.voice.local_engine import LocalEngine
+from iriis.voice.local_voice import LocalVoice
 
 _LOW_DISK = 1_000_000_000
 _DOWNLOAD_SECONDS = 15
@@ -101,6 +103,7 @@ async def _parts(
     yield await _embeddings(settings, db)
     yield await _reranker(settings)
     yield _hearing(settings)
+    yield _speaking(settings)
     for finding in await _channels(settings, db):
         yield finding
     if settings.telegram_token:
@@ -211,20 +214,41 @@ async def _reranker(settings: Settings) -> Finding:
 
 
 def _hearing(settings: Settings) -> Finding:
+    engines = [
+        LocalEngine(each.name, settings, idle_seconds=0)
+        if each.provider == "local"
+        else HostedEngine(each, settings)
+        for each in settings.hearing
+    ]
+    return _speech("Hearing", engines)
+
+
+def _speaking(settings: Settings) -> Finding:
+    voices = [
+        LocalVoice(each.name, settings, idle_seconds=0)
+        if each.provider == "local"
+        else HostedVoice(each, settings)
+        for each in settings.speaking
+    ]
+    return _speech("Speaking", voices)
+
+
+def _speech(
+    name: str, engines: Sequence[LocalEngine | HostedEngine | LocalVoice | HostedVoice]
+) -> Finding:
     """Nothing is downloaded or sent, since not every owner speaks to Iriis."""
     states = {}
-    for choice in settings.hearing:
-        if choice.provider != "local":
-            states[HostedEngine(choice, settings).label] = "not tried"
+    for engine in engines:
+        if isinstance(engine, HostedEngine | HostedVoice):
+            states[engine.label] = "not tried"
             continue
-        engine = LocalEngine(choice.name, settings, idle_seconds=0)
         try:
             engine.check_source()
         except IriisError as error:
-            return Finding("fault", "Hearing", str(error))
+            return Finding("fault", name, str(error))
         states[engine.label] = "installed" if engine.files.present else "installed on first use"
     detail = ", then ".join(f"{label} ({state})" for label, state in states.items())
-    return Finding("ok" if "installed" in states.values() else "note", "Hearing", detail)
+    return Finding("ok" if "installed" in states.values() else "note", name, detail)
 
 
 async def check_telegram(settings: Settings, db: Pool) -> Finding:

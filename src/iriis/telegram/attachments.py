@@ -31,7 +31,7 @@ async def fetch(owner: Owner, offered: Sequence[Media], settings: Settings) -> l
         for number, media in enumerate(offered):
             path = folder / str(number)
             try:
-                await _download(owner.bot, media, path)
+                await download(owner.bot, media, path)
                 arrived.append((path, media.file_name))
             except FileError as error:
                 problems.append(f"I could not take “{shorten(media.file_name, 80)}”. {error}")
@@ -41,7 +41,7 @@ async def fetch(owner: Owner, offered: Sequence[Media], settings: Settings) -> l
         return [await receive(owner.db, path, name) for path, name in arrived]
 
 
-async def _download(bot: Bot, media: Media, path: Path) -> None:
+async def download(bot: Bot, media: Media, path: Path) -> None:
     if media.file_size > LARGEST_DOWNLOAD:
         raise FileError(_TOO_LARGE)
     for pause in (*_PAUSES, None):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from uuid import UUID
 
 from iriis.activities import intake
@@ -14,6 +14,7 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.handles import attachment_line
 from iriis.core.settings import Settings, load_settings
 from iriis.core.turns import turn_id
+from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows
 from iriis.store import telegram, telegram_chat, turns
 from iriis.store.database import CONNECTION_ERRORS, Pool
@@ -25,6 +26,8 @@ from iriis.telegram.commands import HELP, read_command, run_command
 from iriis.telegram.owner import Owner, UnheardError
 from iriis.telegram.presses import take_press
 from iriis.telegram.routing import route
+from iriis.telegram.voice_notes import dictated, is_dictated
+from iriis.voice.hearing import Hearing
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +42,15 @@ _INCOMPLETE = "(Not all of the files that I sent have reached you.)"
 
 class Chat:
     def __init__(
-        self, db: Pool, workflows: Workflows, bot: Bot, settings: Settings | None = None
+        self,
+        db: Pool,
+        workflows: Workflows,
+        bot: Bot,
+        settings: Settings | None = None,
+        hearing: Hearing | None = None,
     ) -> None:
         self._settings = settings or load_settings()
+        self._hearing = hearing
         self._db = db
         self._workflows = workflows
         self._bot = bot
@@ -104,12 +113,21 @@ class Chat:
             conversation, may_answer = await route(self._db, first, state.conversation)
             turn = turn_id(f"telegram:{state.bot}:{update}:{first.date}")
             if first.media and await telegram_chat.was_taken(self._db, turn):
-                self._workflows.wake_soon("turn", turn)  # Its files came before a crash.
-            elif text := await _text_of(owner, messages, self._settings):
+                self._workflows.wake_soon(
+                    "turn", turn
+                )  # Its files or its words came before a crash.
+            elif text := await self._text(owner, messages):
                 await self._accept(turn, conversation, text, may_answer and not first.media)
         for each in messages:
             noted = Noted(True, conversation, None)
             await telegram_chat.note(self._db, owner.chat, each.message_id, noted)
+
+    async def _text(self, owner: Owner, messages: Sequence[Message]) -> str | None:
+        if not is_dictated(messages[0]):
+            return await _text_of(owner, messages, self._settings)
+        shared = self._hearing and nullcontext(self._hearing)
+        async with shared or Hearing(LiveSettings(self._settings)) as hearing:
+            return await dictated(owner, messages[0], self._settings, hearing)
 
     async def _accept(self, turn: UUID, conversation: str, text: str, may_answer: bool) -> None:
         # It was taken before a crash, and since then deleted or routed otherwise.

@@ -14,6 +14,7 @@ from iriis.store.errors import log_unexpected
 from iriis.telegram.albums import grouped, with_whole_albums
 from iriis.telegram.chat import Chat
 from iriis.telegram.commands import COMMANDS
+from iriis.voice.hearing import Hearing
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +25,14 @@ _FAILURES_BEFORE_WARNING = 3
 _TYPING_SECONDS = 4
 
 
-async def keep_polling(services: Services) -> None:
+async def keep_polling(services: Services, hearing: Hearing | None = None) -> None:
     """Runs until cancelled. While another worker holds the lock, this one stands by."""
     async with open_bot(services.settings) as bot:
         while True:
             try:
                 async with telegram.poller_lock(services.db) as lock:
                     if lock:
-                        await unless(_beat(lock), _Poller(services, bot).run())
+                        await unless(_beat(lock), _Poller(services, bot, hearing).run())
             except CONNECTION_ERRORS:
                 pass
             except Exception as error:
@@ -48,10 +49,10 @@ async def _beat(lock: Connection) -> None:
 
 
 class _Poller:
-    def __init__(self, services: Services, bot: Bot) -> None:
+    def __init__(self, services: Services, bot: Bot, hearing: Hearing | None) -> None:
         self._db = services.db
         self._bot = bot
-        self._chat = Chat(services.db, services.workflows, bot, services.settings)
+        self._chat = Chat(services.db, services.workflows, bot, services.settings, hearing)
         self._heard = asyncio.Event()
         self._failures = 0
         self._has_menu = False

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from iriis.embedded.resident_child import Packet, serve
+from iriis.voice.english import spelled_out
 from iriis.voice.phrases import phrases
 from iriis.voice.resampling import Resampler
 from iriis.voice.sound import RATE
@@ -39,7 +40,10 @@ class Piper:
 
     def __call__(self, request: Packet) -> Iterator[Packet]:
         # Piper and espeak read what is in double brackets as phonemes.
-        parts = list(phrases(re.sub(r"[\[\]]", " ", request.value)))
+        text = re.sub(r"[\[\]]", " ", request.value).strip()
+        if self._voice.config.espeak_voice.startswith("en"):
+            text = spelled_out(text)
+        parts = list(phrases(text + "." if text[-1].isalnum() else text))
         for number, phrase in enumerate(parts, 1):
             sentences = self._voice.phonemize(phrase)
             goes_on = number < len(parts) and phrase[-1] not in ".!?。！？"

@@ -30,6 +30,7 @@ class Media(BaseModel):
     file_size: int = 0
     width: int = 0
     height: int = 0
+    duration: int = 0
     # Of a sticker.
     is_animated: bool = False
     is_video: bool = False
