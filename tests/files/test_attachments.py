@@ -83,10 +83,12 @@ async def test_a_large_photo_is_downscaled_and_a_refused_one_spoils_nothing(irii
 
 
 async def test_a_scan_and_a_heic_are_read_for_a_model_that_cannot_see(iriis, model):
-    pillow_heif.register_heif_opener()
+    pillow_heif.from_pillow(Image.open(BytesIO(sign("Gate closes 9:45", "PNG")))).save(
+        heic := BytesIO()
+    )
     model.image_limit = 0
     scan = await upload(iriis, "scan.pdf", sign("Invoice 4471", "PDF"))
-    photo = await upload(iriis, "IMG_1.heic", sign("Gate closes 9:45", "HEIF"))
+    photo = await upload(iriis, "IMG_1.heic", heic.getvalue())
     model.script(inspecting(photo, question="What colour is it?"))
     await ask(iriis, "What do they say?", scan, photo)
 

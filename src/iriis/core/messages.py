@@ -1,7 +1,7 @@
 """The provider-neutral conversation that is sent to a model."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
@@ -116,4 +116,4 @@ class Budget:
     # It cannot choose among tools.
     tiny: bool = False
     # How many it takes in one request, if that is known.
-    images: int | None = None
+    images: int | None = field(default=None, compare=False)

@@ -17,7 +17,7 @@ _SPEECH, _QUIET = 0.5, 0.3
 # In frames of 32 ms.
 _ONSET = 2
 _LEAD_IN = 10
-_ECHO_WINDOW, _ECHO_TAIL = 6, 8
+_ECHO_WINDOW, _ECHO_TAIL, _ENDING = 5, 8, 20
 # Transcribing starts at a breath's pause, so the words are there when the pause proves the end.
 _BREATH, _END, _END_IF_UNFINISHED = 3, 12, 34
 _WORTH_KEEPING = round(6 / FRAME_SECONDS)
@@ -80,6 +80,11 @@ class _Utterance:
         tasks = filter(None, (*self._kept, self._guess))
         return " ".join(t.result() for t in tasks if t.done() and not t.exception()).strip()
 
+    @property
+    def ending(self) -> bytes:
+        end = max(0, len(self._pcm) - self.quiet * FRAME_BYTES)
+        return bytes(self._pcm[max(0, end - _ENDING * FRAME_BYTES) : end])
+
     async def text(self) -> str:
         self._begin_guess()
         tasks = filter(None, (*self._kept, self._guess))
@@ -121,7 +126,7 @@ class Ear:
         self._rest = b""
         self._recent = deque[bytes](maxlen=_LEAD_IN)
         self._voiced = self._echoing = 0
-        self._pressed = False
+        self._pressed = self._was_pressed = False
         self._utterance: _Utterance | None = None
         self._shown = ""
 
@@ -137,7 +142,7 @@ class Ear:
                         if news := await self._take(frame, odds, at):
                             yield news
                     continue
-                self._pressed = item == "press"
+                self._was_pressed, self._pressed = self._pressed, item == "press"
                 if self._pressed and not self._utterance:
                     yield self._begin(at)
                 elif not self._pressed and self._utterance:
@@ -194,12 +199,15 @@ class Ear:
 
     async def _end(self, utterance: _Utterance) -> Said:
         try:
+            # An echo that was missed at its onset is one to the end, and the owner's speech is not.
+            if not self._was_pressed and await self._echo.explains(utterance.ending):
+                return Said("", self._position)
             return Said(await utterance.text(), self._position)
         except UnavailableError as error:
             return Said("", self._position, str(error))
         finally:
             utterance.close()
-            self._utterance = None
+            self._utterance, self._was_pressed = None, False
 
 
 async def _is_over(utterance: _Utterance) -> bool:
