@@ -49,7 +49,7 @@ class Owner:
     async def say(self, text):
         """Gives the transcript, once it is final."""
         before = len(self.named("clear"))
-        await self.play(silence(0.3) + spoken(text, OWNER) + silence(1.3))
+        await self.play(silence(0.3) + spoken(text, OWNER) + silence(1.45))
         cleared = self.messages.index(await self.wait_for("clear", before + 1))
         return await self.wait_for("transcript", since=cleared)
 

@@ -33,7 +33,7 @@ async def logged(iriis, text):
 
 
 async def test_speech_starts_a_turn_and_each_sentence_is_spoken_as_it_comes(voiced, model):
-    text = "The **weather** is [fine](https://example.org/x). Type this:\n```\nrm -rf\n```\nBring a hat."
+    text = "The **weather** is [fine](https://a.example). Type this:\n```\nrm -rf\n```\nBring a hat."
     model.script(reply := Reply(text, pause_after=text.index("\n")))
     async with talking(voiced, conversation="walk") as owner:
         said = await owner.say("What is the weather like today?")
@@ -160,8 +160,18 @@ async def test_a_no_or_a_button_needs_no_read_out(voiced, model, mail):
         await owner.wait_for("clear", 4)
         await owner.catch_up()
         await owner.reply(2)
-    print(await voiced.messages())
     assert mail.effects == [("send_email", "bob")] and owner.captions[-1] == "Very well."
+
+
+async def test_a_yes_that_goes_on_after_a_pause_approves_nothing(voiced, model, mail):
+    model.script(Reply(calls=[send("dana")]))
+    async with talking(voiced) as owner:
+        await owner.send("text", text="Email dana")
+        await owner.wait_for("idle", since=owner.messages.index(await owner.wait_for("confirm")))
+        await owner.play(spoken("Yes, go ahead.", OWNER) + silence(0.2))
+        await owner.say("But send it to Robert instead.")
+        await owner.wait_for("done")
+    assert not mail.effects
 
 
 async def test_answering_a_call_has_iriis_speak_first_and_once(voiced, model):

@@ -31,6 +31,9 @@ class ReadBack:
         self._playback = playback
         self._open: dict[UUID, _Question] = {}
 
+    def is_asking(self) -> bool:
+        return bool(self._open)
+
     def read_by(self, moment: float) -> set[UUID]:
         return {id for id, each in self._open.items() if each.read and each.read <= moment}
 

@@ -61,10 +61,11 @@ class Session:
         self._began = self._last_life = time.monotonic()
         self._changed, self._taking = asyncio.Event(), asyncio.Lock()
         self._playback = Playback(parts.speaking, send, self._changed.set)
-        self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken)
         self._replies = Replies(
             parts.db, parts.listener, parts.workflows, self._playback, send, self._changed.set
         )
+        is_asking = self._replies.questions.is_asking
+        self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken, is_asking)
         self._asked_after: Reply | None = None
         self._is_hearing = self._timed_sound = False
         self._owes_idle = True

@@ -4,11 +4,12 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from iriis.core.errors import UnavailableError
+from iriis.core.words import words
 from iriis.voice.echo import Echo
 from iriis.voice.hearing import Hearing
 from iriis.voice.sound import FRAME_BYTES, FRAME_SECONDS
@@ -19,7 +20,7 @@ _ONSET = 2
 _LEAD_IN = 10
 _ECHO_WINDOW, _ECHO_TAIL, _ENDING = 5, 8, 20
 # Transcribing starts at a breath's pause, so the words are there when the pause proves the end.
-_BREATH, _END, _END_IF_UNFINISHED = 3, 12, 34
+_BREATH, _END, _END_IF_BRIEF, _END_IF_UNFINISHED = 3, 16, 24, 36
 _WORTH_KEEPING = round(6 / FRAME_SECONDS)
 _LONGEST = round(120 / FRAME_SECONDS)
 # A client that has stopped sending has stopped speaking.
@@ -114,10 +115,15 @@ def _drop(task: asyncio.Task[str]) -> None:
 
 
 class Ear:
-    """For one microphone. `position` is how many bytes of it came before."""
+    """For one microphone. `position` is how many bytes of it came before.
 
-    def __init__(self, hearing: Hearing, echo: Echo, position: int = 0) -> None:
-        self._hearing, self._echo = hearing, echo
+    While `is_weighty`, a longer pause ends an utterance: "Yes … but not today" is not a yes.
+    """
+
+    def __init__(
+        self, hearing: Hearing, echo: Echo, position: int, is_weighty: Callable[[], bool]
+    ) -> None:
+        self._hearing, self._echo, self._is_weighty = hearing, echo, is_weighty
         self._track = hearing.detector.track()
         self._position = position
         self._input = asyncio.Queue[tuple[bytes | Literal["press", "release"], float]](
@@ -175,7 +181,7 @@ class Ear:
             self._recent.append(frame)
             return self._begin(at) if await self._is_onset(odds) else None
         utterance.add(frame, odds)
-        if utterance.frames >= _LONGEST or (not self._pressed and await _is_over(utterance)):
+        if utterance.frames >= _LONGEST or (not self._pressed and await self._is_over(utterance)):
             return await self._end(utterance)
         if (text := utterance.so_far) and text != self._shown:
             self._shown = text
@@ -209,11 +215,16 @@ class Ear:
             utterance.close()
             self._utterance, self._was_pressed = None, False
 
-
-async def _is_over(utterance: _Utterance) -> bool:
-    if utterance.quiet != _END:
-        return utterance.quiet >= _END_IF_UNFINISHED
-    try:
-        return not _UNFINISHED.search(await utterance.text())
-    except UnavailableError:
-        return True
+    async def _is_over(self, utterance: _Utterance) -> bool:
+        if utterance.quiet < _END:
+            return False
+        try:
+            text = await utterance.text()
+        except UnavailableError:
+            return True
+        if not text:
+            return True
+        if self._is_weighty() or _UNFINISHED.search(text):
+            return utterance.quiet >= _END_IF_UNFINISHED
+        # "Well," or "No," is often followed by a pause, and then by the point.
+        return utterance.quiet >= _END_IF_BRIEF or len(words(text)) > 2
