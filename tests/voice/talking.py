@@ -89,12 +89,14 @@ class Owner:
 
 
 @asynccontextmanager
-async def talking(iriis, *, attentive=True, **start):
+async def talking(iriis, *, attentive=True, first=None, **start):
     address = f"{iriis.url.replace('http', 'ws')}/ws/voice?key={KEY}"
     async with connect(address, proxy=None) as socket:
         owner = Owner(socket, attentive)
         reading = asyncio.create_task(owner.read())
         await owner.send("start", **{"session": str(uuid4())} | start)
+        if first:
+            await owner.send("text", text=first)
         await eventually(lambda: owner.messages)
         owner.ready = owner.messages[0]
         yield owner

@@ -33,7 +33,9 @@ async def logged(iriis, text):
 
 
 async def test_speech_starts_a_turn_and_each_sentence_is_spoken_as_it_comes(voiced, model):
-    text = "The **weather** is [fine](https://a.example). Type this:\n```\nrm -rf\n```\nBring a hat."
+    text = (
+        "The **weather** is [fine](https://a.example). Type this:\n```\nrm -rf\n```\nBring a hat."
+    )
     model.script(reply := Reply(text, pause_after=text.index("\n")))
     async with talking(voiced, conversation="walk") as owner:
         said = await owner.say("What is the weather like today?")
