@@ -22,9 +22,9 @@ from tests.voice.speaking import RATE, silence, spoken
 from tests.voice.talking import CHUNK, OWNER, talking
 
 QUESTIONS = (
-    "What will the weather be like in Lisbon tomorrow?",
-    "Can you tell me when the last train leaves tonight?",
-    "How long should I bake a loaf of sourdough bread?",
+    "What will the weather be like in the north of Portugal tomorrow morning?",
+    "Can you tell me when the last train to the airport leaves tonight?",
+    "How long should I bake a large loaf of sourdough bread in my oven?",
 )
 REPLY = "It should stay dry and mild for most of the day. " * 5
 EARLIER_TURNS = 600
@@ -96,7 +96,9 @@ async def barge_in(iriis, by_voice):
         await speak(owner, silence(1), perf_counter())
         since, began = len(owner.messages), perf_counter()
         if by_voice:
-            await speak(owner, trimmed(QUESTIONS[len(times["Barge-in by voice"]["all"]) % 3]), began)
+            await speak(
+                owner, trimmed(QUESTIONS[len(times["Barge-in by voice"]["all"]) % 3]), began
+            )
         else:
             await owner.send("interrupt")
         told = await owner.wait_for("pause" if by_voice else "clear", since=since)
@@ -145,8 +147,12 @@ async def main(rounds=15):
         for stage, found in stages.items():
             median, worst = statistics.median(found) * 1000, max(found) * 1000
             print(f"  {stage.replace('_', ' '):26} median {median:5.0f} ms, worst {worst:5.0f} ms")
-    fresh, long = (times[f"Wake{case}"]["all"] for case in (", fresh", f" after {EARLIER_TURNS} turns"))
-    print(f"A late wake against a fresh one: {statistics.median(long) / statistics.median(fresh):.2f}")
+    fresh, long = (
+        times[f"Wake{case}"]["all"] for case in (", fresh", f" after {EARLIER_TURNS} turns")
+    )
+    print(
+        f"A late wake against a fresh one: {statistics.median(long) / statistics.median(fresh):.2f}"
+    )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,9 @@ from iriis.voice.hearing import Hearing
 from iriis.voice.sound import FRAME_BYTES, FRAME_SECONDS
 
 _SPEECH, _QUIET = 0.5, 0.3
+# Of two frames together. A pause can be undone, so it is better early than sure.
+_ONSET = 0.9
 # In frames of 32 ms.
-_ONSET = 2
 _LEAD_IN = 10
 _ECHO_WINDOW, _ECHO_TAIL, _ENDING = 5, 8, 20
 # Transcribing starts at a breath's pause, so the words are there when the pause proves the end.
@@ -131,7 +132,7 @@ class Ear:
         )
         self._rest = b""
         self._recent = deque[bytes](maxlen=_LEAD_IN)
-        self._voiced = self._echoing = 0
+        self._last_odds, self._echoing = 0.0, 0
         self._pressed = self._was_pressed = False
         self._utterance: _Utterance | None = None
         self._shown = ""
@@ -189,9 +190,10 @@ class Ear:
         return None
 
     async def _is_onset(self, odds: float) -> bool:
-        self._voiced = self._voiced + 1 if odds >= _SPEECH else 0
+        is_voiced = odds >= _SPEECH and odds + self._last_odds >= _ONSET
+        self._last_odds = odds
         self._echoing = max(0, self._echoing - 1)
-        if self._voiced < _ONSET or self._echoing > _ECHO_TAIL - 3:
+        if not is_voiced or self._echoing > _ECHO_TAIL - 3:
             return False
         if await self._echo.explains(b"".join(list(self._recent)[-_ECHO_WINDOW:])):
             self._echoing = _ECHO_TAIL
@@ -200,7 +202,7 @@ class Ear:
     def _begin(self, at: float) -> Began:
         self._utterance, self._shown = _Utterance(self._hearing, b"".join(self._recent)), ""
         self._recent.clear()
-        self._voiced = 0
+        self._last_odds = 0
         return Began(at)
 
     async def _end(self, utterance: _Utterance) -> Said:

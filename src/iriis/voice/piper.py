@@ -1,42 +1,40 @@
 """The process that speaks with Piper. Piper is under the GPL, so no other process imports this."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from piper import PiperConfig, PiperVoice, SynthesisConfig
+from piper import PiperConfig, PiperVoice
 
 from iriis.embedded.resident_child import Packet, serve
 from iriis.voice.english import spelled_out
 from iriis.voice.phrases import phrases
 from iriis.voice.resampling import Resampler
 from iriis.voice.sound import RATE
+from iriis.voice.vits import Vits
 
-_PEAK = 0.8
+_PEAK = 0.7
 _QUIET = 0.02  # Of the peak.
 # Seconds kept around the loud part, for soft sounds such as "f".
 _LEAD, _TAIL = 0.04, 0.06
 _SENTENCE_GAP, _CLAUSE_GAP = 0.22, 0.1
 # Piper's usual randomness slurs a word now and then.
-_STEADY = SynthesisConfig(noise_scale=0.333, noise_w_scale=0.333)
+_NOISE = 0.333
+_SAMPLE = "Ah, how far?"
 
 
 class Piper:
     def __init__(self, model: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
-        # Threads that spin while they wait take the cores from Whisper.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_pattern = False  # No two phrases have the same length.
         config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._voice = PiperVoice(session, config, download_dir=model.parent)
+        self._vits = Vits(model)
+        self._voice = PiperVoice(None, config, download_dir=model.parent)  # Only for phonemes.
+        # Voices differ in loudness, and a phrase's peak is not known when its sound starts.
+        sample = np.concatenate(list(self._samples(self._voice.phonemize(_SAMPLE)[0])))
+        self._gain = _PEAK / max(float(np.abs(sample).max()), 1e-4)
 
     def __call__(self, request: Packet) -> Iterator[Packet]:
         # Piper and espeak read what is in double brackets as phonemes.
@@ -52,22 +50,29 @@ class Piper:
                 if goes_on and phonemes is sentences[-1]:
                     gap = 0 if phrase[-1].isalnum() else _CLAUSE_GAP
                 if any(each.isalpha() for each in phonemes):
-                    yield Packet(data=self._sound(phonemes) + bytes(2 * round(gap * RATE)))
+                    yield from (Packet(data=pcm) for pcm in self._sound(phonemes, gap) if pcm)
 
-    def _sound(self, phonemes: list[str]) -> bytes:
-        samples = self._voice.phoneme_ids_to_audio(self._voice.phonemes_to_ids(phonemes), _STEADY)
-        assert isinstance(samples, np.ndarray)
+    def _samples(self, phonemes: list[str]) -> Iterator[NDArray[np.float32]]:
+        scales = [_NOISE, self._voice.config.length_scale, _NOISE]
+        return self._vits.sound(self._voice.phonemes_to_ids(phonemes), scales)
+
+    def _sound(self, phonemes: list[str], gap: float) -> Iterator[bytes]:
         rate = self._voice.config.sample_rate
         resampler = Resampler(rate)
-        return resampler.feed(_trimmed(samples, rate).tobytes()) + resampler.finish()
+        for samples in _trimmed((each * self._gain for each in self._samples(phonemes)), rate):
+            yield resampler.feed((np.tanh(samples) * 32767).astype(np.int16).tobytes())
+        yield resampler.finish() + bytes(2 * round(gap * RATE))
 
 
-def _trimmed(samples: NDArray[np.float32], rate: int) -> NDArray[np.int16]:
-    samples = samples / max(float(np.abs(samples).max()), 1e-4)
-    loud = np.flatnonzero(np.abs(samples) > _QUIET)
-    if len(loud):
-        samples = samples[max(loud[0] - int(_LEAD * rate), 0) : loud[-1] + int(_TAIL * rate)]
-    return (samples * _PEAK * 32767).astype(np.int16)
+def _trimmed(pieces: Iterator[NDArray[np.float32]], rate: int) -> Iterator[NDArray[np.float32]]:
+    """Without the silence at either end. Quiet is held back until more sound follows it."""
+    held, has_begun = np.zeros(0, np.float32), False
+    for piece in pieces:
+        held = np.concatenate([held, piece])
+        if len(loud := np.flatnonzero(np.abs(held) > _QUIET * _PEAK)):
+            yield held[0 if has_begun else max(loud[0] - int(_LEAD * rate), 0) : loud[-1] + 1]
+            held, has_begun = held[loud[-1] + 1 :], True
+    yield held[: int(_TAIL * rate)]
 
 
 if __name__ == "__main__":
