@@ -7,6 +7,7 @@ import "./styles/markdown.css";
 import "./styles/memory.css";
 import "./styles/schedule.css";
 import "./styles/calls.css";
+import "./styles/voice.css";
 import { render } from "preact";
 import { followNotifications } from "./notifications/opening";
 import { App } from "./shell/App";

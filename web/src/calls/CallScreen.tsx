@@ -9,8 +9,7 @@ import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Skeleton } from "../ui/States";
 import { toast } from "../ui/toast";
-import { answer, type Call, callLink } from "./calls";
-import { ignored } from "./Incoming";
+import { answer, type Call, callLink, ignored } from "./calls";
 
 const HEADINGS: Record<Call["status"], string> = {
   scheduled: "This call has not rung yet",

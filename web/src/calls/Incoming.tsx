@@ -1,4 +1,4 @@
-import { signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { Phone, PhoneOff } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { api, messageOf } from "../api/client";
@@ -6,12 +6,9 @@ import { route } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Modal } from "../ui/dialogs";
 import { Notice } from "../ui/States";
-import { answer, type Call } from "./calls";
+import { answer, type Call, ignored } from "./calls";
 import { followRinging, forget, leads, ringing } from "./ringing";
 import { ring } from "./tone";
-
-/** Put away in this tab. They ring on elsewhere. */
-export const ignored = signal<string[]>([]);
 
 /** The ringing screen, over whatever is open. */
 export function Incoming() {

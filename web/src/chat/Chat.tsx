@@ -1,4 +1,4 @@
-import { Pencil, Trash2 } from "lucide-preact";
+import { AudioLines, Pencil, Trash2 } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import { removeAll } from "../files/uploads";
@@ -8,6 +8,7 @@ import { keep, newId } from "../storage";
 import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
+import { openVoice } from "../voice/opening";
 import { Composer, draftKey } from "./Composer";
 import { Conversation, conversations } from "./conversation";
 import { discard } from "./outbox";
@@ -21,10 +22,30 @@ export function Chat({ name }: { name: string }) {
   }, [conversation]);
 
   const state = conversation.state.value;
-  const actions = state?.title && (
+  const actions = (
     <>
-      <Button icon={Pencil} label="Rename the conversation" onClick={() => rename(conversation)} />
-      <Button icon={Trash2} label="Delete the conversation" onClick={() => remove(conversation)} />
+      {state?.title && (
+        <>
+          <Button
+            icon={Pencil}
+            label="Rename the conversation"
+            onClick={() => rename(conversation)}
+          />
+          <Button
+            icon={Trash2}
+            label="Delete the conversation"
+            onClick={() => remove(conversation)}
+          />
+        </>
+      )}
+      <Button
+        kind="quiet"
+        class="talk"
+        icon={AudioLines}
+        onClick={() => openVoice({ conversation: name })}
+      >
+        Talk
+      </Button>
     </>
   );
   return (

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { ArrowUp, Square } from "lucide-preact";
+import { ArrowUp, Mic, Square } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Attach } from "../files/Attach";
 import { UploadChips } from "../files/UploadChips";
@@ -7,10 +7,11 @@ import { uploadsOf } from "../files/uploads";
 import { keep, recall } from "../storage";
 import { Button } from "../ui/Button";
 import { toast } from "../ui/toast";
+import { Recorder, WaitingNotes } from "../voice/VoiceNotes";
 import type { Conversation } from "./conversation";
 import { post } from "./outbox";
 
-const LONGEST_MESSAGE = 100_000;
+export const LONGEST_MESSAGE = 100_000;
 
 export const draftKey = (conversation: string) => `draft.${conversation}`;
 
@@ -22,16 +23,17 @@ export function Composer({ conversation }: { conversation: Conversation }) {
   const draft = useSignal(recall<string>(key) ?? "");
   const uploads = uploadsOf(key);
   const box = useRef<HTMLTextAreaElement>(null);
+  const isRecording = useSignal(false);
 
   useLayoutEffect(() => {
     if (hasKeyboard()) box.current?.focus();
-  }, []);
+  }, [isRecording.value]);
 
   useLayoutEffect(() => {
     if (!box.current) return;
     box.current.style.height = "0";
     box.current.style.height = `${box.current.scrollHeight}px`;
-  }, [draft.value]);
+  }, [draft.value, isRecording.value]);
 
   function write(text: string) {
     draft.value = text;
@@ -70,23 +72,33 @@ export function Composer({ conversation }: { conversation: Conversation }) {
   return (
     <form class="column composer" onSubmit={submit}>
       <UploadChips uploads={uploads} />
-      <div class="composer-box">
-        <Attach draft={key} />
-        <textarea
-          ref={box}
-          rows={1}
-          dir="auto"
-          aria-label="Message"
-          placeholder="Message Iriis"
-          value={draft.value}
-          onInput={(event) => write(event.currentTarget.value)}
-          onKeyDown={onKey}
-        />
-        {isWorking && <Button kind="plain" icon={Square} label="Stop" onClick={stop} />}
-        {(canSend || !isWorking) && (
-          <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!canSend} />
-        )}
-      </div>
+      <WaitingNotes conversation={conversation.name} />
+      {isRecording.value ? (
+        <Recorder conversation={conversation} onDone={() => (isRecording.value = false)} />
+      ) : (
+        <div class="composer-box">
+          <Attach draft={key} />
+          <textarea
+            ref={box}
+            rows={1}
+            dir="auto"
+            aria-label="Message"
+            placeholder="Message Iriis"
+            value={draft.value}
+            onInput={(event) => write(event.currentTarget.value)}
+            onKeyDown={onKey}
+          />
+          <Button
+            icon={Mic}
+            label="Record a voice note"
+            onClick={() => (isRecording.value = true)}
+          />
+          {isWorking && <Button kind="plain" icon={Square} label="Stop" onClick={stop} />}
+          {(canSend || !isWorking) && (
+            <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!canSend} />
+          )}
+        </div>
+      )}
     </form>
   );
 }

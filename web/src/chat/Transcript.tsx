@@ -66,7 +66,7 @@ export function Transcript({ conversation }: { conversation: Conversation }) {
 }
 
 /** Follows the end while the owner is there, and holds still when earlier messages come in. */
-function useScroll(firstMessage: number | undefined, lastTyped: string | undefined) {
+export function useScroll(firstMessage: number | undefined, lastTyped: string | undefined) {
   const box = useRef<HTMLElement>(null);
   const atEnd = useSignal(true);
   const last = useRef({ top: 0, height: 0 });

@@ -7,6 +7,14 @@ import { announce } from "../ui/toast";
 
 type Reply = Pick<Schemas["StoredMessage"], "text" | "receipts" | "files" | "failed">;
 
+type ToolNews = Extract<TurnEvent, { name: "tool" }>["data"];
+
+export function withReceipt(receipts: Reply["receipts"], news: ToolNews): Reply["receipts"] {
+  const receipt = { ...news, tool: news.name };
+  const place = receipts.findIndex((each) => each.id === receipt.id);
+  return place < 0 ? [...receipts, receipt] : receipts.with(place, receipt);
+}
+
 /** A reply that is still being made, built from its turn's events. */
 export class LiveTurn {
   readonly reply = signal<Reply>({ text: "", receipts: [], files: [], failed: false });
@@ -64,13 +72,9 @@ export class LiveTurn {
       case "sentence":
         change({ text: reply.text + event.data.text });
         break;
-      case "tool": {
-        const receipt = { ...event.data, tool: event.data.name };
-        const place = reply.receipts.findIndex((each) => each.id === receipt.id);
-        const { receipts } = reply;
-        change({ receipts: place < 0 ? [...receipts, receipt] : receipts.with(place, receipt) });
+      case "tool":
+        change({ receipts: withReceipt(reply.receipts, event.data) });
         break;
-      }
       case "screen":
         change({ files: [...reply.files, event.data] });
         break;

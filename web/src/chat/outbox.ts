@@ -62,16 +62,17 @@ export function discard(id: string) {
   removeAll(id);
 }
 
+type Options = Pick<Outgoing, "retries" | "seen"> & { id?: string; draft?: string };
+
 /** It takes along the uploads of `draft`. */
 export function post(
   conversation: string,
   text: string,
-  { retries, seen = [], draft }: Pick<Outgoing, "retries" | "seen"> & { draft?: string } = {},
+  { id = newId(), retries, seen = [], draft }: Options = {},
 ) {
   // Later than the last, even if the clock has stood still or gone back.
   const last = Date.parse(outbox.peek().at(-1)?.created ?? "") || 0;
   const created = new Date(Math.max(Date.now(), last + 1)).toISOString();
-  const id = newId();
   if (draft) handOver(draft, id);
   save({ id, conversation, text, created, retries, seen });
   void flush();

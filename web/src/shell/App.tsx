@@ -16,6 +16,7 @@ import { Button } from "../ui/Button";
 import { closeDialog, Dialogs, Modal } from "../ui/dialogs";
 import { Notice, Spinner } from "../ui/States";
 import { Toasts } from "../ui/toast";
+import { VoiceScreen } from "../voice/VoiceScreen";
 import { chatLink, go, route } from "./route";
 import { menuOpen } from "./Screen";
 import { Sidebar } from "./Sidebar";
@@ -64,10 +65,11 @@ function Shell() {
   const { screen, rest } = route.value;
   const View = screen === "call" ? CallScreen : SCREENS.get(screen)?.View;
   const isChat = screen === "chat" && rest !== "";
+  const isVoice = screen === "voice" && rest !== "";
   const closeMenu = () => (menuOpen.value = false);
 
   useLayoutEffect(() => {
-    if (!View && !isChat) {
+    if (!View && !isChat && !isVoice) {
       go(takeWantedCall() ?? chatLink(recall("conversation") ?? "main"), { replace: true });
     }
     closeMenu();
@@ -91,6 +93,7 @@ function Shell() {
         )
       )}
       {View ? <View /> : isChat && <Chat key={rest} name={rest} />}
+      {isVoice && <VoiceScreen key={rest} name={rest} />}
     </div>
   );
 }

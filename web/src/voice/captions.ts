@@ -1,0 +1,76 @@
+import { signal } from "@preact/signals";
+import type { TurnEvent } from "../api/events";
+import type { Message } from "../chat/conversation";
+import { withReceipt } from "../chat/liveTurn";
+
+const KEPT = 40;
+
+export interface Line extends Pick<Message, "text" | "receipts" | "files"> {
+  key: number;
+  isOwn: boolean;
+  /** The owner's words have none until they are final and accepted. */
+  turn: string | null;
+  error?: string;
+}
+
+/** What was said, as far as it was heard, with what each turn did. */
+export class Captions {
+  readonly lines = signal<Line[]>([]);
+  private lastKey = 0;
+
+  /** It replaces words that were not final. */
+  hear(text: string, turn: string | null) {
+    const lines = this.lines.peek();
+    const isReplaced = (line: Line) => line.isOwn && (!line.turn || isSame(line));
+    const isSame = (line: Line) =>
+      line === lines.at(-1) && line.turn === turn && line.text === text;
+    const kept = lines.filter((line) => !isReplaced(line));
+    this.show(text ? [...kept, { ...this.blank(turn), isOwn: true, text }] : kept);
+  }
+
+  /** After a dropped socket, the sentence that was cut comes again. */
+  say(words: string, turn: string | null, { mayRepeat = false } = {}) {
+    this.change(turn, ({ text }) => {
+      if (mayRepeat && text.trimEnd().endsWith(words.trim())) return {};
+      const gap = /\S$/.test(text) && /^\S/.test(words) ? " " : "";
+      return { text: text + gap + words };
+    });
+  }
+
+  apply(turn: string, event: TurnEvent) {
+    if (event.name === "tool") {
+      this.change(turn, ({ receipts }) => ({ receipts: withReceipt(receipts, event.data) }));
+    } else if (event.name === "screen") {
+      const { id } = event.data;
+      this.change(turn, ({ files }) => ({
+        files: [...files.filter((each) => each.id !== id), event.data],
+      }));
+    } else if (event.name === "done" && event.data.receipts.length) {
+      this.change(turn, () => ({ receipts: event.data.receipts }));
+    } else if (event.name === "error") {
+      this.change(turn, () => ({ error: event.data.detail }));
+    }
+  }
+
+  /** A turn that goes on after the owner has spoken gets a new line, and takes its receipts along. */
+  private change(turn: string | null, edit: (line: Line) => Partial<Line>) {
+    const lines = [...this.lines.peek()];
+    let place = lines.findLastIndex((line) => !line.isOwn && line.turn === turn);
+    let line = lines[place];
+    if (!line || lines.slice(place + 1).some((later) => later.turn)) {
+      if (line) lines[place] = { ...line, receipts: [] };
+      line = { ...this.blank(turn), receipts: line?.receipts ?? [] };
+      place = lines.length;
+    }
+    lines[place] = { ...line, ...edit(line) };
+    this.show(lines);
+  }
+
+  private blank(turn: string | null): Line {
+    return { key: ++this.lastKey, isOwn: false, turn, text: "", receipts: [], files: [] };
+  }
+
+  private show(lines: Line[]) {
+    this.lines.value = lines.slice(-KEPT);
+  }
+}
