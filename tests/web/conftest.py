@@ -17,12 +17,18 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
 
 @pytest.fixture(scope="session")
-async def browser():
+async def launch():
     web_app.build(tools=True)
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*_FLAGS, "--no-proxy-server"]
+        yield lambda *flags: playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_FLAGS, "--no-proxy-server", *flags]
         )
+
+
+@pytest.fixture(scope="session")
+async def browser(launch):
+
+    return await launch()
 
 
 @pytest.fixture

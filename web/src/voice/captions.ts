@@ -20,11 +20,8 @@ export class Captions {
 
   /** It replaces words that were not final. */
   hear(text: string, turn: string | null) {
-    const lines = this.lines.peek();
-    const isReplaced = (line: Line) => line.isOwn && (!line.turn || isSame(line));
-    const isSame = (line: Line) =>
-      line === lines.at(-1) && line.turn === turn && line.text === text;
-    const kept = lines.filter((line) => !isReplaced(line));
+    const isReplaced = (line: Line) => line.isOwn && (!line.turn || line.turn === turn);
+    const kept = this.lines.peek().filter((line) => !isReplaced(line));
     this.show(text ? [...kept, { ...this.blank(turn), isOwn: true, text }] : kept);
   }
 

@@ -26,6 +26,8 @@ interface Listener {
 const NUMBER_BYTES = 4;
 const ON_PURPOSE = 1000;
 const CONNECTING_MS = 10_000;
+// A socket that is ready and then drops at once is a failure too.
+const STEADY_MS = 3000;
 
 /** One session's `/ws/voice`, across any number of dropped sockets. */
 export class Link {
@@ -36,10 +38,11 @@ export class Link {
   private sent = 0;
   private socket?: WebSocket;
   private failures = 0;
+  private readySince = 0;
   private readonly over = new AbortController();
 
   constructor(
-    private target: Target,
+    private readonly target: Target,
     private readonly listener: Listener,
   ) {
     // A socket whose network has gone may not say so for minutes.
@@ -86,8 +89,7 @@ export class Link {
 
   private receive(message: ToOwner) {
     if (message.type === "ready") {
-      this.failures = 0;
-      this.target = { conversation: message.conversation }; // A call is answered once.
+      this.readySince = performance.now();
       // A server that has forgotten the session may have acted on what it was sent.
       if (!message.resumed) this.upstream.renumber(this.sent, message.taken);
       for (const piece of this.upstream.from(message.taken)) this.write(piece);
@@ -106,6 +108,7 @@ export class Link {
 
   private async drop() {
     if (!this.socket) return;
+    if (this.isReady.peek() && performance.now() - this.readySince > STEADY_MS) this.failures = 0;
     this.hangUp();
     this.listener.onDrop();
     await backOff(this.failures++);

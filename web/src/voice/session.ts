@@ -30,7 +30,6 @@ const NOT_LOADED = "The app's sound could not be loaded. Check your connection, 
 
 /** From a wake until sleep. Making one opens the microphone and the socket, and `end` closes them. */
 export class VoiceSession {
-  readonly conversation = signal("");
   readonly isMuted = signal(false);
   readonly pushToTalk = signal(recall<boolean>(PUSH_TO_TALK) ?? false);
   readonly isPressed = signal(false);
@@ -59,22 +58,23 @@ export class VoiceSession {
   /** Typed, and not known to have arrived. The server runs an id once. */
   private typed: { id: string; text: string; seen: string[] }[] = [];
   private readonly began = performance.now();
-  private timings?: { socket_ms: number | null; microphone_ms: number | null };
+  private readonly timings: Omit<Schemas["VoiceTimings"], "type"> = {
+    socket_ms: null,
+    microphone_ms: null,
+  };
 
   constructor(
-    target: Target,
+    private readonly target: Target,
     readonly captions = new Captions(),
   ) {
-    this.conversation.value = target.conversation;
     this.isBusy.value = target.call !== undefined;
-    this.timings = { socket_ms: null, microphone_ms: null };
     this.link = new Link(target, {
       onMessage: (message) => this.onMessage(message),
       onFrame: (frame, pcm) => this.isStopping || this.player.play(frame, pcm),
       onDrop: () => this.onDrop(),
     });
     this.device.loaded.catch(() => this.ended.peek() || this.fail(NOT_LOADED));
-    void this.capture.open().then(() => this.time("microphone_ms"));
+    void this.capture.open().then(() => this.capture.isOpen.peek() && this.time("microphone_ms"));
   }
 
   readonly state = computed((): State => {
@@ -162,7 +162,7 @@ export class VoiceSession {
     this.dropSound();
     this.device.close();
     for (const { text, ...rest } of this.typed.splice(0))
-      post(this.conversation.peek(), text, rest);
+      post(this.target.conversation, text, rest);
   }
 
   private fail(problem: string) {
@@ -184,12 +184,8 @@ export class VoiceSession {
   }
 
   private time(step: "socket_ms" | "microphone_ms") {
-    if (!this.timings) return;
     this.timings[step] ??= Math.min(performance.now() - this.began, LONGEST_TIMING_MS);
-    if (!this.link.isReady.peek() || this.timings.microphone_ms === null) return;
-    if (!this.capture.isOpen.peek()) this.timings.microphone_ms = null;
     this.link.send({ type: "timings", ...this.timings });
-    this.timings = undefined;
   }
 
   private onChunk(chunk: Pcm) {
@@ -223,7 +219,7 @@ export class VoiceSession {
   private onMessage(message: ToOwner) {
     switch (message.type) {
       case "ready":
-        this.conversation.value = message.conversation;
+        this.problem.value = "";
         this.time("socket_ms");
         if (this.isStopping) this.stop();
         for (const each of this.typed) this.link.send({ type: "text", ...each });
@@ -237,15 +233,14 @@ export class VoiceSession {
         return this.dropSound();
       case "transcript":
         this.captions.hear(message.text, message.turn);
-        if (!message.turn) break;
         this.typed = this.typed.filter((each) => each.text !== message.text);
+        if (!message.turn) break;
         this.isBusy.value = true;
         this.problem.value = "";
         this.news.value++;
         break;
       case "say":
         if (this.isStopping) break;
-        this.isBusy.value = true;
         this.coming.push(message);
         return this.showReached();
       case "event":
@@ -267,11 +262,8 @@ export class VoiceSession {
   }
 
   private onEvent(turn: string, event: TurnEvent) {
-    if (event.name === "session") {
-      const own = this.typed.find((each) => each.id === turn);
-      if (own) this.captions.hear(own.text, turn);
-      this.typed = this.typed.filter((each) => each !== own);
-    }
+    // As when a question is answered by its button.
+    if (event.name === "tool" && event.data.status === "started") this.isBusy.value = true;
     this.captions.apply(turn, event);
     this.status.value = event.name === "status" ? event.data.text : "";
     if (event.name !== "status") this.news.value++;
