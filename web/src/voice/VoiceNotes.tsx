@@ -52,7 +52,13 @@ export function Recorder({ conversation, onDone }: Props) {
       clearInterval(timer);
       const how = outcome.current;
       if (how === "cancel") return;
-      const note = { id: newId(), conversation: conversation.name, file, seconds: elapsed(), seen };
+      const note = {
+        id: newId(),
+        conversation: conversation.name,
+        file,
+        seconds: Math.max(elapsed(), 1),
+        seen,
+      };
       addNote(how === "send" ? note : { ...note, ...how });
     }
 
@@ -105,10 +111,10 @@ export function WaitingNotes({ conversation }: { conversation: string }) {
               <Notice
                 tone="bad"
                 action={
-                  <>
+                  <div class="buttons">
                     {discard}
                     <Button onClick={() => sendNote(note)}>Send it</Button>
-                  </>
+                  </div>
                 }
               >
                 {`Your voice note (${clock(note.seconds)}) is not sent. ${note.held}`}

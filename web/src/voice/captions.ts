@@ -49,12 +49,12 @@ export class Captions {
     }
   }
 
-  /** A turn that goes on after the owner has spoken gets a new line, and takes its receipts along. */
+  /** A turn that goes on after something else was said gets a new line, and takes its receipts along. */
   private change(turn: string | null, edit: (line: Line) => Partial<Line>) {
     const lines = [...this.lines.peek()];
     let place = lines.findLastIndex((line) => !line.isOwn && line.turn === turn);
     let line = lines[place];
-    if (!line || lines.slice(place + 1).some((later) => later.turn)) {
+    if (!line || lines.slice(place + 1).some((later) => later.turn || !later.isOwn)) {
       if (line) lines[place] = { ...line, receipts: [] };
       line = { ...this.blank(turn), receipts: line?.receipts ?? [] };
       place = lines.length;
