@@ -4,11 +4,12 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from iriis.core.errors import UnavailableError
+from iriis.core.words import words
 from iriis.voice.echo import Echo
 from iriis.voice.hearing import Hearing
 from iriis.voice.sound import FRAME_BYTES, FRAME_SECONDS
@@ -17,9 +18,9 @@ _SPEECH, _QUIET = 0.5, 0.3
 # In frames of 32 ms.
 _ONSET = 2
 _LEAD_IN = 10
-_ECHO_WINDOW, _ECHO_TAIL = 6, 8
+_ECHO_WINDOW, _ECHO_TAIL, _ENDING = 5, 8, 20
 # Transcribing starts at a breath's pause, so the words are there when the pause proves the end.
-_BREATH, _END, _END_IF_UNFINISHED = 3, 12, 34
+_BREATH, _END, _END_IF_BRIEF, _END_IF_UNFINISHED = 3, 16, 24, 36
 _WORTH_KEEPING = round(6 / FRAME_SECONDS)
 _LONGEST = round(120 / FRAME_SECONDS)
 # A client that has stopped sending has stopped speaking.
@@ -80,6 +81,11 @@ class _Utterance:
         tasks = filter(None, (*self._kept, self._guess))
         return " ".join(t.result() for t in tasks if t.done() and not t.exception()).strip()
 
+    @property
+    def ending(self) -> bytes:
+        end = max(0, len(self._pcm) - self.quiet * FRAME_BYTES)
+        return bytes(self._pcm[max(0, end - _ENDING * FRAME_BYTES) : end])
+
     async def text(self) -> str:
         self._begin_guess()
         tasks = filter(None, (*self._kept, self._guess))
@@ -109,10 +115,15 @@ def _drop(task: asyncio.Task[str]) -> None:
 
 
 class Ear:
-    """For one microphone. `position` is how many bytes of it came before."""
+    """For one microphone. `position` is how many bytes of it came before.
 
-    def __init__(self, hearing: Hearing, echo: Echo, position: int = 0) -> None:
-        self._hearing, self._echo = hearing, echo
+    While `is_weighty`, a longer pause ends an utterance: "Yes … but not today" is not a yes.
+    """
+
+    def __init__(
+        self, hearing: Hearing, echo: Echo, position: int, is_weighty: Callable[[], bool]
+    ) -> None:
+        self._hearing, self._echo, self._is_weighty = hearing, echo, is_weighty
         self._track = hearing.detector.track()
         self._position = position
         self._input = asyncio.Queue[tuple[bytes | Literal["press", "release"], float]](
@@ -121,7 +132,7 @@ class Ear:
         self._rest = b""
         self._recent = deque[bytes](maxlen=_LEAD_IN)
         self._voiced = self._echoing = 0
-        self._pressed = False
+        self._pressed = self._was_pressed = False
         self._utterance: _Utterance | None = None
         self._shown = ""
 
@@ -137,7 +148,7 @@ class Ear:
                         if news := await self._take(frame, odds, at):
                             yield news
                     continue
-                self._pressed = item == "press"
+                self._was_pressed, self._pressed = self._pressed, item == "press"
                 if self._pressed and not self._utterance:
                     yield self._begin(at)
                 elif not self._pressed and self._utterance:
@@ -170,7 +181,7 @@ class Ear:
             self._recent.append(frame)
             return self._begin(at) if await self._is_onset(odds) else None
         utterance.add(frame, odds)
-        if utterance.frames >= _LONGEST or (not self._pressed and await _is_over(utterance)):
+        if utterance.frames >= _LONGEST or (not self._pressed and await self._is_over(utterance)):
             return await self._end(utterance)
         if (text := utterance.so_far) and text != self._shown:
             self._shown = text
@@ -194,18 +205,26 @@ class Ear:
 
     async def _end(self, utterance: _Utterance) -> Said:
         try:
+            # An echo that was missed at its onset is one to the end, and the owner's speech is not.
+            if not self._was_pressed and await self._echo.explains(utterance.ending):
+                return Said("", self._position)
             return Said(await utterance.text(), self._position)
         except UnavailableError as error:
             return Said("", self._position, str(error))
         finally:
             utterance.close()
-            self._utterance = None
+            self._utterance, self._was_pressed = None, False
 
-
-async def _is_over(utterance: _Utterance) -> bool:
-    if utterance.quiet != _END:
-        return utterance.quiet >= _END_IF_UNFINISHED
-    try:
-        return not _UNFINISHED.search(await utterance.text())
-    except UnavailableError:
-        return True
+    async def _is_over(self, utterance: _Utterance) -> bool:
+        if utterance.quiet < _END:
+            return False
+        try:
+            text = await utterance.text()
+        except UnavailableError:
+            return True
+        if not text:
+            return True
+        if self._is_weighty() or _UNFINISHED.search(text):
+            return utterance.quiet >= _END_IF_UNFINISHED
+        # "Well," or "No," is often followed by a pause, and then by the point.
+        return utterance.quiet >= _END_IF_BRIEF or len(words(text)) > 2
