@@ -11,11 +11,12 @@ from tests.harness import eventually
 from tests.receipts.calls import send
 from tests.standins.openai import Reply
 from tests.voice.speaking import RATE, silence, spoken
-from tests.voice.test_hearing import DENTIST, TABLE, words
 from tests.web.acting import assert_usable, button, own_messages, question, replies, say
 from tests.web.conftest import PHONE, PLAIN_HOST
 from tests.web.test_schedule import due, ringing
 
+DENTIST = "Remind me to call the dentist tomorrow morning."
+TABLE = "Book a table for dinner on Friday evening."
 ANSWER = "The weather will be sunny tomorrow."
 STORY = "Once there was a king. He lived in a castle by the sea. " + "The end is far away. " * 9
 
@@ -98,6 +99,10 @@ async def page(iriis, new_page, will_say):
     await page.goto(iriis.url + (await iriis.post("/api/sign-in-links"))["path"])
     await expect(button(page, "Talk")).to_be_visible()
     return page
+
+
+def words(text):
+    return re.findall(r"\w+", text.lower())
 
 
 def sent(page, kind):
@@ -205,7 +210,7 @@ async def test_an_answered_call_speaks_first_once_it_may(iriis, page, model, mai
 
 
 async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, model, will_say):
-    model.script("Noted.", "Booked.")
+    model.script("Noted.", "Very well.")
     messages = page.get_by_role("list", name="Voice notes")
 
     async def note(text, until, then="Send the voice note"):
@@ -223,7 +228,7 @@ async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, mod
     await expect(messages).to_contain_text("is not sent. Iriis cannot be reached.")
     await assert_usable(page)
     await button(messages, "Send it").click()
-    await expect(replies(page)).to_contain_text(["Noted.", "Booked."])
+    await expect(replies(page)).to_contain_text(["Noted.", "Very well."])
 
     await note(DENTIST, "0:00", "Cancel the voice note")
     await note("", "0:01")

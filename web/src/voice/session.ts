@@ -211,7 +211,7 @@ export class VoiceSession {
   }
 
   private onDrop() {
-    this.mayRepeat ||= this.player.hasSound.peek();
+    this.mayRepeat = true;
     this.dropSound();
     this.played = 0;
   }
