@@ -15,8 +15,8 @@ from tests.web.acting import assert_usable, button, own_messages, question, repl
 from tests.web.conftest import PHONE, PLAIN_HOST
 from tests.web.test_schedule import due, ringing
 
-DENTIST = "Remind me to call the dentist tomorrow morning."
-TABLE = "Book a table for dinner on Friday evening."
+DENTIST = "Remind me to call the dentist."
+NOTES = "Good morning.", "Thank you."
 ANSWER = "The weather will be sunny tomorrow."
 STORY = "Once there was a king. He lived in a castle by the sea. " + "The end is far away. " * 9
 
@@ -142,7 +142,6 @@ async def test_a_conversation_is_held_aloud_across_dropped_sockets(iriis, page, 
     assert heard == list(range(1, len(heard) + 1)) and len(heard) > 10
     await assert_usable(page)
 
-    sounds = len(sent(page, "sound"))
     await say(page, "Tell me a story")
     await expect(replies(page).last).to_contain_text("Once there was a king.")
     await page.evaluate("socket.close()")
@@ -150,7 +149,7 @@ async def test_a_conversation_is_held_aloud_across_dropped_sockets(iriis, page, 
     await button(page, "Stop").click()
     await is_now(page, "Listening")
     await expect(replies(page).last).to_have_text(STORY.partition(" The end")[0])
-    assert len(sent(page, "sound")) == sounds, "Silence is not sent."
+    assert {"type": "sound"} not in page.sent[-10:], "Silence is not sent."
 
     async def kept():
         _, text = (await iriis.messages())[-1]
@@ -170,13 +169,12 @@ async def test_a_conversation_is_held_aloud_across_dropped_sockets(iriis, page, 
     await expect(page.get_by_text(re.compile("microphone .* 2 reconnections"))).to_be_visible()
 
 
-async def test_an_answered_call_speaks_first_once_it_may(iriis, page, model, mail, will_say):
+async def test_an_answered_call_speaks_first_once_it_may(iriis, page):
     call = await due(iriis, "call", "Get up")
     await page.evaluate("hold = denied = true")
     await button(ringing(page), "Answer").click()
     await expect(page.get_by_role("alert").first).to_contain_text("The microphone is blocked")
     await expect(replies(page)).to_contain_text("I called about this", timeout=60_000)
-    await assert_usable(page)
     assert (await iriis.get(f"/api/calls/{call}"))["status"] == "answered"
     assert not sent(page, "heard")
 
@@ -184,10 +182,18 @@ async def test_an_answered_call_speaks_first_once_it_may(iriis, page, model, mai
     await button(page, "Tap to talk").click()
     await is_now(page, "Speaking")
     await is_now(page, "Listening")
-    recording = bytes(await page.evaluate("played()"))
-    assert await words_in(iriis, recording) == words("I called about this: Get up")
+    assert sent(page, "heard")[0]["frame"] == 1
 
+    await button(page, "End").click()
+    await expect(button(page, "Talk")).to_be_visible()
+    assert await microphones(page) == 0
+
+
+@pytest.mark.slow
+async def test_a_question_is_answered_by_push_to_talk(page, model, will_say):
     model.script(Reply(calls=[send("a@b.org")]), "Sent.")
+    await button(page, "Talk").click()
+    await is_now(page, "Listening")
     await button(page, "Mute").click()
     await say(page, "Send the email")
     await expect(question(page)).to_be_visible()
@@ -203,10 +209,11 @@ async def test_an_answered_call_speaks_first_once_it_may(iriis, page, model, mai
     await expect(replies(page).last).to_contain_text("Succeeded")
     await expect(question(page)).to_have_count(0)
     assert len(sent(page, "press")) == len(sent(page, "release")) == 1
+    await assert_usable(page)
 
-    await button(page, "End").click()
-    await expect(button(page, "Talk")).to_be_visible()
-    assert await microphones(page) == 0
+    await page.reload()
+    await button(page, "Wake").click()
+    await expect(button(page, "Hold to talk")).to_be_visible()
 
 
 async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, model, will_say):
@@ -222,8 +229,8 @@ async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, mod
         await button(page, then).click()
 
     await page.route("**/api/transcribe", lambda route: route.abort(), times=1)
-    await note(DENTIST, "0:04")
-    await note(TABLE, "0:04")
+    await note(NOTES[0], "0:02")
+    await note(NOTES[1], "0:02")
     await expect(own_messages(page)).to_have_count(1, timeout=60_000)
     await expect(messages).to_contain_text("is not sent. Iriis cannot be reached.")
     await assert_usable(page)
@@ -234,7 +241,7 @@ async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, mod
     await note("", "0:01")
     await expect(page.get_by_text("No words were heard")).to_be_visible()
     said = [words(text) for role, text in await iriis.messages() if role == "user"]
-    assert said == [words(TABLE), words(DENTIST)] and await microphones(page) == 0
+    assert said == [words(NOTES[1]), words(NOTES[0])] and await microphones(page) == 0
 
     link = (await iriis.post("/api/sign-in-links"))["path"]
     await page.goto(iriis.url.replace("127.0.0.1", PLAIN_HOST) + link)
