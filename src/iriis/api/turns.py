@@ -1,28 +1,22 @@
 """Starting, following and stopping turns."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Annotated
 from uuid import UUID
 
-import anyio
 from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 
 from iriis.activities import intake
+from iriis.activities.watching import watched
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import MessageText, Name
 from iriis.api.speech import with_audio
-from iriis.core.events import LAST_EVENTS
 from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
 from iriis.store import confirmations, events, turns
-from iriis.store.database import CONNECTION_ERRORS
 
 router = APIRouter(prefix="/api", tags=["turns"])
-
-_WATCH_SECONDS = 1
 
 
 class ChatRequest(BaseModel):
@@ -85,31 +79,12 @@ async def _found(
     return _watched(backend, turn_id(id), last_event_id, is_new=False, speak=speak)
 
 
-async def _watched(
+def _watched(
     backend: Backend, turn: UUID, last_event_id: str, *, is_new: bool, speak: bool = False
 ) -> Events:
-    """A turn that ends while nobody streams it is pushed to the owner."""
-
-    async def keep_watching() -> None:
-        pause = _WATCH_SECONDS if is_new else 0  # A new turn starts out as watched.
-        while True:
-            await asyncio.sleep(pause)
-            with suppress(*CONNECTION_ERRORS):
-                await turns.watch(backend.db, turn, 3 * _WATCH_SECONDS)
-            pause = _WATCH_SECONDS
-
-    watching, is_over = asyncio.create_task(keep_watching()), False
-    try:
-        after = int(last_event_id or 0)
-        stream = events.follow(backend.db, backend.listener, turn, after)
-        async for event in with_audio(stream, backend, turn, after) if speak else stream:
-            is_over = event.name in LAST_EVENTS
-            yield event
-    finally:
-        watching.cancel()
-        if not is_over:
-            with anyio.move_on_after(1, shield=True), suppress(*CONNECTION_ERRORS):
-                await turns.watch(backend.db, turn, 0)
+    after = int(last_event_id or 0)
+    stream = watched(backend.db, backend.listener, turn, after, is_new=is_new)
+    return with_audio(stream, backend, turn, after) if speak else stream
 
 
 @router.post("/chat", response_class=EventSourceResponse)

@@ -117,4 +117,7 @@ def _code(code: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    parser = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    # It would leave a `file:` link as text. No address is followed here.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    return parser
