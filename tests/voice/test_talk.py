@@ -121,7 +121,7 @@ async def test_a_yes_counts_only_after_the_question_was_read_out(voiced, model, 
 
         again = await eventually(lambda: [e for e in owner.named("say") if "whole" in e["text"]])
         owner.messages.clear()
-        await owner.hear_up_to("Shall I go ahead")
+        await owner.hear_up_to("Is that what you want")
         question = "first please hear the whole question i need your leave to send email to dana"
         assert await likeness(voiced, owner.sound(again[0]["frame"]), question) > 0.6
         await owner.say("Yes, go ahead.")  # Over the words that only invite it.
@@ -141,7 +141,7 @@ async def test_talking_over_a_question_does_not_lose_it(voiced, model, mail):
         await owner.say("What time is it now?")
         await owner.catch_up()
         await owner.reply()
-        assert owner.captions[-2:] == ["Anything else?", "Shall I go ahead?"]
+        assert owner.captions[-2:] == ["Anything else?", "Is that what you want?"]
         await owner.say("Yes, please.")
         await owner.reply(2)
     assert mail.effects == [("send_email", "dana")]

@@ -197,7 +197,7 @@ async def test_a_question_is_answered_by_push_to_talk(page, model, will_say):
     await button(page, "Mute").click()
     await say(page, "Send the email")
     await expect(question(page)).to_be_visible()
-    await expect(replies(page).last).to_contain_text("Shall I go ahead?")
+    await expect(replies(page).last).to_contain_text("Is that what you want?")
     will_say("Yes.")
     await button(page, "Push to talk").click()
     await expect(button(page, "Hold to talk")).to_be_visible()
@@ -214,6 +214,25 @@ async def test_a_question_is_answered_by_push_to_talk(page, model, will_say):
     await page.reload()
     await button(page, "Wake").click()
     await expect(button(page, "Hold to talk")).to_be_visible()
+
+
+@pytest.mark.slow
+async def test_a_silent_socket_is_replaced_and_speech_interrupts(iriis, page, model, will_say):
+    model.script(STORY, ANSWER)
+    await button(page, "Talk").click()
+    await is_now(page, "Listening")
+    await button(page, "Mute").click()
+    await page.evaluate("socket.onmessage = null")
+    await say(page, "Tell me a story")
+    await expect(replies(page).last).to_contain_text("by the sea.", timeout=40_000)
+    assert len(sent(page, "start")) == 2
+
+    will_say(DENTIST)
+    await page.get_by_role("button", name=re.compile("mute", re.I)).click()
+    await expect(replies(page).last).to_have_text(ANSWER, timeout=30_000)
+    _, (_, kept), (_, said), _ = await iriis.messages()
+    assert kept.startswith("Once there was a king.") and kept.endswith("[interrupted]")
+    assert "dentist" in words(said)
 
 
 async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, model, will_say):

@@ -26,6 +26,10 @@ router = APIRouter(tags=["voice"])
 
 _START_SECONDS = 30
 _FLUSH_SECONDS = 2
+_BEAT_SECONDS = 3
+_MOST_UNSENT = 5000
+
+Outbox = asyncio.Queue[p.ToOwner | bytes | None]
 
 
 @router.get("/api/voice/sessions")
@@ -39,10 +43,10 @@ async def wakes(
 @router.websocket("/ws/voice")
 async def voice(socket: WebSocket) -> None:
     await socket.accept()
-    outbox = asyncio.Queue[p.ToOwner | bytes | None]()
+    outbox = Outbox()
     async with alongside(_write(socket, outbox)) as writing:
         try:
-            await _converse(socket, socket.app.state.backend, outbox.put_nowait)
+            await _converse(socket, socket.app.state.backend, outbox)
         except Exception as error:
             if problem := _problem(root_cause(error)):
                 outbox.put_nowait(problem)
@@ -50,8 +54,8 @@ async def voice(socket: WebSocket) -> None:
         await asyncio.wait([writing], timeout=_FLUSH_SECONDS)
 
 
-async def _converse(socket: WebSocket, backend: Backend, send: Send) -> None:
-    start = None
+async def _converse(socket: WebSocket, backend: Backend, outbox: Outbox) -> None:
+    start, send = None, outbox.put_nowait
     with suppress(TimeoutError):
         start = await asyncio.wait_for(_read(socket), _START_SECONDS)
     if not isinstance(start, p.VoiceStart):
@@ -61,16 +65,28 @@ async def _converse(socket: WebSocket, backend: Backend, send: Send) -> None:
         *(backend.hearing, backend.speaking),
     )
     session = await Session.open(parts, start, send)
+    if isinstance(session, p.VoiceAsleep):
+        send(session)
+        return
 
     async def pass_on() -> None:
-        while True:
+        while outbox.qsize() < _MOST_UNSENT:
             try:
                 await session.receive(await _read(socket))
             except IriisError as error:
                 send(p.VoiceProblem(detail=str(error)))
+        raise UnavailableError("This socket's messages are not being read. Connect again.")
 
-    if reason := await unless(pass_on(), session.run()):
-        send(p.VoiceAsleep(reason=reason))
+    async with alongside(_beat(send)):
+        if reason := await unless(pass_on(), session.run()):
+            send(p.VoiceAsleep(reason=reason))
+
+
+async def _beat(send: Send) -> None:
+    """A browser does not show a page the socket's own pings."""
+    while True:
+        await asyncio.sleep(_BEAT_SECONDS)
+        send(p.VoiceBeat())
 
 
 async def _read(socket: WebSocket) -> p.FromOwner | bytes:
@@ -89,7 +105,7 @@ async def _read(socket: WebSocket) -> p.FromOwner | bytes:
         ) from None
 
 
-async def _write(socket: WebSocket, outbox: asyncio.Queue[p.ToOwner | bytes | None]) -> None:
+async def _write(socket: WebSocket, outbox: Outbox) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):  # The reader finds out as well.
         while (message := await outbox.get()) is not None:
             if isinstance(message, bytes):

@@ -126,6 +126,10 @@ async def carrier_of(db: Db, turn: UUID) -> tuple[UUID, int]:
     return (row[0], row[1]) if row and row[0] else (turn, 0)
 
 
+async def exists(db: Db, turn: UUID) -> bool:
+    return bool(await db.fetchval("SELECT true FROM turns WHERE id = $1", turn))
+
+
 async def is_open(db: Db, turn: UUID) -> bool:
     return bool(await db.fetchval("SELECT status <> 'closed' FROM turns WHERE id = $1", turn))
 

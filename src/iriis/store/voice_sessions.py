@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
+from iriis.core.errors import ConflictError
 from iriis.store.database import Db
 from iriis.store.pages import Page, cursor_of, page, time_at
 
 KEPT = 500
+
+Reason = Literal["asked", "silence"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class Opened:
     progress: Progress
     resumed: bool
     now: datetime
+    # Which of its sockets this is, from 0. Only the latest may change the row.
+    socket: int = 0
+    asleep: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,9 @@ async def open(db: Db, id: UUID, *, by_call: bool) -> Opened:
                 SELECT began FROM voice_sessions ORDER BY began DESC OFFSET {KEPT} LIMIT 1)
         )
         INSERT INTO voice_sessions AS s (id, by_call) VALUES ($1, $2)
-        ON CONFLICT (id) DO UPDATE SET resumes = s.resumes + 1, asleep = NULL
+        ON CONFLICT (id) DO UPDATE SET resumes = s.resumes + 1
         RETURNING taken, opened, (SELECT id FROM turns WHERE id = s.turn), heard,
-            resumes > 0, clock_timestamp()
+            resumes > 0, clock_timestamp(), resumes, asleep
         """,
         id,
         by_call,
@@ -59,14 +66,16 @@ async def open(db: Db, id: UUID, *, by_call: bool) -> Opened:
     return Opened(Progress(*row[:4]), *row[4:])
 
 
-async def save(db: Db, id: UUID, progress: Progress) -> None:
-    await db.execute(
+async def save(db: Db, id: UUID, progress: Progress, socket: int | None = None) -> None:
+    saved = await db.fetchval(
         """
         UPDATE voice_sessions SET taken = greatest(taken, $2), opened = $3, turn = $4, heard = $5
-        WHERE id = $1
+        WHERE id = $1 AND resumes = coalesce($6, resumes) RETURNING true
         """,
-        *(id, progress.taken, progress.opened, progress.turn, progress.heard),
+        *(id, progress.taken, progress.opened, progress.turn, progress.heard, socket),
     )
+    if not saved:
+        raise ConflictError("Another socket has resumed this session. Go on there, or wake anew.")
 
 
 async def time(db: Db, id: UUID, timings: Mapping[str, float]) -> None:
@@ -75,8 +84,14 @@ async def time(db: Db, id: UUID, timings: Mapping[str, float]) -> None:
     await db.execute("UPDATE voice_sessions SET timings = $2 || timings WHERE id = $1", id, rounded)
 
 
-async def end(db: Db, id: UUID, reason: str) -> None:
-    await db.execute("UPDATE voice_sessions SET asleep = $2, turn = NULL WHERE id = $1", id, reason)
+async def end(db: Db, id: UUID, reason: str, socket: int | None = None) -> None:
+    await db.execute(
+        """
+        UPDATE voice_sessions SET asleep = $2, turn = NULL
+        WHERE id = $1 AND resumes = coalesce($3, resumes)
+        """,
+        *(id, reason, socket),
+    )
 
 
 async def is_owners_word(db: Db, turn: UUID) -> bool:

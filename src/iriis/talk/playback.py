@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from uuid import UUID
 
 from iriis.core.errors import UnavailableError
 from iriis.core.tasks import unless, wait_at_most
+from iriis.core.words import words
 from iriis.talk.protocol import (
     FRAME_NUMBER,
     ToOwner,
@@ -29,6 +31,8 @@ _FRAME_BYTES = BYTES_PER_SECOND // 10
 # Enough to ride out a poor connection, and little enough to throw away.
 _FRAMES_AHEAD = 40
 _ECHO_SECONDS = 1.5
+# From the speaker, through the room and the microphone.
+_WAY_BACK_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,23 @@ class Playback:
         is_recent = time.monotonic() < self._last_sound + _ECHO_SECONDS
         return is_recent or self._sent > self._acknowledged
 
+    def was_playing(self, moment: float) -> bool:
+        """Whether sound that arrived a moment ago can have been the start of an echo."""
+        return moment < self._last_sound + _WAY_BACK_SECONDS or self._sent > self._acknowledged
+
+    def has_said(self, text: str) -> bool:
+        """An echo that a room has changed past knowing still has the same words."""
+        heard, ours = words(text), words(" ".join(self.recent_words))
+        blocks = SequenceMatcher(None, heard, ours, autojunk=False).get_matching_blocks()
+        return len(heard) >= 3 and sum(b.size for b in blocks if b.size > 1) >= 0.8 * len(heard)
+
     def add(self, line: Line) -> None:
         self._waiting.append(line)
         self._moved.set()
 
     def acknowledge(self, frame: int) -> None:
-        if (frame := min(frame, self._sent)) > self._acknowledged:
+        """A frame that was never sent, such as one of an earlier socket, proves nothing."""
+        if self._acknowledged < frame <= self._sent:
             self._acknowledged, self._last_sound = frame, time.monotonic()
             self._settle()
             self._moved.set()
@@ -117,7 +132,7 @@ class Playback:
         if not line.words:
             return True
         self.recent_words.append(line.words)
-        pcm = bytearray()
+        pcm, before = bytearray(), self._sent
         try:
             async with aclosing(self._speaking.say(line.words)) as pieces:
                 async for piece in pieces:
@@ -132,7 +147,7 @@ class Playback:
         if pcm:
             await self._send_frame(pcm)
         self._problem = ""
-        return True
+        return self._sent > before
 
     async def _send_frame(self, pcm: bytearray) -> None:
         while self._paused or self._sent - self._acknowledged >= _FRAMES_AHEAD:

@@ -138,6 +138,12 @@ class VoiceIdle(_Message):
     type: Literal["idle"] = "idle"
 
 
+class VoiceBeat(_Message):
+    """Every three seconds after `ready`. A socket that is silent for ten is dead."""
+
+    type: Literal["beat"] = "beat"
+
+
 class VoiceNote(_Message):
     """What Iriis is waiting for, such as a model's download. Empty once that is over."""
 
@@ -169,6 +175,7 @@ ToOwner = (
     | VoiceSay
     | VoiceEvent
     | VoiceIdle
+    | VoiceBeat
     | VoiceNote
     | VoiceProblem
     | VoiceAsleep

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from iriis.talk.playback import Line, Playback
 
-# It holds no yes, which could come back as an echo. The owner may answer over it.
-_CUE = "Shall I go ahead?"
+# No part of it is a yes, which could come back as an echo. The owner may answer over it.
+CUE = "Is that what you want?"
 _TITLE = re.compile(r"Allow (.+) \(.+\)\?")
 
 
@@ -37,9 +37,13 @@ class ReadBack:
     def read_by(self, moment: float) -> set[UUID]:
         return {id for id, each in self._open.items() if each.read and each.read <= moment}
 
-    def is_unread(self, id: UUID) -> bool:
+    def is_unread(self, id: UUID, *, if_unknown: bool = False) -> bool:
         question = self._open.get(id)
-        return question is not None and not (question.read or question.queued)
+        return not (question.read or question.queued) if question else if_unknown
+
+    def move_on(self, voiced: bool = True) -> None:
+        """Something else has been said, which a bare yes might answer."""
+        self.last = None
 
     def read(self, id: UUID, text: str, action: str, lead: str = "") -> None:
         question = self._open.setdefault(id, _Question(text, action))
@@ -59,7 +63,7 @@ class ReadBack:
         for line in lines:
             self._playback.add(Line(line, lead if line is lead else "", None, partial(heard, line)))
         self._playback.add(Line("", on_heard=finished))
-        self._playback.add(Line(_CUE, _CUE))
+        self._playback.add(Line(CUE, CUE))
 
     def cut_off(self) -> None:
         for question in self._open.values():

@@ -57,11 +57,15 @@ class Replies:
         self._db, self._listener, self._workflows = db, listener, workflows
         self._playback, self._send, self._on_change = playback, send, on_change
         self._open: dict[UUID, Reply] = {}
+        self._to_stop: list[Reply] = []
         self._to_follow = asyncio.Queue[tuple[Reply, int]]()
 
     @property
     def are_coming(self) -> bool:
         return any(not (each.over or each.asking) for each in self._open.values())
+
+    def follows(self, turn: UUID) -> bool:
+        return turn in self._open
 
     def follow(self, turn: UUID, *, heard: int = 0, after: int = 0) -> None:
         """Its first `heard` sentences are not said again, nor any of its events up to `after`."""
@@ -77,20 +81,30 @@ class Replies:
             while True:
                 tasks.create_task(self._follow(*await self._to_follow.get()))
 
-    async def cut_short(self) -> None:
-        """Stop the sound, and each turn that is unfinished, unless it has a question to ask."""
+    def cut_short(self) -> None:
+        """Stop the sound. `stop_turns` does the rest."""
         self._playback.clear()
         self.questions.cut_off()
         unfinished = [each for each in self._open.values() if not (each.is_finished or each.cut)]
         for reply in unfinished:
             reply.cut, reply.ends_session = not reply.asking, False
-        for reply in unfinished:
+        self._to_stop += unfinished
+
+    @property
+    def are_to_stop(self) -> bool:
+        return bool(self._to_stop)
+
+    async def stop_turns(self) -> None:
+        """Each that was cut short, unless it has a question. It stays due if Postgres is away."""
+        while self._to_stop:
+            reply = self._to_stop[0]
             with suppress(NotFoundError):
                 reply.cut = await intake.interrupt(
                     self._db, self._workflows, reply.turn, reply.heard, spare_questions=True
                 )
             if not reply.cut:
                 reply.heard = reply.given
+            del self._to_stop[0]
 
     async def _follow(self, reply: Reply, after: int) -> None:
         async for event in watched(self._db, self._listener, reply.turn, 0, is_new=not after):

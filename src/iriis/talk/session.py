@@ -7,23 +7,21 @@ import time
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
 from iriis.activities import calls, intake
 from iriis.agent.sentences import SentenceChunker
-from iriis.core.errors import IriisError, UnavailableError
+from iriis.core.errors import IriisError
 from iriis.core.settings import Settings
-from iriis.core.tasks import alongside, wait_at_most
+from iriis.core.tasks import wait_at_most
 from iriis.core.turns import turn_id
-from iriis.core.words import words
 from iriis.core.workflows import Workflows
 from iriis.store import confirmations, messages, turns, voice_sessions
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.listener import Listener
-from iriis.store.voice_sessions import Opened
+from iriis.store.voice_sessions import Opened, Progress, Reason
 from iriis.talk import protocol as p
+from iriis.talk import warming
 from iriis.talk.playback import Line, Playback, Send
 from iriis.talk.replies import Replies, Reply
 from iriis.voice.hearing import Hearing
@@ -36,8 +34,6 @@ log = logging.getLogger(__name__)
 _NOD = re.compile(r"(?:\W*(?:m+h*m*|hm+|mm?-?hm+|uh[ -]?huh|uh+|um+|ah+|er+))+\W*", re.I)
 _FIRST_THE_QUESTION = "First, please hear the whole question."
 _NOT_TAKEN = "Postgres is not answering, so I could not take that in. Please say it again."
-_LOADING = "Loading the speech models. The first time, they have to be downloaded."
-_WARM_EVERY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,8 @@ class Session:
         self._parts, self._db, self._send = parts, parts.db, send
         self._id, self._conversation = ready.session, ready.conversation
         self._progress = self._saved = row.progress
-        self._told_until = row.now
+        self._socket, self._told_until = row.socket, row.now
+        self._owes_question = row.resumed
         self._began = self._last_life = time.monotonic()
         self._changed, self._taking = asyncio.Event(), asyncio.Lock()
         self._playback = Playback(parts.speaking, send, self._changed.set)
@@ -71,7 +68,7 @@ class Session:
         self._owes_idle = True
 
     @classmethod
-    async def open(cls, parts: Parts, start: p.VoiceStart, send: Send) -> "Session":
+    async def open(cls, parts: Parts, start: p.VoiceStart, send: Send) -> "Session | p.VoiceAsleep":
         """A wake reads no history: the first turn does that, as any other would."""
         began, id = time.monotonic(), start.session or uuid4()
         conversation, opening = start.conversation, ""
@@ -79,6 +76,8 @@ class Session:
             call = await calls.answer(parts.db, parts.workflows, start.call)
             conversation, opening = call.conversation, calls.opening_of(call)
         row = await voice_sessions.open(parts.db, id, by_call=bool(start.call))
+        if row.asleep:  # The client missed that, and has its microphone open.
+            return p.VoiceAsleep(reason=row.asleep)
         taken, turn = row.progress.taken, row.progress.turn
         ready = p.VoiceReady(
             session=id, conversation=conversation, resumed=row.resumed, taken=taken
@@ -95,7 +94,7 @@ class Session:
         await session._time("ready_ms", time.monotonic())
         return session
 
-    async def run(self) -> Literal["asked", "silence"]:
+    async def run(self) -> Reason:
         """Until it falls asleep."""
         async with asyncio.TaskGroup() as tasks:
             jobs = (self._playback.run, self._replies.run, self._listen, self._keep_warm)
@@ -104,7 +103,7 @@ class Session:
             for task in running:
                 task.cancel()
         with suppress(*CONNECTION_ERRORS):
-            await voice_sessions.end(self._db, self._id, reason)
+            await voice_sessions.end(self._db, self._id, reason, self._socket)
         return reason
 
     async def receive(self, message: p.FromOwner | bytes) -> None:
@@ -118,10 +117,9 @@ class Session:
                 self._playback.acknowledge(message.frame)
             case p.VoiceInterrupt():
                 self._playback.acknowledge(message.frame)
-                await self._in_order(self._replies.cut_short)
+                await self._in_order(self._interrupt)
             case p.VoiceText():
-                known = {*message.seen, *self._replies.questions.read_by(time.monotonic())}
-                await self._in_order(lambda: self._take(turn_id(message.id), message.text, known))
+                await self._in_order(lambda: self._typed(message))
             case p.VoiceTimings():
                 with suppress(*CONNECTION_ERRORS):
                     timings = message.model_dump(exclude={"type"}, exclude_none=True)
@@ -135,7 +133,7 @@ class Session:
             async for each in news:
                 match each:
                     case Began():
-                        began, over_speech = each.at, self._playback.is_audible
+                        began, over_speech = each.at, self._playback.was_playing(each.at)
                         self._is_hearing = True
                         self._playback.pause()
                     case Partial():
@@ -149,18 +147,31 @@ class Session:
         self._progress = replace(self._progress, taken=said.end)
         if said.problem:
             self._send(p.VoiceProblem(detail=said.problem))
-        if not said.text or _NOD.fullmatch(said.text) or (over_speech and self._is_ours(said.text)):
+        is_echo = over_speech and self._playback.has_said(said.text)
+        if not said.text or _NOD.fullmatch(said.text) or is_echo:
             self._send(p.VoiceTranscript(text=""))
             self._playback.resume()
             return
         turn, known = uuid5(self._id, str(said.end)), self._replies.questions.read_by(began)
-        await self._in_order(lambda: self._take(turn, said.text, known))
+        await self._in_order(lambda: self._take(turn, said.text, () if said.broke_off else known))
 
-    def _is_ours(self, text: str) -> bool:
-        """An echo that a room has changed past knowing still has the same words."""
-        heard, ours = words(text), words(" ".join(self._playback.recent_words))
-        blocks = SequenceMatcher(None, heard, ours, autojunk=False).get_matching_blocks()
-        return len(heard) >= 3 and sum(b.size for b in blocks if b.size > 1) >= 0.8 * len(heard)
+    async def _interrupt(self) -> None:
+        self._replies.cut_short()
+        await self._write(self._progress)
+
+    async def _typed(self, message: p.VoiceText) -> None:
+        db, turn = self._db, turn_id(message.id)
+        known = {*message.seen, *self._replies.questions.read_by(time.monotonic())}
+        if not (message.id and await turns.exists(db, turn)):
+            await self._take(turn, message.text, known)
+            return
+        # Sent again after a drop, so it interrupts nothing.
+        if await turns.join(db, turn, self._conversation):
+            self._parts.workflows.wake_soon("turn", turn)
+        self._send(p.VoiceTranscript(text=message.text, turn=turn))
+        carrier, after = await turns.carrier_of(db, turn)
+        if await turns.is_open(db, carrier) and not self._replies.follows(carrier):
+            self._replies.follow(carrier, after=after)
 
     async def _in_order(self, change: Callable[[], Awaitable[None]]) -> None:
         """One at a time, and to its end even if the socket drops meanwhile."""
@@ -183,11 +194,10 @@ class Session:
         """`known` has the questions that the owner had heard or seen when they began."""
         db, questions = self._db, self._replies.questions
         spoken = intake.Spoken(self._id, known, questions.last)
-        await self._replies.cut_short()
+        self._replies.cut_short()
         # First, so that no crash can have the same sound taken twice.
         self._progress = replace(self._progress, opened=True)
-        self._saved = replace(self._progress, turn=turn, heard=0)
-        await voice_sessions.save(db, self._id, self._saved)
+        await self._write(replace(self._progress, turn=turn, heard=0))
         try:
             await intake.accept(
                 db, self._parts.workflows, turn, self._conversation, text, spoken=spoken
@@ -198,11 +208,12 @@ class Session:
             self._send(p.VoiceTranscript(text=text))
             questions.read(asked.id, asked.question, asked.action, _FIRST_THE_QUESTION)
             return
+        questions.move_on()
         self._send(p.VoiceTranscript(text=text, turn=turn))
         carrier, after = await turns.carrier_of(db, turn)
         self._replies.follow(carrier, after=after)
 
-    async def _attend(self) -> Literal["asked", "silence"]:
+    async def _attend(self) -> Reason:
         """Keeps the row current, and does what is due whenever there is a lull."""
         while True:
             await wait_at_most(self._changed, 1)
@@ -216,7 +227,9 @@ class Session:
                     await self._in_lull()
             if self._replies.are_coming:
                 self._last_life, self._owes_idle = time.monotonic(), True
-            elif time.monotonic() - self._last_life > self._parts.settings.voice_idle_seconds:
+            quiet = time.monotonic() - self._last_life
+            is_spoken_to = self._is_hearing or self._taking.locked()
+            if quiet > self._parts.settings.voice_idle_seconds and not is_spoken_to:
                 return "silence"
 
     async def _save(self) -> None:
@@ -226,58 +239,49 @@ class Session:
             if latest := self._replies.latest:
                 turn = None if latest.is_finished or latest.cut else latest.turn
                 self._progress = replace(self._progress, turn=turn, heard=latest.heard)
-            if (progress := self._progress) != self._saved:
-                await voice_sessions.save(self._db, self._id, progress)
-                self._saved = progress
+            if self._progress != self._saved or self._replies.are_to_stop:
+                await self._write(self._progress)
         if self._playback.first_sound and not self._timed_sound:
             self._timed_sound = True
             await self._time("first_sound_ms", self._playback.first_sound)
 
+    async def _write(self, progress: Progress) -> None:
+        """A socket that another has replaced fails there, and stops nothing."""
+        await voice_sessions.save(self._db, self._id, progress, self._socket)
+        self._saved = progress
+        await self._replies.stop_turns()
+
     async def _in_lull(self) -> None:
-        """Say what Iriis has written unasked, and a question that was talked over."""
+        """Say what Iriis has written unasked, and a question that was talked over or dropped."""
         for placed, text in await messages.unasked(self._db, self._conversation, self._told_until):
             self._told_until, self._owes_idle = placed, True
             self._tell(text)
         latest, questions = self._replies.latest, self._replies.questions
-        if latest and latest.is_finished and latest is not self._asked_after:
-            self._asked_after = latest
+        is_answered = latest and latest.is_finished and latest is not self._asked_after
+        if is_answered or self._owes_question:
             for asked in (await confirmations.open_in(self._db, self._conversation))[-1:]:
-                if questions.is_unread(asked.id):
+                if questions.is_unread(asked.id, if_unknown=self._owes_question):
                     questions.read(asked.id, asked.question, asked.action)
+            self._asked_after, self._owes_question = latest if is_answered else None, False
         if self._owes_idle and self._playback.all_sent and not self._replies.are_coming:
             self._owes_idle = False
             self._send(p.VoiceIdle())
 
     def _tell(self, text: str) -> None:
         chunker, wording = SentenceChunker(), Wording()
-        self._replies.questions.last = None
+        move_on = self._replies.questions.move_on
+        move_on()
         for sentence in chunker.feed(text) + chunker.finish():
-            self._playback.add(Line(wording.aloud(sentence), sentence))
+            self._playback.add(Line(wording.aloud(sentence), sentence, on_heard=move_on))
 
     def _note_opened(self, voiced: bool) -> None:
         self._progress = replace(self._progress, opened=True)
 
     async def _keep_warm(self) -> None:
-        async def note_if_slow() -> None:
-            await asyncio.sleep(3)
-            self._send(p.VoiceNote(text=_LOADING))
-
-        async def warm() -> list[BaseException | None]:
-            models = (self._parts.speaking, self._parts.hearing)
-            return await asyncio.gather(*(each.warm() for each in models), return_exceptions=True)
-
-        async with alongside(note_if_slow()) as noting:
-            faults = await warm()
-            if noting.done():
-                self._send(p.VoiceNote(text=""))
-        for fault in filter(None, faults):
-            if not isinstance(fault, UnavailableError):
-                raise fault
-            self._send(p.VoiceProblem(detail=str(fault)))
+        models = (self._parts.speaking, self._parts.hearing)
+        await warming.load(models, self._send)
         await self._time("warm_ms", time.monotonic())
-        while True:
-            await asyncio.sleep(_WARM_EVERY_SECONDS)
-            await warm()
+        await warming.keep_loaded(models)
 
     async def _time(self, name: str, moment: float) -> None:
         with suppress(*CONNECTION_ERRORS):

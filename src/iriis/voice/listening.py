@@ -5,7 +5,7 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from iriis.core.errors import UnavailableError
@@ -25,8 +25,10 @@ _BREATH, _END, _END_IF_BRIEF, _END_IF_UNFINISHED = 3, 16, 24, 36
 _WORTH_KEEPING = round(6 / FRAME_SECONDS)
 _LONGEST = round(120 / FRAME_SECONDS)
 # A client that has stopped sending has stopped speaking.
-_NOTHING_SECONDS = 1.5
-_WAITING_CHUNKS = 4000
+_NOTHING_SECONDS, _NOTHING_IF_PRESSED = 1.5, 15
+_WAITING_CHUNKS, _CHUNK_BYTES = 4000, 8 * FRAME_BYTES
+
+_Input = bytes | Literal["press", "release", "stall"]
 
 _UNFINISHED = re.compile(
     r"(?:\b(?:and|but|or|because|the|an?|my|your|of|at|with|from|um+|uh+|er+)[.!]?|,|\.\.\.|…)$",
@@ -53,6 +55,8 @@ class Said:
     text: str
     end: int
     problem: str = ""
+    # Its sound stopped coming, so the owner may have said more.
+    broke_off: bool = False
 
 
 class _Utterance:
@@ -127,9 +131,7 @@ class Ear:
         self._hearing, self._echo, self._is_weighty = hearing, echo, is_weighty
         self._track = hearing.detector.track()
         self._position = position
-        self._input = asyncio.Queue[tuple[bytes | Literal["press", "release"], float]](
-            _WAITING_CHUNKS
-        )
+        self._input = asyncio.Queue[tuple[_Input, float]](_WAITING_CHUNKS)
         self._rest = b""
         self._recent = deque[bytes](maxlen=_LEAD_IN)
         self._last_odds, self._echoing = 0.0, 0
@@ -138,7 +140,12 @@ class Ear:
         self._shown = ""
 
     async def feed(self, item: bytes | Literal["press", "release"]) -> None:
-        await self._input.put((item, time.monotonic()))
+        at = time.monotonic()
+        if not isinstance(item, bytes):
+            await self._input.put((item, at))
+            return
+        for start in range(0, len(item), _CHUNK_BYTES):
+            await self._input.put((item[start : start + _CHUNK_BYTES], at))
 
     async def listen(self) -> AsyncGenerator[Began | Partial | Said, None]:
         try:
@@ -153,18 +160,18 @@ class Ear:
                 if self._pressed and not self._utterance:
                     yield self._begin(at)
                 elif not self._pressed and self._utterance:
-                    yield await self._end(self._utterance)
+                    yield replace(await self._end(self._utterance), broke_off=item == "stall")
         finally:
             if self._utterance:
                 self._utterance.close()
 
-    async def _next(self) -> tuple[bytes | Literal["press", "release"], float]:
-        waits = self._utterance and not self._pressed
+    async def _next(self) -> tuple[_Input, float]:
+        patience = _NOTHING_IF_PRESSED if self._pressed else _NOTHING_SECONDS
         try:
-            async with asyncio.timeout(_NOTHING_SECONDS if waits else None):
+            async with asyncio.timeout(patience if self._utterance else None):
                 return await self._input.get()
         except TimeoutError:
-            return "release", time.monotonic()
+            return "stall", time.monotonic()
 
     async def _frames(self, pcm: bytes) -> list[tuple[bytes, float]]:
         pcm = self._rest + pcm

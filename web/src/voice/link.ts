@@ -9,7 +9,7 @@ type Names<Kinds extends string> = `Voice${Kinds}` & keyof Schemas;
 type FromOwner = Schemas[Names<"Start" | "Timings" | "Heard" | "Interrupt" | "Text">];
 export type ToOwner = Schemas[
   | Names<"Ready" | "Pause" | "Resume" | "Clear" | "Transcript" | "Say">
-  | Names<"Event" | "Idle" | "Note" | "Problem" | "Asleep">];
+  | Names<"Event" | "Idle" | "Beat" | "Note" | "Problem" | "Asleep">];
 
 export interface Target {
   conversation: string;
@@ -25,7 +25,10 @@ interface Listener {
 
 const NUMBER_BYTES = 4;
 const ON_PURPOSE = 1000;
-const CONNECTING_MS = 10_000;
+const KEY_REVOKED = 1008;
+const SIGNED_OUT = "This device's key was revoked. Sign in again.";
+// The server's heartbeat comes every three seconds.
+const SILENT_MS = 10_000;
 // A socket that is ready and then drops at once is a failure too.
 const STEADY_MS = 3000;
 
@@ -37,6 +40,7 @@ export class Link {
   /** How much of the upstream has been given to a socket. */
   private sent = 0;
   private socket?: WebSocket;
+  private watchdog?: ReturnType<typeof setTimeout>;
   private failures = 0;
   private readySince = 0;
   private readonly over = new AbortController();
@@ -79,12 +83,21 @@ export class Link {
     this.socket = socket;
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.write({ type: "start", session: this.session, conversation, call });
-    socket.onclose = () => this.drop();
+    socket.onclose = ({ code }) => {
+      if (code !== KEY_REVOKED) return this.drop();
+      this.listener.onMessage({ type: "problem", detail: SIGNED_OUT, fatal: true });
+    };
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      this.watch();
       if (typeof data === "string") return this.receive(JSON.parse(data));
       this.listener.onFrame(new DataView(data).getUint32(0), new Int16Array(data, NUMBER_BYTES));
     };
-    setTimeout(() => socket.readyState === WebSocket.CONNECTING && socket.close(), CONNECTING_MS);
+    this.watch();
+  }
+
+  private watch() {
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(() => this.drop(), SILENT_MS);
   }
 
   private receive(message: ToOwner) {
@@ -100,6 +113,7 @@ export class Link {
   }
 
   private hangUp(code?: number) {
+    clearTimeout(this.watchdog);
     if (this.socket) this.socket.onclose = this.socket.onmessage = null;
     this.socket?.close(code);
     this.socket = undefined;

@@ -1,7 +1,8 @@
 import { type Pcm, RATE } from "./sound";
 
 const BYTES_PER_SECOND = 2 * RATE;
-const KEPT = 30 * BYTES_PER_SECOND;
+// The longest utterance, and the time that it takes to notice a dead socket.
+const KEPT = 150 * BYTES_PER_SECOND;
 
 export type Mark = { type: "press" | "release" };
 type Piece = Uint8Array<ArrayBuffer> | Mark;
