@@ -1,6 +1,7 @@
 """Spoken conversations over poor connections, and with answers that could be mistaken."""
 
 import asyncio
+import re
 from itertools import combinations
 
 import pytest
@@ -121,3 +122,28 @@ async def test_talk_goes_on_after_its_conversation_is_deleted(voiced, model):
         await eventually(lambda: turn in [each["turn"] for each in owner.named("done")])
         await owner.wait_for("idle")
     assert await voiced.messages() == [("user", "Hello"), ("assistant", "Okay.")]
+
+
+@pytest.mark.slow
+async def test_a_reply_outlasts_its_database_connections_and_a_drop_leaves_no_task(voiced, model):
+    def ours():
+        tasks = [repr(task) for task in asyncio.all_tasks()]
+        return [each for each in tasks if re.search(r"iriis/(talk/|api/voice)", each)]
+
+    model.script(reply := Reply(TWO, pause_after=20))
+    async with talking(voiced, first="Name some fruit") as owner:
+        await eventually(lambda: owner.frames)
+        await voiced.backend.db.execute(
+            """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE datname = current_database() AND pid <> pg_backend_pid()
+            """
+        )
+        reply.resume.set()
+        await owner.reply()
+        assert " ".join(owner.captions) == TWO
+        await owner.send("press")
+        await owner.wait_for("pause")
+        assert ours()
+        owner.socket.transport.abort()
+    await eventually(lambda: not ours())

@@ -266,3 +266,13 @@ async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, mod
     await page.goto(iriis.url.replace("127.0.0.1", PLAIN_HOST) + link)
     await button(page, "Talk").click()
     await expect(page.get_by_role("alert").first).to_contain_text("Open Iriis over HTTPS")
+
+
+@pytest.mark.slow
+async def test_a_revoked_key_closes_the_microphone(iriis, page):
+    await button(page, "Talk").click()
+    await is_now(page, "Listening")
+    for key in await iriis.items("/api/keys"):
+        await iriis.http.delete(f"/api/keys/{key['id']}")
+    await page.wait_for_function("() => tracks.every((each) => each.readyState === 'ended')")
+    assert len(sent(page, "start")) == 1
