@@ -64,7 +64,7 @@ class RequireKey:
         request = HTTPConnection(scope)
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         bearer = token.strip() if scheme.lower() == "bearer" else ""
-        if scope["type"] == "websocket":  # A browser cannot give a socket a header.
+        if scope["type"] == "websocket" and scope.get("query_string"):  # It can have no header.
             bearer = bearer or request.query_params.get("key", "")
         key = bearer or request.cookies.get(cookie_name(self._backend), "")
         verdict = await self._judge(request, key, is_bearer=bool(bearer))
