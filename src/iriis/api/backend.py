@@ -21,6 +21,7 @@ from iriis.store.database import Pool, open_database
 from iriis.store.listener import Listener, listening
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.routing_search import ToolSearch
+from iriis.vision.perception import Perception
 from iriis.voice.hearing import Hearing
 from iriis.voice.speaking import Speaking
 
@@ -46,6 +47,10 @@ class Backend:
     @cached_property
     def speaking(self) -> Speaking:
         return Speaking(self.live_settings)
+
+    @cached_property
+    def perception(self) -> Perception:
+        return Perception(self.live_settings)
 
     @cached_property
     def readings(self) -> Readings:
@@ -80,7 +85,7 @@ async def open_backend(
             LiveSettings(settings),
             Recall(db, embedder, reranker),
         )
-        async with backend.hearing, backend.speaking, backend.readings:
+        async with backend.hearing, backend.speaking, backend.perception, backend.readings:
             yield backend
 
 

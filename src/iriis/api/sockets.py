@@ -5,11 +5,13 @@ from typing import Any, get_args
 from fastapi import FastAPI
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from iriis.talk import protocol
+from iriis.camera.protocol import FromCamera
+from iriis.core.camera_events import CameraEvent
+from iriis.talk.protocol import FromOwner, ToOwner
 
 _MESSAGES: dict[JsonSchemaMode, tuple[Any, ...]] = {
-    "validation": get_args(protocol.FromOwner),
-    "serialization": get_args(protocol.ToOwner),
+    "validation": get_args(FromOwner | FromCamera),
+    "serialization": get_args(ToOwner | CameraEvent),
 }
 
 

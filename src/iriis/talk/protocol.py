@@ -7,29 +7,27 @@ import struct
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, TypeAdapter
+from pydantic import Field, JsonValue, StringConstraints, TypeAdapter
 
 from iriis.core.turns import DEFAULT_CONVERSATION
+from iriis.core.wire import NAME, Message
 
 FRAME_NUMBER = struct.Struct("!I")
 
 Milliseconds = Annotated[float, Field(ge=0, le=3_600_000)]
 
 
-class _Message(BaseModel):
-    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
-
-
-class VoiceStart(_Message):
+class VoiceStart(Message):
     """First. The same `session` again resumes it. A `call` is answered, and Iriis opens."""
 
     type: Literal["start"] = "start"
     session: UUID | None = None
-    conversation: str = Field(DEFAULT_CONVERSATION, max_length=200, pattern=r"^[^\r\n\x00]*\S$")
+    conversation: str = Field(DEFAULT_CONVERSATION, max_length=200, pattern=NAME)
     call: UUID | None = None
+    camera: UUID | None = Field(None, description="What is said is asked of this open camera.")
 
 
-class VoiceTimings(_Message):
+class VoiceTimings(Message):
     """For the log of wakes: how long after the owner's tap each was ready."""
 
     type: Literal["timings"] = "timings"
@@ -37,33 +35,33 @@ class VoiceTimings(_Message):
     microphone_ms: Milliseconds | None = None
 
 
-class VoiceHeard(_Message):
+class VoiceHeard(Message):
     """Every frame up to this one has been played."""
 
     type: Literal["heard"] = "heard"
     frame: int = Field(ge=0)
 
 
-class VoiceInterrupt(_Message):
+class VoiceInterrupt(Message):
     """Stop talking, and stop the turn. `frame` is the last one played."""
 
     type: Literal["interrupt"] = "interrupt"
     frame: int = Field(0, ge=0)
 
 
-class VoicePress(_Message):
+class VoicePress(Message):
     """Push to talk: no pause ends what the owner says until `release`."""
 
     type: Literal["press"] = "press"
 
 
-class VoiceRelease(_Message):
+class VoiceRelease(Message):
     """The owner has finished speaking, pressed or not."""
 
     type: Literal["release"] = "release"
 
 
-class VoiceText(_Message):
+class VoiceText(Message):
     """A typed message, answered aloud. `id` and `seen` are as in `POST /api/chat`."""
 
     type: Literal["text"] = "text"
@@ -78,7 +76,7 @@ FromOwner = (
 FROM_OWNER: TypeAdapter[FromOwner] = TypeAdapter(Annotated[FromOwner, Field(discriminator="type")])
 
 
-class VoiceReady(_Message):
+class VoiceReady(Message):
     """`taken` is how many bytes of the session's sound are dealt with. Send on from there."""
 
     type: Literal["ready"] = "ready"
@@ -88,25 +86,25 @@ class VoiceReady(_Message):
     taken: int
 
 
-class VoicePause(_Message):
+class VoicePause(Message):
     """The owner seems to be speaking: stop playing at once, and keep what is queued."""
 
     type: Literal["pause"] = "pause"
 
 
-class VoiceResume(_Message):
+class VoiceResume(Message):
     """It was nothing: play on."""
 
     type: Literal["resume"] = "resume"
 
 
-class VoiceClear(_Message):
+class VoiceClear(Message):
     """Drop what is queued, and end any pause."""
 
     type: Literal["clear"] = "clear"
 
 
-class VoiceTranscript(_Message):
+class VoiceTranscript(Message):
     """What the owner said. Without a `turn` it is not final, or was not accepted."""
 
     type: Literal["transcript"] = "transcript"
@@ -114,7 +112,7 @@ class VoiceTranscript(_Message):
     turn: UUID | None = None
 
 
-class VoiceSay(_Message):
+class VoiceSay(Message):
     """A caption in Markdown, for the sound that follows from `frame` on. Code has no sound."""
 
     type: Literal["say"] = "say"
@@ -123,7 +121,7 @@ class VoiceSay(_Message):
     turn: UUID | None = None
 
 
-class VoiceEvent(_Message):
+class VoiceEvent(Message):
     """One of a turn's events other than `sentence`, with its name and data as in its stream."""
 
     type: Literal["event"] = "event"
@@ -132,26 +130,26 @@ class VoiceEvent(_Message):
     data: dict[str, JsonValue]
 
 
-class VoiceIdle(_Message):
+class VoiceIdle(Message):
     """Nothing is being thought of, and all that there is to say has been sent."""
 
     type: Literal["idle"] = "idle"
 
 
-class VoiceBeat(_Message):
+class VoiceBeat(Message):
     """Every three seconds after `ready`. A socket that is silent for ten is dead."""
 
     type: Literal["beat"] = "beat"
 
 
-class VoiceNote(_Message):
+class VoiceNote(Message):
     """What Iriis is waiting for, such as a model's download. Empty once that is over."""
 
     type: Literal["note"] = "note"
     text: str
 
 
-class VoiceProblem(_Message):
+class VoiceProblem(Message):
     """With `fatal` the socket closes, and connecting again would not help."""
 
     type: Literal["problem"] = "problem"
@@ -159,7 +157,7 @@ class VoiceProblem(_Message):
     fatal: bool = False
 
 
-class VoiceAsleep(_Message):
+class VoiceAsleep(Message):
     """Last. Close the microphone, and do not connect again unasked."""
 
     type: Literal["asleep"] = "asleep"

@@ -1,0 +1,1 @@
+"""An open camera: its frames, its viewers, and what it is asked."""
