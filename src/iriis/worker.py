@@ -16,6 +16,7 @@ from iriis.activities import calls, tasks
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
+from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.outbox import follow_outbox
 from iriis.activities.services import Services
@@ -49,6 +50,7 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
+from iriis.workflows.manual import ManualWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
@@ -64,6 +66,7 @@ WORKFLOWS = (
     DeliveryWorkflow,
     CallWorkflow,
     ReminderWorkflow,
+    ManualWorkflow,
     TaskWorkflow,
     WakeWorkflow,
 )
@@ -125,6 +128,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 def _temporal_worker(services: Services, backend: Backend) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
     sending = Deliveries(services)
+    manuals = Manuals(services.db, backend.readings)
     return Worker(
         services.workflows.client,
         task_queue=services.workflows.task_queue,
@@ -141,6 +145,8 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             learning.keep_night,
             sending.plan_delivery,
             sending.send,
+            manuals.index_manual,
+            manuals.abandon_manual,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
             Wakes(services).wake_if_due,

@@ -8,7 +8,17 @@ from iriis.activities import tasks as task_life
 from iriis.activities.services import Services
 from iriis.core.settings import Settings
 from iriis.core.workflows import Kind, Workflows
-from iriis.store import calls, conversations, owner, studies, tasks, turns, wakes
+from iriis.store import (
+    calls,
+    camera_jobs,
+    conversations,
+    manuals,
+    owner,
+    studies,
+    tasks,
+    turns,
+    wakes,
+)
 from iriis.store.database import Pool
 
 
@@ -25,6 +35,10 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "task", task, due)
     for conversation in await conversations.awaiting_summary(db):
         await workflows.start("summary", conversation)
+    for manual in await manuals.unread(db):
+        await workflows.start("manual", manual)
+    for kind, job in await camera_jobs.running(db):
+        await workflows.start(kind, job)
     if (any_due := await studies.any_due(db)) is not None:
         await _ensure(workflows, "learning", workflows.installation, any_due)
     await workflows.start("nightly", workflows.installation)

@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from iriis.api import (
     autonomy,
     calls,
+    camera_records,
     confirmations,
     conversations,
     deliveries,
@@ -38,6 +39,7 @@ from iriis.api import (
     turns,
     voice,
     when,
+    workshop,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -69,6 +71,8 @@ def app_with_routes() -> FastAPI:
         calls,
         tasks,
         autonomy,
+        workshop,
+        camera_records,
         journal,
         imports,
         export,

@@ -17,7 +17,18 @@ from iriis.core.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 Kind = Literal[
-    "turn", "summary", "learning", "nightly", "delivery", "call", "reminder", "task", "wake"
+    "turn",
+    "summary",
+    "learning",
+    "nightly",
+    "delivery",
+    "call",
+    "reminder",
+    "task",
+    "wake",
+    "manual",
+    "review",
+    "report",
 ]
 
 WAKE_SIGNAL = "wake"

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
+from uuid import UUID
 
 import asyncpg
+
+from iriis.store.database import Db
 
 T = TypeVar("T")
 
@@ -40,3 +43,23 @@ def page(
     """`rows` were fetched with `LIMIT limit + 1`, and each has a `cursor` column."""
     following = str(rows[limit - 1]["cursor"]) if len(rows) > limit else None
     return Page([item(row) for row in rows[:limit]], following)
+
+
+async def latest(
+    db: Db,
+    select: str,
+    time: str,
+    before: tuple[int, UUID] | None,
+    limit: int,
+    item: Callable[[asyncpg.Record], T],
+) -> Page[T]:
+    """A page of what `select` gives, which has a uuid `id` and the column `time`."""
+    rows = await db.fetch(
+        f"""
+        SELECT *, {cursor_of(time, "id")} AS cursor FROM ({select}) listed
+        WHERE ({time}, id) < ({time_at("$1")}, $2) ORDER BY {time} DESC, id DESC LIMIT $3 + 1
+        """,
+        *(before or (None, UUID(int=0))),
+        limit,
+    )
+    return page(rows, limit, item)
