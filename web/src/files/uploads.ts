@@ -24,7 +24,7 @@ export interface Upload {
 }
 
 const FOLDER = "upload.";
-const LARGEST = 200_000_000;
+export const LARGEST = 200_000_000;
 const MOST = 10;
 const TRIES = 3;
 const UNREADABLE = "This device cannot read it. Remove it, and attach it again.";

@@ -2,6 +2,7 @@ import {
   Activity as ActivityIcon,
   Brain,
   CalendarClock,
+  Camera,
   type LucideIcon,
   Settings2,
   Sparkles,
@@ -12,6 +13,11 @@ import { Autonomy } from "../autonomy/Autonomy";
 import { Memory, ReviewCount } from "../memory/Memory";
 import { Schedule } from "../schedule/Schedule";
 import { Settings } from "../settings/Settings";
+import { onDemand } from "./onDemand";
+
+const CameraScreen = onDemand("Camera", () =>
+  import("../camera/CameraScreen").then((module) => module.CameraScreen),
+);
 
 interface Entry {
   title: string;
@@ -23,6 +29,7 @@ interface Entry {
 
 /** The screens beside the chat. An entry here gives one its address and its place in the menu. */
 export const SCREENS = new Map<string, Entry>([
+  ["camera", { title: "Camera", icon: Camera, View: CameraScreen }],
   ["schedule", { title: "Schedule", icon: CalendarClock, View: Schedule }],
   ["autonomy", { title: "Autonomy", icon: Sparkles, View: Autonomy }],
   ["memory", { title: "Memory", icon: Brain, View: Memory, Mark: ReviewCount }],

@@ -86,9 +86,10 @@ interface SelectProps {
   name: string;
   initial: string;
   options: [value: string, words: string][];
+  onChange?: (value: string) => void;
 }
 
-export function Select({ label, name, initial, options }: SelectProps) {
+export function Select({ label, name, initial, options, onChange }: SelectProps) {
   const id = useId();
   const value = useSignal(initial);
   return (
@@ -98,7 +99,10 @@ export function Select({ label, name, initial, options }: SelectProps) {
         id={id}
         name={name}
         value={value.value}
-        onChange={(event) => (value.value = event.currentTarget.value)}
+        onChange={(event) => {
+          value.value = event.currentTarget.value;
+          onChange?.(value.value);
+        }}
       >
         {options.map(([option, words]) => (
           <option key={option} value={option}>

@@ -8,17 +8,20 @@ import { Form } from "./Form";
 interface ModalProps {
   label: string;
   class: string;
+  /** A phone then raises its keyboard. */
+  focusesField?: boolean;
   onClose: () => void;
   children: ComponentChildren;
 }
 
 /** The browser's own dialog, which holds the focus, gives it back and closes on Escape. */
-export function Modal({ label, onClose, children, ...props }: ModalProps) {
+export function Modal({ label, focusesField = true, onClose, children, ...props }: ModalProps) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("input:not([readonly], [type=radio]), textarea")?.focus();
+    if (focusesField)
+      dialog?.querySelector<HTMLElement>("input:not([readonly], [type=radio]), textarea")?.focus();
     return () => dialog?.close();
   }, []);
   return (

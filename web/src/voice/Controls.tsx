@@ -1,10 +1,9 @@
-import { useSignal } from "@preact/signals";
-import { ArrowUp, Hand, type LucideIcon, Mic, MicOff, Square, X } from "lucide-preact";
+import { Hand, type LucideIcon, Mic, MicOff, Square, X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { LONGEST_MESSAGE } from "../chat/Composer";
 import type { Conversation } from "../chat/conversation";
-import { Button } from "../ui/Button";
 import type { VoiceSession } from "./session";
+import { TypingBar } from "./TypingBar";
 
 interface Props {
   session: VoiceSession;
@@ -40,7 +39,12 @@ export function Controls({ session, conversation, onEnd }: Props) {
         />
         <Round icon={X} name="End" class="end" onClick={onEnd} />
       </div>
-      <TypingBar session={session} conversation={conversation} />
+      <TypingBar
+        placeholder="Or type"
+        longest={LONGEST_MESSAGE}
+        conversation={conversation}
+        onSend={(text, seen) => session.type(text, seen)}
+      />
     </>
   );
 }
@@ -73,7 +77,7 @@ function Round({ icon: Icon, name, isOn, isIdle, onClick, ...props }: RoundProps
   );
 }
 
-function HoldToTalk({ session }: { session: VoiceSession }) {
+export function HoldToTalk({ session }: { session: VoiceSession }) {
   const release = () => session.release();
 
   useEffect(() => {
@@ -111,32 +115,5 @@ function HoldToTalk({ session }: { session: VoiceSession }) {
     >
       <Mic aria-hidden /> Hold to talk <kbd aria-hidden>Space</kbd>
     </button>
-  );
-}
-
-function TypingBar({ session, conversation }: Omit<Props, "onEnd">) {
-  const draft = useSignal("");
-  const text = draft.value.trim();
-
-  function submit(event: Event) {
-    event.preventDefault();
-    const seen = conversation.questions.value.map((question) => question.id);
-    if (text) session.type(text, seen);
-    draft.value = "";
-  }
-
-  return (
-    <form class="composer-box" onSubmit={submit}>
-      <input
-        dir="auto"
-        aria-label="Message"
-        placeholder="Or type"
-        enterKeyHint="send"
-        maxLength={LONGEST_MESSAGE}
-        value={draft.value}
-        onInput={(event) => (draft.value = event.currentTarget.value)}
-      />
-      <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!text} />
-    </form>
   );
 }

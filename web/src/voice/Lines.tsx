@@ -5,7 +5,7 @@ import { useScroll } from "../chat/Transcript";
 import { Files } from "../files/Files";
 import { Markdown } from "../markdown/Markdown";
 import { Notice } from "../ui/States";
-import type { Captions, Line } from "./captions";
+import type { Captions, Line, Outcome } from "./captions";
 
 interface Props {
   captions: Captions;
@@ -35,7 +35,8 @@ export function Lines({ captions, conversation }: Props) {
   );
 }
 
-function Caption({ line: { isOwn, turn, text, receipts, files, error } }: { line: Line }) {
+function Caption({ line }: { line: Line }) {
+  const { isOwn, turn, text } = line;
   if (isOwn) {
     return (
       <article class="message own" aria-label="You" aria-busy={!turn}>
@@ -45,6 +46,10 @@ function Caption({ line: { isOwn, turn, text, receipts, files, error } }: { line
       </article>
     );
   }
+  return <Reply outcome={line} />;
+}
+
+export function Reply({ outcome: { text, receipts, files, error } }: { outcome: Outcome }) {
   if (!text && !receipts.length && !files.length && !error) return null;
   return (
     <article class="message" aria-label="Iriis">

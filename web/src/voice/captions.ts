@@ -5,12 +5,32 @@ import { withReceipt } from "../chat/liveTurn";
 
 const KEPT = 40;
 
-export interface Line extends Pick<Message, "text" | "receipts" | "files"> {
+/** What a turn said and did. */
+export interface Outcome extends Pick<Message, "text" | "receipts" | "files"> {
+  error?: string;
+}
+
+export interface Line extends Outcome {
   key: number;
   isOwn: boolean;
   /** The owner's words have none until they are final and accepted. */
   turn: string | null;
-  error?: string;
+}
+
+/** How an event changes what its turn did, if it does. */
+export function editFor(event: TurnEvent): ((was: Outcome) => Partial<Outcome>) | undefined {
+  switch (event.name) {
+    case "tool":
+      return ({ receipts }) => ({ receipts: withReceipt(receipts, event.data) });
+    case "screen":
+      return ({ files }) => ({
+        files: [...files.filter((each) => each.id !== event.data.id), event.data],
+      });
+    case "done":
+      return event.data.receipts.length ? () => ({ receipts: event.data.receipts }) : undefined;
+    case "error":
+      return () => ({ error: event.data.detail });
+  }
 }
 
 /** What was said, as far as it was heard, with what each turn did. */
@@ -35,18 +55,8 @@ export class Captions {
   }
 
   apply(turn: string, event: TurnEvent) {
-    if (event.name === "tool") {
-      this.change(turn, ({ receipts }) => ({ receipts: withReceipt(receipts, event.data) }));
-    } else if (event.name === "screen") {
-      const { id } = event.data;
-      this.change(turn, ({ files }) => ({
-        files: [...files.filter((each) => each.id !== id), event.data],
-      }));
-    } else if (event.name === "done" && event.data.receipts.length) {
-      this.change(turn, () => ({ receipts: event.data.receipts }));
-    } else if (event.name === "error") {
-      this.change(turn, () => ({ error: event.data.detail }));
-    }
+    const edit = editFor(event);
+    if (edit) this.change(turn, edit);
   }
 
   /** A turn that goes on after something else was said gets a new line, and takes its receipts along. */

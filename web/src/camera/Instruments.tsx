@@ -1,0 +1,113 @@
+import { Gauge, Pencil, Plus, Trash2 } from "lucide-preact";
+import { api } from "../api/client";
+import { useLoading } from "../api/resource";
+import { Button } from "../ui/Button";
+import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
+import { Field, Form } from "../ui/Form";
+import { Row, Section } from "../ui/Layout";
+import { Loaded } from "../ui/Loaded";
+import { Empty } from "../ui/States";
+import { type Instrument, instruments } from "./kit";
+import { amountOf } from "./messages";
+
+export function Instruments() {
+  useLoading(instruments);
+  const action = (
+    <Button kind="primary" icon={Plus} onClick={() => edit()}>
+      Add
+    </Button>
+  );
+  return (
+    <Section title="Instruments" note="The gauges and displays that you read." action={action}>
+      <Loaded from={instruments}>
+        {(all) =>
+          all.length ? (
+            <div class="card">
+              {all.map((each) => (
+                <Row key={each.id} title={<bdi>{each.name}</bdi>} note={factsOf(each)}>
+                  <Button icon={Pencil} label={`Edit ${each.name}`} onClick={() => edit(each)} />
+                  <Button icon={Trash2} label={`Delete ${each.name}`} onClick={() => erase(each)} />
+                </Row>
+              ))}
+            </div>
+          ) : (
+            <Empty icon={Gauge} title="No instruments yet">
+              <p>With a dial’s scale and its safe range, Iriis can warn you of a bad reading.</p>
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function factsOf({ unit = "", minimum, maximum, low, high }: Instrument): string {
+  const bound = (word: string, value?: number | null) =>
+    value == null ? "" : ` ${word} ${amountOf({ value, unit })}`;
+  const scale = bound("from", minimum) + bound("to", maximum);
+  const range = bound("from", low) + bound(low == null ? "up to" : "to", high);
+  return [scale && `Scale${scale}`, range && `Safe${range}`].filter(Boolean).join(" · ") || unit;
+}
+
+function edit(old?: Instrument) {
+  async function save(field: (name: string) => string) {
+    const number = (name: string) => (field(name) ? Number(field(name)) : null);
+    const body = {
+      name: field("name"),
+      unit: field("unit"),
+      minimum: number("minimum"),
+      maximum: number("maximum"),
+      low: number("low"),
+      high: number("high"),
+    };
+    if (old) await api.PUT("/api/instruments/{id}", { params: { path: { id: old.id } }, body });
+    else await api.POST("/api/instruments", { body });
+    await instruments.load();
+    closeDialog();
+  }
+  const limit = (label: string, name: "minimum" | "maximum" | "low" | "high") => (
+    <Field
+      label={label}
+      name={name}
+      type="number"
+      step="any"
+      defaultValue={`${old?.[name] ?? ""}`}
+    />
+  );
+  openDialog(
+    old ? "Edit the instrument" : "Add an instrument",
+    <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+      <Field
+        label="Name"
+        name="name"
+        dir="auto"
+        maxLength={200}
+        defaultValue={old?.name}
+        required
+      />
+      <Field
+        label="Unit"
+        name="unit"
+        maxLength={30}
+        defaultValue={old?.unit}
+        autocapitalize="off"
+      />
+      <div class="pair">
+        {limit("Scale minimum", "minimum")}
+        {limit("Scale maximum", "maximum")}
+        {limit("Low limit", "low")}
+        {limit("High limit", "high")}
+      </div>
+      <small>
+        Without a scale, a dial is read by its printed numbers. A reading beyond a limit raises an
+        alert.
+      </small>
+    </Form>,
+  );
+}
+
+function erase({ id }: Instrument) {
+  askFirst("Delete this instrument?", "Its readings are kept.", "Delete", () =>
+    api.DELETE("/api/instruments/{id}", { params: { path: { id } } }).finally(instruments.load),
+  );
+}
