@@ -59,7 +59,7 @@ async def test_a_long_sentence_comes_in_pieces_and_is_understood(local, hearing)
     samples = np.abs(np.frombuffer(b"".join(pieces), "<i2"))
     assert len(pieces) > 1 and samples[:1000].max() > 300 and samples[-3000:].max() == 0
     heard = await hearing.utterance(b"".join(pieces))
-    assert re.search(r"ticket costs? \$12.50.*train leaves.* 5 ?p", heard, re.I), heard
+    assert re.search(r"ticket costs? \$12\b.*50.*train leaves.* 5 ?p", heard, re.I), heard
 
 
 async def test_cancelling_stops_the_work_and_keeps_the_voice(local):

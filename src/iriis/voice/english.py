@@ -21,15 +21,19 @@ _CURRENCIES = {
 }
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _UNITS = {
-    **{"km": "kilometers", "m": "meters", "cm": "centimeters", "mm": "millimeters"},
-    **{"mi": "miles", "ft": "feet", "km/h": "kilometers per hour", "mph": "miles per hour"},
-    **{"kg": "kilograms", "g": "grams", "mg": "milligrams", "oz": "ounces"},
-    **{"lb": "pounds", "lbs": "pounds", "ml": "milliliters", "mL": "milliliters", "L": "liters"},
-    **{"tsp": "teaspoons", "tbsp": "tablespoons", "kWh": "kilowatt hours", "kW": "kilowatts"},
-    **{"kB": "kilobytes", "KB": "kilobytes", "MB": "megabytes", "GB": "gigabytes"},
-    **{"TB": "terabytes", "ms": "milliseconds", "sec": "seconds", "min": "minutes"},
-    **{"mins": "minutes", "h": "hours", "hr": "hours", "hrs": "hours"},
-    **{"°C": "degrees Celsius", "°F": "degrees Fahrenheit"},
+    short: unit
+    for unit, *shorts in (
+        *(("kilometers", "km"), ("meters", "m"), ("centimeters", "cm"), ("millimeters", "mm")),
+        *(("miles", "mi"), ("feet", "ft"), ("ounces", "oz"), ("pounds", "lb", "lbs")),
+        *(("kilometers per hour", "km/h"), ("miles per hour", "mph")),
+        *(("kilograms", "kg"), ("grams", "g"), ("milligrams", "mg"), ("liters", "L")),
+        *(("milliliters", "ml", "mL"), ("teaspoons", "tsp"), ("tablespoons", "tbsp")),
+        *(("kilowatt hours", "kWh"), ("kilowatts", "kW"), ("kilobytes", "kB", "KB")),
+        *(("megabytes", "MB"), ("gigabytes", "GB"), ("terabytes", "TB"), ("milliseconds", "ms")),
+        *(("seconds", "sec"), ("minutes", "min", "mins"), ("hours", "h", "hr", "hrs")),
+        *(("degrees Celsius", "°C"), ("degrees Fahrenheit", "°F")),
+    )
+    for short in shorts
 }
 _TITLES = {"Dr": "Doctor", "Mr": "Mister", "Mrs": "Missus", "Ms": "Miz", "Prof": "Professor"}
 _FRACTIONS = {"1/2": "one half", "1/3": "one third", "1/4": "one quarter", "3/4": "three quarters"}

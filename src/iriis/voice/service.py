@@ -87,7 +87,7 @@ class Service:
     def _credentials(self) -> dict[str, str]:
         key = self.endpoint.key
         if self.endpoint.provider == "gemini":
-            return {"x-goog-api-key": key}
+            return {"x-goog-api-key": key or ""}
         return {"authorization": f"Bearer {key}"} if key else {}
 
 

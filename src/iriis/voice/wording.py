@@ -117,4 +117,8 @@ def _code(code: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    class AnyLink(MarkdownIt):
+        def validateLink(self, url: str) -> bool:  # noqa: N802
+            return True  # No address is followed, and a refused one would be read out.
+
+    return AnyLink("commonmark", {"html": False}).enable("strikethrough")
