@@ -118,7 +118,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     class AnyLink(MarkdownIt):
-        def validateLink(self, url: str) -> bool:  # noqa: N802
+        def validateLink(self, url: str) -> bool:
             return True  # No address is followed, and a refused one would be read out.
 
     return AnyLink("commonmark", {"html": False}).enable("strikethrough")
