@@ -23,8 +23,8 @@ _QUIET = 0.02  # Of the peak.
 # Seconds kept around the loud part, for soft sounds such as "f".
 _LEAD, _TAIL = 0.04, 0.06
 _SENTENCE_GAP, _CLAUSE_GAP = 0.22, 0.1
-# Piper's usual randomness slurs a word now and then.
-_STEADY = SynthesisConfig(noise_scale=0.333, noise_w_scale=0.333)
+# Piper's usual randomness slurs a word now and then, and a different one each time.
+_STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 
 
 class Piper:
