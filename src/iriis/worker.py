@@ -116,7 +116,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         if settings.telegram_token:
             from iriis.telegram.poller import keep_polling
 
-            await enter(alongside(keep_polling(services)))
+            await enter(alongside(keep_polling(services, backend.hearing)))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
