@@ -53,3 +53,8 @@ servers:
     tier: auto
     outside: false
     effects: {go_to_sleep: read}
+  camera:
+    builtin: camera
+    tier: auto
+    timeout: 600
+    keywords: [webcam, you see, look at, looking at, holding, in front of me, pointing at]

@@ -16,6 +16,7 @@ from iriis.activities import calls, tasks
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
+from iriis.activities.looks import Looks
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.outbox import follow_outbox
 from iriis.activities.services import Services
@@ -49,6 +50,7 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
+from iriis.workflows.look import LookWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
@@ -66,6 +68,7 @@ WORKFLOWS = (
     ReminderWorkflow,
     TaskWorkflow,
     WakeWorkflow,
+    LookWorkflow,
 )
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -93,6 +96,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             lambda: toolbox.servers,
             backend.readings,
             partial(router.complete, purpose="look", background=False),
+            backend.listener,
         )
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
@@ -124,7 +128,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 
 def _temporal_worker(services: Services, backend: Backend) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
-    sending = Deliveries(services)
+    sending, looking = Deliveries(services), Looks(services)
     return Worker(
         services.workflows.client,
         task_queue=services.workflows.task_queue,
@@ -144,6 +148,8 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
             Wakes(services).wake_if_due,
+            looking.look,
+            looking.abandon_look,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.

@@ -1,6 +1,7 @@
 """What the owner's input does to turns, on any channel: change the row, then wake its workflow."""
 
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.notices import ChannelName
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import confirmations, messages, retries, turns
+from iriis.store import confirmations, looks, messages, retries, turns
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Db, Pool, transaction
 
@@ -54,14 +55,22 @@ async def accept(
     channel: ChannelName | None = None,
     *,
     spoken: Spoken | None = None,
+    camera: UUID | None = None,
+    may_answer: bool = True,
 ) -> None:
-    """A message is the next turn, unless it answers the latest open question."""
+    """A message is the next turn, unless it answers the latest open question.
+
+    With a `camera` it is first asked of that, and the turn follows the answer up.
+    """
+    voice, reading = spoken.session if spoken else None, None
 
     async def enqueue(db: Db) -> bool:
-        voice = spoken.session if spoken else None
-        return await turns.enqueue(db, turn, conversation, text, channel=channel, voice=voice)
+        added = await turns.enqueue(db, turn, conversation, text, channel=channel, voice=voice)
+        if added and camera and reading in (None, "change"):
+            await looks.ask(db, turn, camera, text, turn=turn)
+        return added
 
-    for asked in (await confirmations.open_in(db, conversation))[-1:]:
+    for asked in (await confirmations.open_in(db, conversation))[-1:] if may_answer else ():
         is_fresh = spoken and spoken.last == asked.id
         since = None if is_fresh else await confirmations.said_since(db, asked.id)
         reading = read_reply(text, asked.tool, asked.arguments, since)
@@ -69,7 +78,12 @@ async def accept(
             raise UnheardError(asked)
         if reading and await _accept_reply(db, turn, enqueue, asked, reading, channel):
             workflows.wake_soon("turn", asked.turn)
-    if await enqueue(db) or await turns.join(db, turn, conversation):
+    # The usual message is one statement, and a transaction would cost it two more trips.
+    async with transaction(db) if camera else nullcontext(db) as adding:
+        added = await enqueue(adding)
+    if added or await turns.join(db, turn, conversation):
+        if camera:
+            await workflows.start_or_retry("look", turn)
         workflows.wake_soon("turn", turn)
 
 

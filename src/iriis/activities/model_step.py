@@ -14,6 +14,7 @@ from iriis.activities.services import Services
 from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
+from iriis.agent.follow_up import FollowUp
 from iriis.agent.history import in_view
 from iriis.agent.policy import POLICIES
 from iriis.agent.report import Report
@@ -145,7 +146,7 @@ class _Attempt:
         state = self._context.state
         files = await read_attachments(self._services.db, readings, state, self._tell)
         self._context = replace(self._context, attachments=files)
-        self._speech = (Speech if self._context.policy.attended else Report)(
+        self._speech = _speech_for(self._context)(
             state, self._context.tools, replace(self._evidence, read_attachment=files.any_read)
         )
         try:
@@ -234,6 +235,12 @@ class _Attempt:
                 await ledger.intend(db, self._turn, step.number, intents)
             if step.number == 0 and self._context.in_mind.matched:
                 await mind.note_use(db, self._context.in_mind.matched)
+
+
+def _speech_for(context: Context) -> type[Speech]:
+    if not context.policy.attended:
+        return Report
+    return FollowUp if context.state.seen else Speech
 
 
 async def _history(db: Db, turn: Turn) -> History:

@@ -8,7 +8,7 @@ from iriis.activities import tasks as task_life
 from iriis.activities.services import Services
 from iriis.core.settings import Settings
 from iriis.core.workflows import Kind, Workflows
-from iriis.store import calls, conversations, owner, studies, tasks, turns, wakes
+from iriis.store import calls, cameras, conversations, looks, owner, studies, tasks, turns, wakes
 from iriis.store.database import Pool
 
 
@@ -23,6 +23,9 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "turn", turn, queued)
     for task, due in (await tasks.needing_a_look(db, soon)).items():
         await _ensure(workflows, "task", task, due)
+    for look in await looks.all_open(db):
+        await workflows.start("look", look)
+    await cameras.prune(db)
     for conversation in await conversations.awaiting_summary(db):
         await workflows.start("summary", conversation)
     if (any_due := await studies.any_due(db)) is not None:

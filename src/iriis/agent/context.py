@@ -149,6 +149,8 @@ def _turn(
     state = context.state
     limits = {action.id: recent for action in state.actions[-_RECENT_RESULTS:]}
     messages: list[Message] = [UserMessage(clip(state.turn.text, asked))]
+    if state.seen:
+        messages += [AssistantMessage(state.seen), UserMessage(prompt(__file__, "follow_up"))]
     for step in state.steps:
         if step.ending == "unbacked":
             messages.append(AssistantMessage(f"{step.message.text} {step.held}".lstrip()))

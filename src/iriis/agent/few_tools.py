@@ -31,6 +31,7 @@ _CUES = {
         "create_spreadsheet": r"\b(?:an?|as|to|into) (?:spreadsheet|excel|xlsx)\b",
         "inspect_file": r"\b(?:file|part) \d",
         "go_to_sleep": r"\b(?:(?:good ?)?bye|good ?night|go to sleep|hang up|stop listening)\b",
+        "look_through_camera": r"\bcamera\b",
         "get_status": r"\b(?:status|tokens|errors)\b",
     }.items()
 }

@@ -8,7 +8,7 @@ from iriis.agent.fences import fence_after
 from iriis.agent.guard import CallGuard
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.messages import ToolCall, ToolSpec
-from iriis.core.turns import ReportStatus, TurnState
+from iriis.core.turns import LOOK_STEP, ReportStatus, TurnState
 
 
 class Speech:
@@ -27,8 +27,9 @@ class Speech:
         corrected = state.steps and state.steps[-1].ending == "unbacked"
         self._last = state.sentences[-1].text if state.sentences else ""
         self._sentences = [each.text for each in state.sentences if each.step == step]
-        # A model that was corrected tends to start its reply over.
-        self._before = [s.text for s in state.sentences if corrected and s.step == step - 1]
+        # A model that was corrected tends to start its reply over, or to echo the camera.
+        retold = (LOOK_STEP, step - 1) if corrected else (LOOK_STEP,)
+        self._before = [each.text for each in state.sentences if each.step in retold]
         self.restart()
 
     @property

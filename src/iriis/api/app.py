@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from iriis.api import (
     autonomy,
     calls,
+    camera,
     confirmations,
     conversations,
     deliveries,
@@ -45,7 +46,7 @@ from iriis.api.backend import Backend
 from iriis.api.limits import LARGEST_BODY, BodyLimit
 from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
-from iriis.api.sockets import describe_sockets
+from iriis.api.socket_schemas import describe_sockets
 from iriis.api.web import WebApp
 from iriis.core.tls import server_context
 
@@ -67,6 +68,7 @@ def app_with_routes() -> FastAPI:
         deliveries,
         push,
         calls,
+        camera,
         tasks,
         autonomy,
         journal,

@@ -51,12 +51,13 @@ async def _accepted(
     request: ChatRequest, backend: BackendDep, last_event_id: LastEventId = ""
 ) -> Events:
     turn, conversation = turn_id(request.id), request.conversation or DEFAULT_CONVERSATION
+    may_answer = True
     if request.seen is not None:
         latest = (await confirmations.open_in(backend.db, conversation))[-1:]
-        if not any(asked.id in request.seen for asked in latest):
-            # Once stored, it is taken as sent again, and such a message answers nothing.
-            await turns.enqueue(backend.db, turn, conversation, request.text)
-    await intake.accept(backend.db, backend.workflows, turn, conversation, request.text)
+        may_answer = any(asked.id in request.seen for asked in latest)
+    await intake.accept(
+        backend.db, backend.workflows, turn, conversation, request.text, may_answer=may_answer
+    )
     return _watched(backend, turn, last_event_id, is_new=True, speak=request.speak)
 
 

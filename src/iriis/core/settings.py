@@ -230,6 +230,7 @@ class Settings(BaseModel):
     round_pause_seconds: Seconds = Field(60, alias="IRIIS_ROUND_PAUSE_SECONDS", le=24 * 3600)
     round_limit_seconds: Seconds = Field(15 * 60, alias="IRIIS_ROUND_LIMIT_SECONDS", le=6 * 3600)
 
+    coach_seconds: Seconds = Field(10, alias="IRIIS_COACH_SECONDS")
     voice_idle_seconds: Seconds = Field(300, alias="IRIIS_VOICE_IDLE_SECONDS")
 
     ntfy_url: Annotated[HttpUrl, AfterValidator(_ntfy_url)] | None = Field(None, alias="NTFY_URL")

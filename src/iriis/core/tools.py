@@ -12,6 +12,7 @@ ServerStatus = Literal["starting", "ready", "down", "off"]
 # The key in an MCP request's `_meta` that carries the call's ledger id.
 ACTION_KEY = "iriis/action"
 
+LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"
 STUDIO_TOOLS = frozenset(
     f"create_{kind}"

@@ -25,6 +25,9 @@ Ending = Literal["calls", "answer", "cut_off", "unbacked", "empty", "limit", "fa
 # What became of a question to the owner.
 Answer = Literal["approved", "declined", "expired", "withdrawn", "stopped"]
 
+# The step of the sentences with which the camera answered, before the turn's own first step.
+LOOK_STEP = -1
+
 DEFAULT_CONVERSATION = "main"
 
 _CLIENT_IDS = UUID("6f0c1d52-8f4e-4b6a-9a57-2d1e7c3b9a10")
@@ -125,6 +128,11 @@ class TurnState:
     @property
     def done_before(self) -> list[Action]:
         return [action for action in self.tried if action.status == "succeeded"]
+
+    @property
+    def seen(self) -> str:
+        """What the camera has answered, if the message was a question to it."""
+        return "".join(each.text for each in self.sentences if each.step == LOOK_STEP)
 
     @property
     def called_off(self) -> bool:

@@ -17,7 +17,7 @@ from iriis.core.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 Kind = Literal[
-    "turn", "summary", "learning", "nightly", "delivery", "call", "reminder", "task", "wake"
+    "turn", "summary", "learning", "nightly", "delivery", "call", "reminder", "task", "wake", "look"
 ]
 
 WAKE_SIGNAL = "wake"

@@ -86,11 +86,14 @@ class Router:
         purpose: str,
         turn: UUID | None = None,
         background: bool = False,
+        hosted_only: bool = False,
     ) -> AsyncGenerator[ModelEvent, None]:
         """Ends with `Finished`, or raises `NoModelError`. `build` runs after each `Started`."""
         await self.loaded()
         note, next_note = None, 0.0
-        async with aclosing(self._routing(Job(build, purpose, turn, background)).run()) as events:
+        async with aclosing(
+            self._routing(Job(build, purpose, turn, background, hosted_only)).run()
+        ) as events:
             async for event in events:
                 if isinstance(event, Waiting):
                     if event == note or time.monotonic() < next_note:
@@ -135,7 +138,8 @@ class Router:
         return await self._check(model)
 
     def _routing(self, job: Job) -> Routing:
-        return Routing(job, self._hosted, self._local, self._book, self._first_token_seconds)
+        local = None if job.hosted_only else self._local
+        return Routing(job, self._hosted, local, self._book, self._first_token_seconds)
 
     async def _load(self) -> None:
         await self._hosted.load()

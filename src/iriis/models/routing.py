@@ -36,6 +36,8 @@ class Job:
     purpose: str
     turn: UUID | None = None
     background: bool = False
+    # For what is worthless unless it is quick.
+    hosted_only: bool = False
 
 
 class Routing:

@@ -81,12 +81,15 @@ class ModelSwitch:
         purpose: str,
         turn: UUID | None = None,
         background: bool = False,
+        hosted_only: bool = False,
     ) -> AsyncGenerator[ModelEvent, None]:
         """As `Router.stream`. A request that the earlier models failed goes on to the new ones."""
         while True:
             router = self._router
             self._requests[router] += 1
-            events = router.stream(build, purpose=purpose, turn=turn, background=background)
+            events = router.stream(
+                build, purpose=purpose, turn=turn, background=background, hosted_only=hosted_only
+            )
             try:
                 async with aclosing(events):
                     async for event in events:

@@ -9,9 +9,21 @@ from iriis.core.tools import ServerState
 from iriis.core.workflows import Workflows
 from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
-from iriis.servers import attachments, clock, inspect, memory, routing, schedule, studio, voice, web
+from iriis.servers import (
+    attachments,
+    camera,
+    clock,
+    inspect,
+    memory,
+    routing,
+    schedule,
+    studio,
+    voice,
+    web,
+)
 from iriis.store import owner
 from iriis.store.database import Pool
+from iriis.store.listener import Listener
 from iriis.tools.config import Builtin
 from iriis.tools.routing import ToolRouter
 
@@ -26,6 +38,7 @@ def builtin_servers(
     servers: Callable[[], Sequence[ServerState]],
     readings: Readings | None = None,
     ask: attachments.Ask | None = None,
+    listener: Listener | None = None,
 ) -> dict[Builtin, MCPServer]:
     return {
         "clock": clock.build(lambda: owner.timezone(db, settings)),
@@ -36,5 +49,6 @@ def builtin_servers(
         "routing": routing.build(tools, servers),
         "attachments": attachments.build(db, readings or Readings(db, settings), ask),
         "studio": studio.build(settings, db),
+        "camera": camera.build(db, listener, workflows),
         "voice": voice.build(db),
     }

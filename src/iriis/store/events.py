@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from uuid import UUID
 
 from iriis.core.events import ErrorEvent, Event
@@ -21,10 +21,11 @@ class StoredEvent:
     number: int
     name: str
     json: str
+    step: int | None = field(default=None, compare=False)
 
 
-async def emit(db: Db, turn: UUID, event: Event) -> None:
-    await db.execute("SELECT emit($1, $2, $3)", turn, event.event, asdict(event))
+async def emit(db: Db, turn: UUID, event: Event, step: int | None = None) -> None:
+    await db.execute("SELECT emit($1, $2, $3, $4)", turn, event.event, asdict(event), step)
 
 
 async def emit_fenced(db: Db, turn: Turn, step: int, events: Sequence[Event]) -> bool:
@@ -67,14 +68,14 @@ async def follow(db: Db, listener: Listener, turn: UUID, after: int) -> AsyncIte
 async def _read(db: Db, turn: UUID, after: int) -> tuple[list[StoredEvent], bool, UUID | None]:
     rows = await db.fetch(
         """
-        SELECT turns.status, turns.answers, events.number, events.name, events.data::text
+        SELECT turns.status, turns.answers, events.number, events.name, events.data::text, step
         FROM turns LEFT JOIN events ON events.turn = turns.id AND events.number > $2
         WHERE turns.id = $1 ORDER BY events.number
         """,
         turn,
         after,
     )
-    batch = [StoredEvent(row["number"], row["name"], row["data"]) for row in rows if row["number"]]
+    batch = [StoredEvent(*row[2:]) for row in rows if row["number"]]
     if not rows:
         return [StoredEvent(after + 1, ErrorEvent.event, _GONE)], True, None
     return batch, rows[0]["status"] == "closed", rows[0]["answers"]

@@ -42,6 +42,14 @@ async def add(
     return StoredFile(*row)
 
 
+async def add_own(db: Db, name: str, media_type: str, content: bytes) -> StoredFile:
+    """One that no call made. It is kept as an upload is."""
+    query = f"INSERT INTO files (name, media_type, content) VALUES ($1, $2, $3) RETURNING {_FILE}"
+    row = await db.fetchrow(query, name, media_type, content)
+    assert row
+    return StoredFile(*row)
+
+
 async def add_upload(db: Db, name: str, media_type: str, path: Path) -> StoredFile:
     """By COPY, which is the one way to send a value without holding all of it."""
     id: int = await db.fetchval("SELECT nextval(pg_get_serial_sequence('files', 'id'))")

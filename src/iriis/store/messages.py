@@ -93,6 +93,20 @@ async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) 
     return id
 
 
+async def attach(db: Db, turn: UUID, file: int, line: str) -> None:
+    """To the owner's message, after it was sent."""
+    await db.execute(
+        """
+        WITH changed AS (
+            UPDATE messages SET text = $3 || E'\\n' || text WHERE turn = $1 AND role = 'user'
+            RETURNING id
+        )
+        INSERT INTO attachments SELECT id, $2 FROM changed
+        """,
+        *(turn, file, line),
+    )
+
+
 async def add_own(db: Db, name: str, text: str, work: Sequence[UUID] = ()) -> int:
     """Something that Iriis says unasked. A conversation that was deleted is begun anew."""
     id: int = await db.fetchval(

@@ -150,7 +150,10 @@ async def conversation_name(db: Db, turn: UUID) -> str:
 
 
 async def begin(db: Pool, turn: UUID) -> TurnStatus:
-    """Let the turn run if it is first in line. One that was stopped while queued is `closed`."""
+    """Let the turn run if it is first in line, and has its look if it asked a camera.
+
+    One that was stopped while queued is `closed`.
+    """
     try:
         status: TurnStatus | None = await db.fetchval(
             """
@@ -159,6 +162,8 @@ async def begin(db: Pool, turn: UUID) -> TurnStatus:
                 WHERE id = $1 AND status = 'queued' AND NOT interrupted AND id = (
                     SELECT id FROM turns_in_line WHERE conversation = turns.conversation
                     ORDER BY status <> 'running', number LIMIT 1)
+                AND NOT EXISTS (
+                    SELECT FROM looks WHERE turn = $1 AND status IN ('waiting', 'ready'))
                 RETURNING status
             )
             SELECT coalesce((SELECT status FROM begun),

@@ -16,7 +16,7 @@ from iriis.core.settings import Settings
 from iriis.core.tasks import wait_at_most
 from iriis.core.turns import turn_id
 from iriis.core.workflows import Workflows
-from iriis.store import confirmations, messages, turns, voice_sessions
+from iriis.store import cameras, confirmations, messages, turns, voice_sessions
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.listener import Listener
 from iriis.store.voice_sessions import Opened, Progress, Reason
@@ -63,6 +63,7 @@ class Session:
         )
         is_asking = self._replies.questions.is_asking
         self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken, is_asking)
+        self._camera: UUID | None = None
         self._asked_after: Reply | None = None
         self._is_hearing = self._timed_sound = False
         self._owes_idle = True
@@ -75,6 +76,8 @@ class Session:
         if start.call:
             call = await calls.answer(parts.db, parts.workflows, start.call)
             conversation, opening = call.conversation, calls.opening_of(call)
+        elif start.camera:
+            conversation = (await cameras.find(parts.db, start.camera)).conversation
         row = await voice_sessions.open(parts.db, id, by_call=bool(start.call))
         if row.asleep:  # The client missed that, and has its microphone open.
             return p.VoiceAsleep(reason=row.asleep)
@@ -84,7 +87,7 @@ class Session:
         )
         send(ready)
         session = cls(parts, ready, row, send)
-        session._began = began
+        session._began, session._camera = began, start.camera
         if opening and not row.progress.opened:
             session._tell(opening)
             session._playback.add(Line("", on_heard=session._note_opened))
@@ -200,7 +203,13 @@ class Session:
         await self._write(replace(self._progress, turn=turn, heard=0))
         try:
             await intake.accept(
-                db, self._parts.workflows, turn, self._conversation, text, spoken=spoken
+                db,
+                self._parts.workflows,
+                turn,
+                self._conversation,
+                text,
+                spoken=spoken,
+                camera=await self._open_camera(),
             )
         except intake.UnheardError as refusal:
             asked = refusal.question
@@ -212,6 +221,12 @@ class Session:
         self._send(p.VoiceTranscript(text=text, turn=turn))
         carrier, after = await turns.carrier_of(db, turn)
         self._replies.follow(carrier, after=after)
+
+    async def _open_camera(self) -> UUID | None:
+        is_open = self._camera and any(
+            c.id == self._camera for c in await cameras.all_open(self._db)
+        )
+        return self._camera if is_open else None
 
     async def _attend(self) -> Reason:
         """Keeps the row current, and does what is due whenever there is a lull."""
