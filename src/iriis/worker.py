@@ -17,6 +17,7 @@ from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.looks import Looks
+from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.outbox import follow_outbox
 from iriis.activities.services import Services
@@ -51,6 +52,7 @@ from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.look import LookWorkflow
+from iriis.workflows.manual import ManualWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
@@ -66,6 +68,7 @@ WORKFLOWS = (
     DeliveryWorkflow,
     CallWorkflow,
     ReminderWorkflow,
+    ManualWorkflow,
     TaskWorkflow,
     WakeWorkflow,
     LookWorkflow,
@@ -129,6 +132,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 def _temporal_worker(services: Services, backend: Backend) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
     sending, looking = Deliveries(services), Looks(services)
+    manuals = Manuals(services.db, backend.readings)
     return Worker(
         services.workflows.client,
         task_queue=services.workflows.task_queue,
@@ -145,6 +149,8 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             learning.keep_night,
             sending.plan_delivery,
             sending.send,
+            manuals.index_manual,
+            manuals.abandon_manual,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
             Wakes(services).wake_if_due,

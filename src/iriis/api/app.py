@@ -15,6 +15,7 @@ from iriis.api import (
     autonomy,
     calls,
     camera,
+    camera_records,
     confirmations,
     conversations,
     deliveries,
@@ -39,6 +40,7 @@ from iriis.api import (
     turns,
     voice,
     when,
+    workshop,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -71,6 +73,8 @@ def app_with_routes() -> FastAPI:
         camera,
         tasks,
         autonomy,
+        workshop,
+        camera_records,
         journal,
         imports,
         export,
