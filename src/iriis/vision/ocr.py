@@ -93,6 +93,13 @@ class Ocr:
             parts.append(f"[Lines left unread after {seconds:g} seconds: {late}.]")
         return "\n".join(filter(None, parts))
 
+    def read(self, crop: _Pixels) -> tuple[str, float]:
+        """The text of one upright line, cut out in BGR, and the confidence in it."""
+        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
+        found = self._engine.recognize_txt([crop])
+        text = found.txts[0].strip() if found.txts else ""
+        return text, float(found.scores[0]) if text else 0
+
     def _find(self, pixels: _Pixels, scale: float) -> list[_Box]:
         size = np.array(pixels.shape[1::-1])
         scaled = np.clip(np.round(size * min(scale, 1) / 32) * 32, 32, 8192).astype(int)
@@ -111,7 +118,7 @@ class Ocr:
 
         def confidence(quarters: int) -> float:
             crops = (_crop(pixels, _turn(box, quarters)) for box in longest)
-            return fmean(self._recognise(crop[:, : 8 * len(crop)])[1] for crop in crops)
+            return fmean(self.read(crop[:, : 8 * len(crop)])[1] for crop in crops)
 
         if boxes and (as_it_is := confidence(0)) < 0.97 and confidence(2) > as_it_is + 0.02:
             return [_turn(box, 2) for box in boxes]
@@ -121,17 +128,11 @@ class Ocr:
         width, height = _size(box)
         readings = []
         for quarters in (1, 3) if height > 2.5 * width else (0,):
-            readings.append(self._recognise(_crop(pixels, _turn(box, quarters))))
+            readings.append(self.read(_crop(pixels, _turn(box, quarters))))
             if readings[-1][1] >= _SURE:
                 break
         text, confidence = max(readings, key=lambda reading: reading[1])
         return Line(text, tuple((float(x), float(y)) for x, y in box), confidence)
-
-    def _recognise(self, crop: _Pixels) -> tuple[str, float]:
-        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
-        found = self._engine.recognize_txt([crop])
-        text = found.txts[0].strip() if found.txts else ""
-        return text, float(found.scores[0]) if text else 0
 
 
 @cache
