@@ -36,6 +36,7 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    vision,
     voice,
     when,
 )
@@ -78,6 +79,7 @@ def app_with_routes() -> FastAPI:
         sign_in,
         setup,
         speech,
+        vision,
         providers,
         telegram,
         health,

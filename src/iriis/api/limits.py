@@ -14,6 +14,7 @@ LARGEST_UPLOADS = {
     "/api/import": 4_000_000_000,
     "/api/files": LARGEST_UPLOAD + _ENVELOPE,
     "/api/transcribe": LARGEST_UPLOAD + _ENVELOPE,
+    "/api/vision/read": LARGEST_UPLOAD + _ENVELOPE,
 }
 
 

@@ -17,6 +17,7 @@ from iriis.core.progress import Report
 from iriis.core.running import Running, find_running
 from iriis.core.settings import Settings, load_settings
 from iriis.core.tls import server_context
+from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
@@ -27,6 +28,7 @@ from iriis.models.router import Router
 from iriis.store import errors, models, owner, search_backlog, telegram, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
+from iriis.vision.perception import Perception
 from iriis.voice.hosted_engine import HostedEngine
 from iriis.voice.hosted_voice import HostedVoice
 from iriis.voice.local_engine import LocalEngine
@@ -104,6 +106,7 @@ async def _parts(
     yield await _reranker(settings)
     yield _hearing(settings)
     yield _speaking(settings)
+    yield await check_detector(settings)
     for finding in await _channels(settings, db):
         yield finding
     if settings.telegram_token:
@@ -211,6 +214,16 @@ async def _reranker(settings: Settings) -> Finding:
                     return Finding("ok", "Reranker", "answers")
         problem = reranker.problem or _SLOW_DOWNLOAD
         return Finding("note", "Reranker", f"none, so searches rank a little worse. {problem}")
+
+
+async def check_detector(settings: Settings) -> Finding:
+    """Only one that the owner chose is a fault, since the camera works without it."""
+    async with Perception(LiveSettings(settings)) as perception:
+        name, problem = await perception.detector(_DOWNLOAD_SECONDS)
+    if name:
+        return Finding("ok", "Detector", f"{name} answers")
+    chosen = "detector" in settings.model_fields_set and settings.detector != "off"
+    return Finding("fault" if chosen else "note", "Detector", str(problem))
 
 
 def _hearing(settings: Settings) -> Finding:

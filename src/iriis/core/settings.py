@@ -87,6 +87,17 @@ def _language(value: str) -> str:
     return found[1]
 
 
+def _detector(value: str) -> str:
+    if value.lower() == "off":
+        return "off"
+    if not re.fullmatch(r"[/~.].*|[\w-][\w.-]*/[\w.-]+(/.+\.(onnx|pt))?", value):
+        raise ValueError(
+            "write OWNER/NAME or OWNER/NAME/FILE.onnx for a model on the hub, "
+            "a path that starts with /, ~ or ., or off"
+        )
+    return value
+
+
 def _zone(value: object) -> object:
     try:
         return ZoneInfo(value) if isinstance(value, str) else value
@@ -231,6 +242,11 @@ class Settings(BaseModel):
     round_limit_seconds: Seconds = Field(15 * 60, alias="IRIIS_ROUND_LIMIT_SECONDS", le=6 * 3600)
 
     voice_idle_seconds: Seconds = Field(300, alias="IRIIS_VOICE_IDLE_SECONDS")
+
+    detector: Annotated[str, AfterValidator(_detector)] = Field(
+        "deepghs/yolos/yolo11n/model.onnx", alias="IRIIS_DETECTOR"
+    )
+    ocr: Literal["rapidocr", "paddleocr"] = Field("rapidocr", alias="IRIIS_OCR")
 
     ntfy_url: Annotated[HttpUrl, AfterValidator(_ntfy_url)] | None = Field(None, alias="NTFY_URL")
     ntfy_token: Key | None = Field(None, alias="NTFY_TOKEN")

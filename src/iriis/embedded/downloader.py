@@ -6,9 +6,10 @@ import os
 import shutil
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
-from iriis.core.errors import describe
+from iriis.core.errors import IriisError, describe
 
 
 def _tell(done: int, total: int) -> None:
@@ -85,6 +86,25 @@ def _whisper(target: Path, source: str) -> None:
     shutil.rmtree(scratch)
 
 
+def _detector(target: Path, repository: str, name: str | None = None) -> None:
+    """Without `name`, the ONNX file with the shortest one: variants add to it."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import list_repo_files
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+
+    if not name:
+        graphs = sorted(each for each in list_repo_files(repository) if each.endswith(".onnx"))
+        if not graphs:
+            raise IriisError(f"{repository} holds no ONNX file; a .pt file has to be named")
+        name = min(graphs, key=len)
+    scratch = target.parent / "source"
+    _weights(scratch, repository, [name])
+    with suppress(EntryNotFoundError, HfHubHTTPError):  # Some keep their class names there.
+        _weights(target.parent, repository, ["config.json"])
+    (scratch / name).replace(target)
+    shutil.rmtree(scratch)
+
+
 def _end_with_parent() -> None:
     os.read(0, 1)
     os._exit(1)
@@ -100,6 +120,8 @@ def main(kind: str, target: str, *names: str) -> None:
             _cross_encoder(Path(target), names[0])
         elif kind == "whisper":
             _whisper(Path(target), names[0])
+        elif kind == "detector":
+            _detector(Path(target), *names)
         else:
             _weights(Path(target), names[0], list(names[1:]))
     except Exception as error:

@@ -6,6 +6,7 @@ It is slow to import and it blocks.
 import math
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -15,7 +16,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from rapidocr import RapidOCR
 
 from iriis.vision.layout import arrange
 from iriis.vision.rows import Span
@@ -45,6 +45,8 @@ class Ocr:
     """For one thread at a time. `threads` is how many cores a reading may use."""
 
     def __init__(self, *, threads: int = 1) -> None:
+        from rapidocr import RapidOCR
+
         models = files("rapidocr") / "models"
         self._engine = RapidOCR(
             params={
@@ -65,10 +67,23 @@ class Ocr:
             }
         )
 
-    def lines(self, picture: Image.Image, *, side: int = CAMERA_SIDE) -> list[Line]:
-        """The legible lines of an upright picture, looked for with its long side at `side`."""
+    def lines(
+        self,
+        picture: Image.Image,
+        *,
+        side: int = CAMERA_SIDE,
+        band: tuple[float, float] = (0, 1),
+        known: Sequence[Line] = (),
+    ) -> list[Line]:
+        """The legible lines of an upright picture, looked for with its long side at `side`.
+
+        Only between the two shares of its height in `band`, and not where a line is `known`.
+        """
         pixels = _pixels(picture)
-        lines = (self._read(pixels, box) for box in self._find(pixels, side / max(picture.size)))
+        top, bottom = int(band[0] * picture.height), math.ceil(band[1] * picture.height)
+        found = self._find(pixels[top:bottom], side / max(picture.size))
+        boxes = (box + np.array([0, top], np.float32) for box in found)
+        lines = (self._read(pixels, box) for box in boxes if not _is_among(box, known))
         return [line for line in lines if line.confidence >= _LEGIBLE]
 
     def page(self, picture: Image.Image, *, side: int = PAGE_SIDE, seconds: float = 40) -> str:
@@ -164,6 +179,12 @@ def _pixels(picture: Image.Image) -> _Pixels:
 
 def _size(box: _Box) -> tuple[float, float]:
     return max(math.dist(box[0], box[1]), 1), max(math.dist(box[0], box[3]), 1)
+
+
+def _is_among(box: _Box, lines: Sequence[Line]) -> bool:
+    middle = box.mean(axis=0).tolist()
+    outlines = (np.array(line.corners, np.float32) for line in lines)
+    return any(cv2.pointPolygonTest(outline, middle, False) >= 0 for outline in outlines)
 
 
 def _is_writing(line: Line) -> bool:
