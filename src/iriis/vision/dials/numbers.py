@@ -1,0 +1,136 @@
+"""Reads what is printed on a face, whether it stands upright or follows the arc."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from iriis.vision.dials.face import Face, ray, turn
+from iriis.vision.dials.ticks import Array
+from iriis.vision.ocr import Ocr
+
+_REACH = 1.55
+_MOST_PLACES = 40
+_LOOKALIKES = str.maketrans("OoDQ〇IlSB,·−–—", "000001158..---")
+_NUMBER = re.compile(r"(-?)\W?(\d{1,5}(?:\.\d{1,3})?|\.\d{1,2})\W{0,2}")
+
+
+@dataclass(frozen=True)
+class Word:
+    """One way to read a place on the face."""
+
+    text: str
+    confidence: float
+    place: complex
+    height: float
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    weight: float
+    angle: float
+    radius: float
+    height: float
+
+
+def read_words(face: Face, ocr: Ocr, *, side: int, tilt: float = 0) -> list[Word]:
+    """Looks with the face `side` pixels wide and turned by `tilt`."""
+    start, sweep = face.arc
+    outline = ray(start + np.linspace(-15, sweep + 15, 40) - tilt) * np.array([[0.3], [_REACH]])
+    corner = complex(outline.real.min(), outline.imag.min())
+    pixel = max(np.ptp(outline.real), np.ptp(outline.imag), 2.4) / side
+    columns, rows = (np.arange(0, np.ptp(part), pixel) for part in (outline.real, outline.imag))
+    flat = face.at((corner + columns + 1j * rows[:, None]) * ray(tilt))
+    boxes = [
+        (corner + (box[:, 0] + 1j * box[:, 1]) * pixel) * ray(tilt) for box in ocr._find(flat, 1)
+    ]
+    boxes = [box for box in boxes if abs(box.mean()) < _REACH and abs(box[2] - box[0]) < 0.9]
+    boxes.sort(key=lambda box: abs(abs(box.mean()) - 0.9))
+
+    # How far the print is turned at an angle: as the picture is, along the arc, or as the dial is.
+    styles = [(0, tilt), (1, 90.0), (0, start + sweep / 2 + 90), (1, -90.0)]
+    wins = dict.fromkeys(styles, 0)
+    words = []
+    for box in boxes[:_MOST_PLACES]:
+        angle = float(np.angle(box.mean(), deg=True))
+        tried: list[float] = []
+        for style in sorted(wins, key=lambda style: -wins[style]):
+            slant = _slant(box, style[0] * angle + style[1])
+            if (
+                slant is None
+                or len(tried) == 3
+                or (np.abs(turn(np.array(tried) - slant)) < 25).any()
+            ):
+                continue
+            tried.append(slant)
+            words.append(word := _read(face, ocr, box, slant))
+            # Upside down, these digits are still digits.
+            if word.confidence > 0.93 and re.search(r"[23457]|^1\d|[a-zA-Z]{2}", word.text):
+                for other in wins:
+                    wins[other] += bool(abs(turn(other[0] * angle + other[1] - slant)) < 25)
+                break
+            if word.confidence > 0.97 and wins[style] >= 3:
+                break
+    return words
+
+
+def _slant(box: Array, wanted: float) -> float | None:
+    """The direction of the writing in a box, if that can be about the one wanted."""
+    short, long = sorted((box[1] - box[0], box[3] - box[0]), key=abs)
+    if abs(long) < 1.35 * abs(short):
+        return wanted
+    off = float(np.angle(long, deg=True)) - wanted
+    if abs(along := float(turn(2 * off)) / 2) < 40:
+        return wanted + along
+    return wanted if abs(long) < 1.9 * abs(short) else None
+
+
+def _read(face: Face, ocr: Ocr, box: Array, slant: float) -> Word:
+    corners = (box - box.mean()) / ray(slant)
+    # Midway between the box that fits inside and the one that fits around.
+    sides = (corners + np.roll(corners, 1)) / 2
+    width = (np.ptp(corners.real) + 2 * np.ptp(sides.real)) / 3
+    height = (np.ptp(corners.imag) + 2 * np.ptp(sides.imag)) / 3
+    columns = np.linspace(-0.5, 0.5, max(16, round(48 * width / height))) * width * 1.05
+    rows = np.linspace(-0.5, 0.5, 48)[:, None] * height
+    text, confidence = ocr._recognise(face.at(box.mean() + (columns + 1j * rows) * ray(slant)))
+    return Word(text, confidence, complex(box.mean()), float(height))
+
+
+def numbers_in(words: list[Word]) -> list[Number]:
+    """Every value that a word may stand for; the less likely weigh less."""
+    found: list[Number] = []
+    for word in sorted(words, key=lambda word: -word.confidence):
+        if word.confidence < 0.5 or abs(word.place) < 0.35:
+            continue
+        angle, radius = float(np.angle(word.place, deg=True)), abs(word.place)
+        for value, weight in _values(word.text):
+            number = Number(value, weight * word.confidence, angle, radius, word.height)
+            if not any(
+                n.value == value
+                and abs(turn(n.angle - angle)) < 4
+                and abs(n.radius - radius) < 0.08
+                and n.weight >= number.weight
+                for n in found
+            ):
+                found.append(number)
+    return found
+
+
+def _values(text: str) -> list[tuple[float, float]]:
+    match = _NUMBER.fullmatch(text.translate(_LOOKALIKES).replace(" ", ""))
+    if match is None:
+        return []
+    sign, digits = match.groups()
+    weight = 1 if re.search(r"\d", text) else 0.7
+    if re.fullmatch(r"0\d+", digits):  # A lost point, or a number upside down.
+        digits, weight = f"0.{digits[1:]}", 0.5
+    value = float(digits)
+    if value == 0:
+        return [(0, weight)]
+    # A tick beside a number passes for a minus, and a true minus or point is easily lost.
+    values = [(value, weight * (0.7 if sign else 1)), (-value, weight * (1 if sign else 0.4))]
+    if re.fullmatch(r"\d[1-9]", digits):
+        values.append((value / 10, 0.4 * weight))
+    return values

@@ -1,0 +1,128 @@
+"""Picks the scales out of the numbers on a face: runs that climb evenly around one circle."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from iriis.core.sight import Scale
+from iriis.vision.dials.face import turn
+from iriis.vision.dials.numbers import Number
+
+
+@dataclass(frozen=True)
+class Run:
+    """`numbers` rise in value. `way` is 1 if they do so clockwise, else -1."""
+
+    numbers: tuple[Number, ...]
+    way: int
+    score: float
+
+    @property
+    def radius(self) -> float:
+        return float(np.median([number.radius for number in self.numbers]))
+
+    @property
+    def values(self) -> list[float]:
+        return [number.value for number in self.numbers]
+
+    @property
+    def places(self) -> list[float]:
+        """How far along the scale each number is from the first, in degrees."""
+        steps = ((b.angle - a.angle) * self.way % 360 for a, b in pairwise(self.numbers))
+        return np.cumsum([0, *steps]).tolist()  # type: ignore[no-any-return]
+
+    def place(self, angle: float) -> float:
+        middle = self.places[-1] / 2
+        return middle + float(turn((angle - self.numbers[0].angle) * self.way - middle))
+
+    def value(self, place: float) -> float:
+        """Between two numbers the scale is taken as even, and beyond them as it ended."""
+        places, values = self.places, self.values
+        inside = min(max(place, 0), places[-1])
+        end = slice(3) if place < 0 else slice(-3, None)
+        slope = np.ptp(values[end]) / np.ptp(places[end])
+        return float(np.interp(inside, places, values) + slope * (place - inside))
+
+    def ends(self, start: float, sweep: float) -> Scale:
+        """The values at the ends of an arc of ticks, in whole or half steps of the numbers."""
+        step = float(np.diff(self.values).min())
+        first, last = self.values[0], self.values[-1]
+        if sweep > 345:
+            closed = first + round((self.value(360) - first) / step) * step
+            return Scale(first, closed if self.places[-1] > 280 else last)
+        low, high = sorted(self.value(self.place(angle)) for angle in (start, start + sweep))
+        low = first - max(0, math.floor((first - low) / step * 2 + 0.4)) * step / 2
+        high = last + max(0, math.floor((high - last) / step * 2 + 0.4)) * step / 2
+        # Many scales have no ticks just above their zero.
+        if first >= 0 and low <= step / 2:
+            low = 0
+        return Scale(round(low, 6), round(high, 6))
+
+    @property
+    def is_clock(self) -> bool:
+        per_turn = (self.values[-1] - self.values[0]) / self.places[-1] * 360
+        top = self.value(self.place(-90)) % 12
+        return (
+            self.way == 1
+            and abs(per_turn - 12) < 0.5
+            and self.values[-1] <= 12
+            and self.values[0] >= 1
+            and (self.values[-1] > 10 or min(top, 12 - top) < 0.7)
+        )
+
+
+def find_runs(numbers: list[Number]) -> list[Run]:
+    """The best first. No place on the face serves two of them."""
+    runs: list[Run] = []
+    while len(runs) < 3:
+        found = [run for way in (1, -1) if (run := _best_run(numbers, way))]
+        if not found:
+            break
+        runs.append(best := max(found, key=lambda run: run.score))
+        numbers = [n for n in numbers if not any(_same_place(n, m) for m in best.numbers)]
+    return runs
+
+
+def _same_place(one: Number, other: Number) -> bool:
+    return bool(abs(turn(one.angle - other.angle)) < 5 and abs(one.radius - other.radius) < 0.08)
+
+
+def _best_run(numbers: list[Number], way: int) -> Run | None:
+    numbers = sorted(numbers, key=lambda number: number.value)
+    # For each number, the best run that ends in it by way of each other: score, sweep, members.
+    ending: list[list[tuple[float, float, tuple[Number, ...]]]] = []
+    for last in numbers:
+        runs = []
+        for before, earlier in zip(numbers, ending, strict=False):
+            step = (last.angle - before.angle) * way % 360
+            apart = abs(last.radius - before.radius)
+            if last.value == before.value or not 7 < step < 150 or apart > 0.2:
+                continue
+            gain = _worth(last) - 8 * max(0, apart - 0.07)
+            gain -= max(0, abs(math.log(last.height / before.height)) - 0.4)
+            options = [(_worth(before) + gain - 0.4 * (way < 0), step, (before, last))]
+            options += [
+                (score + gain - _unevenness(*run[-2:], last, way), sweep + step, (*run, last))
+                for score, sweep, run in earlier
+                if sweep + step < 355
+            ]
+            runs.append(max(options, key=lambda option: option[0]))
+        ending.append(runs)
+    best = max((run for runs in ending for run in runs), key=lambda run: run[0], default=None)
+    return best and Run(best[2], way, best[0])
+
+
+def _worth(number: Number) -> float:
+    """Scales are numbered roundly."""
+    figures = f"{abs(number.value):g}".replace(".", "").strip("0")
+    return number.weight * (1 if len(figures.removesuffix("5")) <= 2 else 0.4)
+
+
+def _unevenness(a: Number, b: Number, c: Number, way: int) -> float:
+    rises = b.value - a.value, c.value - b.value
+    steps = (b.angle - a.angle) * way % 360, (c.angle - b.angle) * way % 360
+    bend = abs(math.log(rises[0] / steps[0] * steps[1] / rises[1]))
+    ratio = max(rises) / min(rises)
+    return 2.5 * max(0, bend - 0.06) + 0.35 * (abs(ratio - round(ratio)) > 0.01)
