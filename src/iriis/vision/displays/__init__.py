@@ -5,9 +5,49 @@ from collections.abc import Sequence
 from PIL import Image
 
 from iriis.core.sight import Writing
+from iriis.vision.displays.finding import Place, places
+from iriis.vision.displays.fitting import Row, fit_row, refit
+from iriis.vision.displays.reading import read_row
+from iriis.vision.displays.strips import Photo, cut, straighten
 from iriis.vision.ocr import Line, Ocr
+
+_PLACES = 8
+_READINGS = 3
 
 
 def read_digits(picture: Image.Image, ocr: Ocr, lines: Sequence[Line]) -> Writing | None:
     """None if there is no display, or no telling. `lines` is what `ocr` has read of the picture."""
-    raise NotImplementedError
+    if min(picture.size) < 12:
+        return None
+    photo = Photo(picture)
+    rows = [row for place in places(photo, lines)[:_PLACES] if (row := _row_at(photo, place))]
+    rows = sorted(filter(_is_display, rows), key=_prominence, reverse=True)
+    for row in rows[:_READINGS]:
+        # A lesser row of the same panel is no answer for the main one.
+        if row.strip.scale > 0.75 * rows[0].strip.scale and (writing := read_row(row, ocr, lines)):
+            return writing
+    return None
+
+
+def _row_at(photo: Photo, place: Place) -> Row | None:
+    strip = straighten(cut(photo, place.start, place.end, place.height, place.tone))
+    row = fit_row(strip) if strip else None
+    for least in (0.45, 0.62, 0.7):
+        if not row or row.fit < least or row.unlike_print < -0.1 or not (better := refit(row)):
+            break
+        settled, row = better.text == row.text, better
+        if settled:
+            break
+    return row
+
+
+def _is_display(row: Row) -> bool:
+    """The fewer the telling characters, the better they must fit."""
+    telling = len(row.text.replace("1", ""))
+    if not telling:
+        return False
+    return row.fit > 0.66 + 0.14 / telling and row.unlike_print > 0.06 / telling
+
+
+def _prominence(row: Row) -> float:
+    return float(row.strip.scale * row.fit**2 * (len(row.cells) - 0.5 * row.text.count("1")) ** 0.4)

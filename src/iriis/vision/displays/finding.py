@@ -1,0 +1,134 @@
+"""Proposes places where a display may be: OCR's lines, and rows of like-sized marks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from iriis.vision.displays.strips import Array, Photo, Tone, brightness, cut, opened
+from iriis.vision.ocr import Line
+
+_SMALLEST = 11  # The height of a digit, in pixels.
+# The long side at which marks are looked for, and the gap between segments that is closed there.
+_SEARCHES = ((640, 3), (320, 3), (160, 3))
+
+
+@dataclass(frozen=True)
+class Place:
+    """The middle of the row runs from `start` to `end`. `text` is what OCR made of it."""
+
+    start: complex
+    end: complex
+    height: float
+    tone: Tone
+    promise: float
+    text: str = ""
+
+    def repeats(self, other: "Place") -> bool:
+        apart = max(abs(self.start - other.start), abs(self.end - other.end))
+        alike = 0.85 < self.height / other.height < 1.18 and self.tone == other.tone
+        return alike and apart < 0.4 * self.height
+
+
+def places(photo: Photo, lines: Sequence[Line]) -> list[Place]:
+    """The most promising first."""
+    found = [place for line in lines if (place := _of_line(photo, line))]
+    for side, gap in _SEARCHES:
+        found += _rows(photo, side, gap)
+    distinct: list[Place] = []
+    for place in sorted(found, key=lambda place: -place.promise)[:40]:
+        if not any(map(place.repeats, distinct)):
+            distinct.append(place)
+    return distinct
+
+
+def _of_line(photo: Photo, line: Line) -> Place | None:
+    a, b, c, d = (complex(*corner) for corner in line.corners)
+    if abs(d - a) > 1.3 * abs(b - a) and len(line.text) > 1:
+        a, b, c, d = b, c, d, a
+    start, end, height = (a + d) / 2, (b + c) / 2, 0.8 * abs(d - a)
+    if height < _SMALLEST or not 0.3 < abs(end - start) / height < 14:
+        return None
+    grey = brightness(cut(photo, start, end, height, "light").pixels, "light")[12:-12, 50:-50]
+    # Ink is the lesser part, and so pulls the mean further than the median.
+    tone: Tone = "dark" if grey.mean() < np.median(grey) else "vivid"
+    numeric = sum(map(str.isdigit, line.text)) / max(len(line.text), 1)
+    return Place(start, end, height, tone, height * (1.5 + 3 * numeric), line.text)
+
+
+def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:
+    shrink = max(max(photo.size) / side, 1)
+    size = [max(round(length / shrink), 1) for length in photo.size]
+    source = photo.levels[min(int(np.log2(shrink)), len(photo.levels) - 1)]
+    pixels = cv2.resize(source, size, interpolation=cv2.INTER_LINEAR)
+    tones: tuple[Tone, ...] = ("dark", "vivid")
+    for tone in tones:
+        marks = _marks(brightness(pixels, tone))
+        for sideways in (False, True):
+            boxes = _boxes(marks.T if sideways else marks, gap)
+            for chain in _chains(boxes):
+                start, end, height, promise = _span(chain)
+                if sideways:
+                    start, end = complex(start.imag, start.real), complex(end.imag, end.real)
+                    promise *= 0.7
+                yield Place(start * shrink, end * shrink, height * shrink, tone, promise * shrink)
+
+
+def _marks(shade: Array) -> Array:
+    """Thin strokes that are among the strongest in their neighbourhood."""
+    shade = cv2.GaussianBlur(shade, (3, 3), 0.6)
+    ink = shade - opened(shade, 13, 13)
+    ink -= cv2.max(opened(ink, 71, 1), opened(ink, 1, 71))
+    near = cv2.dilate(ink, np.ones((13, 13), np.uint8))
+    return np.asarray(ink > np.maximum(near // 2, 10)).view(np.uint8)
+
+
+def _boxes(marks: Array, gap: int) -> Array:
+    """Left, top, width and height of what has the shape of a digit, or of a few that touch."""
+    joined = cv2.morphologyEx(
+        np.ascontiguousarray(marks), cv2.MORPH_CLOSE, np.ones((gap + 2, gap - 1), np.uint8)
+    )
+    outlines, _ = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    # The outline of a hole runs the other way round.
+    outer = [o for o in outlines if len(o) > 5 and cv2.contourArea(o, oriented=True) < 0]
+    boxes = np.array([cv2.boundingRect(outline) for outline in outer], float).reshape(-1, 4)
+    width, height = boxes[:, 2], boxes[:, 3]
+    boxes = boxes[(height >= _SMALLEST) & (height < 90) & (width < 1.7 * height) & (width > 2)]
+    return np.asarray(boxes[boxes[:, 0].argsort()])
+
+
+def _chains(boxes: Array) -> Iterator[Array]:
+    left, top, width, height = boxes.T
+    middle, centre = top + height / 2, left + width / 2
+    taller = np.maximum(height, height[:, None])
+    step = centre - centre[:, None]
+    follows = (
+        (np.minimum(height, height[:, None]) > 0.72 * taller)
+        & (step > 0.25 * taller)
+        & (left - (left + width)[:, None] < 1.15 * taller)
+        & (abs(middle - middle[:, None]) < 0.12 * taller + 0.35 * np.minimum(step, taller))
+    )
+    taken: set[int] = set()
+    for first in np.flatnonzero(follows.any(axis=1)):
+        if first not in taken:
+            chain = [int(first)]
+            while follows[chain[-1]].any():
+                chain.append(int(follows[chain[-1]].argmax()))
+            taken.update(chain)
+            if len(chain) <= 14:
+                yield boxes[chain]
+
+
+def _span(chain: Array) -> tuple[complex, complex, float, float]:
+    left, top, width, height = chain.T
+    x, y = left + width / 2, top + height / 2
+    slope = float(((x - x.mean()) * (y - y.mean())).sum() / ((x - x.mean()) ** 2).sum())
+    start, end = (
+        complex(edge, y.mean() + slope * (edge - x.mean()))
+        for edge in (left[0], left[-1] + width[-1])
+    )
+    tall = float(np.median(height))
+    shapely = float(((width > 0.35 * height) & (width < 0.95 * height)).sum())
+    even = max(1 - 3 * float(height.std()) / tall, 0.3)
+    return start, end, tall, tall * min(0.7 + shapely, 4) * even
