@@ -16,6 +16,7 @@ from iriis.activities import calls, tasks
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
+from iriis.activities.looks import Looks
 from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.outbox import follow_outbox
@@ -50,6 +51,7 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
+from iriis.workflows.look import LookWorkflow
 from iriis.workflows.manual import ManualWorkflow
 from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
@@ -69,6 +71,7 @@ WORKFLOWS = (
     ManualWorkflow,
     TaskWorkflow,
     WakeWorkflow,
+    LookWorkflow,
 )
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -96,6 +99,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             lambda: toolbox.servers,
             backend.readings,
             partial(router.complete, purpose="look", background=False),
+            backend.listener,
         )
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
@@ -119,7 +123,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         if settings.telegram_token:
             from iriis.telegram.poller import keep_polling
 
-            await enter(alongside(keep_polling(services)))
+            await enter(alongside(keep_polling(services, backend.hearing)))
         await enter(_present(services))
         await enter(alongside(_every(1, partial(_follow_settings, services))))
         yield
@@ -127,7 +131,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
 
 def _temporal_worker(services: Services, backend: Backend) -> Worker:
     order, learning = TurnOrder(services), Learning(services)
-    sending = Deliveries(services)
+    sending, looking = Deliveries(services), Looks(services)
     manuals = Manuals(services.db, backend.readings)
     return Worker(
         services.workflows.client,
@@ -150,6 +154,8 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
             Wakes(services).wake_if_due,
+            looking.look,
+            looking.abandon_look,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.

@@ -11,7 +11,9 @@ from iriis.core.workflows import Kind, Workflows
 from iriis.store import (
     calls,
     camera_jobs,
+    cameras,
     conversations,
+    looks,
     manuals,
     owner,
     studies,
@@ -33,6 +35,9 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "turn", turn, queued)
     for task, due in (await tasks.needing_a_look(db, soon)).items():
         await _ensure(workflows, "task", task, due)
+    for look in await looks.all_open(db):
+        await workflows.start("look", look)
+    await cameras.prune(db)
     for conversation in await conversations.awaiting_summary(db):
         await workflows.start("summary", conversation)
     for manual in await manuals.unread(db):

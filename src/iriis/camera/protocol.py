@@ -25,7 +25,7 @@ class CameraAsk(Message):
     type: Literal["ask"] = "ask"
     text: Annotated[Words, Field(min_length=1)]
     id: str | None = Field(None, max_length=200)
-    seen: list[UUID] = []
+    seen: tuple[UUID, ...] = ()
 
 
 class CameraSet(Message):

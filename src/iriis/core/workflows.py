@@ -26,6 +26,7 @@ Kind = Literal[
     "reminder",
     "task",
     "wake",
+    "look",
     "manual",
     "review",
     "report",

@@ -117,7 +117,8 @@ def _code(code: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
-    # It would leave a `file:` link as text. No address is followed here.
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    return parser
+    class AnyLink(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return True  # No address is followed, and a refused one would be read out.
+
+    return AnyLink("commonmark", {"html": False}).enable("strikethrough")
