@@ -8,7 +8,7 @@ import { amountOf, type CameraEvent, type Safety } from "./messages";
 
 const KEPT = 30;
 const SHOWN = 3;
-const CUT_OFF = "The connection ended before the answer came.";
+const CUT_OFF = "The connection ended first. Look for the result in the chat.";
 const HEADINGS = { coach: "Coach", notice: "Noticed", alert: "Alert" };
 const JOBS = { review: "Review", report: "Report" };
 const WORK = { review: "Reviewing", report: "Writing the report" };
@@ -39,7 +39,7 @@ export class Feed {
     this.entries.value = this.entries.peek().map((each) => ({ ...each, isPutAway: true }));
   }
 
-  /** Events are not sent twice, so what is awaited may never come. */
+  /** What ends while the socket is down is never told. */
   cutOff() {
     this.entries.value = this.entries
       .peek()
@@ -52,9 +52,10 @@ export class Feed {
         const { look, kind, question, turn } = event;
         if (kind === "agent") {
           this.change(look, { heading: "Iriis looks through the camera", waiting: question });
-        } else if (kind === "question" && !this.find(look)) {
-          this.putAway();
-          this.change(look, { question, turn, waiting: "Looking" });
+        } else if (kind === "question") {
+          if (!this.find(look)) this.putAway();
+          // After a drop, a turn that is still open is told again from its start.
+          this.settle(look, { ...blank(look), question, turn, waiting: "Looking" });
         }
         break;
       }
@@ -100,9 +101,11 @@ export class Feed {
       event.name === "sentence"
         ? ({ text }: Outcome) => ({ text: text + event.data.text })
         : editFor(event);
-    if (!edit) return;
-    const { key, outcome } = this.entries.peek().find((each) => each.turn === turn) ?? blank(turn);
-    this.change(key, { turn, outcome: { ...outcome, ...edit(outcome) } });
+    const { key, outcome, waiting } =
+      this.entries.peek().find((each) => each.turn === turn) ?? blank(turn);
+    if (edit) this.change(key, { turn, outcome: { ...outcome, ...edit(outcome) } });
+    // A turn that is stopped may have had no answer.
+    if (waiting && ["done", "error"].includes(event.name)) this.change(key, { waiting: "" });
   }
 
   private find(key: string) {

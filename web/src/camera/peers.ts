@@ -32,6 +32,7 @@ export class Peers {
   /** A connection runs its steps in order, so a candidate waits for the description before it. */
   take(peer: string, { description, candidate }: Signal) {
     const isOffer = description?.type === "offer";
+    if (isOffer) this.dropAll(); // A viewer has one camera, though its socket may be new.
     const connection = isOffer ? this.connect(peer) : this.connections.get(peer);
     if (!connection) return;
     // One address that this device cannot use spoils no other.
