@@ -60,6 +60,8 @@ def small_digits(row: Row) -> tuple[Row, int] | None:
             strip = row.strip.moved([[1, 0, start + x - 22 * zoom], [0, 1, 0]], 110 * zoom)
             small = fit_row(strip.between(y, y + height), after=19)
             if small and small.span[0] < 30 and small.text.isdigit() and len(small.cells) <= 3:
-                return (small, start + x) if small.fit > 0.72 and small.unlike_print > -0.03 else None
+                return (
+                    (small, start + x) if small.fit > 0.72 and small.unlike_print > -0.03 else None
+                )
             return None
     return None

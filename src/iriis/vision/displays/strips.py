@@ -122,7 +122,9 @@ def _sharpest(ink: Array, shears: Array) -> tuple[float, Array]:
     ink = cv2.GaussianBlur(np.ascontiguousarray(ink), (3, 1), 0)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     changes = (np.array([[1, shear, -shear * rows / 2], [0, 1, 0]]) for shear in shears)
-    means = np.array([cv2.warpAffine(ink, c, (columns, rows), flags=flags).mean(0) for c in changes])
+    means = np.array(
+        [cv2.warpAffine(ink, c, (columns, rows), flags=flags).mean(0) for c in changes]
+    )
     best = ((means[:, 2:] - means[:, :-2]) ** 2).sum(axis=1).argmax()
     return float(shears[best]), means[best]
 
