@@ -7,6 +7,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from iriis.core.words import words
+from tests.camera.filming import Eyes, Staged, filming, verdict
 from tests.files.sending import offered
 from tests.harness import KEY, eventually
 from tests.receipts.calls import answer, questions, send
@@ -272,3 +273,14 @@ async def test_a_socket_needs_a_key_and_bad_messages_are_named(voiced):
         assert (await owner.reply())["text"] == "Okay."
     async with talking(voiced, call="00000000-0000-0000-0000-000000000001") as owner:
         assert owner.ready["fatal"] and "no such call" in owner.ready["detail"].lower()
+
+
+async def test_speech_at_a_camera_is_asked_of_it(voiced, model):
+    vars(voiced.backend)["perception"] = Staged()
+    eyes = Eyes(model)
+    eyes.verdicts.append(verdict("That is a brass valve."))
+    async with filming(voiced) as camera, talking(voiced, camera=camera.hello["camera"]) as owner:
+        await owner.say("What am I holding in my hand?")
+        await owner.reply()
+    assert "holding" in eyes.looks[0][0] and owner.captions == ["That is a brass valve."]
+    assert camera.named("answer") and owner.ready["conversation"] == "camera"
