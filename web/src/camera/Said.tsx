@@ -1,4 +1,5 @@
 import { FileText, X } from "lucide-preact";
+import { useLayoutEffect } from "preact/hooks";
 import { QuestionCard } from "../chat/QuestionCard";
 import { useScroll } from "../chat/Transcript";
 import { Button } from "../ui/Button";
@@ -21,8 +22,19 @@ export function Said({ session }: { session: CameraSession }) {
   const [entries, questions] = [feed.shown.value, conversation.questions.value];
   const voice = session.voice.value;
   const heard = voice?.ended.value ? undefined : voice?.captions.lines.value.at(-1);
-  const coming = [...session.asked.value, ...(heard?.isOwn && !heard.turn ? [heard] : [])];
-  const scroll = useScroll(undefined, questions.at(-1)?.id ?? entries.at(-1)?.key);
+  const last = entries.at(-1);
+  // The two sockets tell of the same question, in either order.
+  const isTaken = last?.waiting && last.question === heard?.text;
+  const coming = [
+    ...session.asked.value,
+    ...(heard?.isOwn && !heard.turn && !isTaken ? [heard] : []),
+  ];
+  const scroll = useScroll(undefined, questions.at(-1)?.id ?? last?.key);
+  useLayoutEffect(() => {
+    if (!last?.isLong || questions.length) return;
+    scroll.atEnd.value = false;
+    [...(scroll.box.current?.querySelectorAll(".exchange") ?? [])].at(-1)?.scrollIntoView();
+  }, [last?.isLong && last.key]);
   return (
     <div class="pane said" hidden={entries.length + questions.length + coming.length === 0}>
       <section
@@ -46,7 +58,9 @@ export function Said({ session }: { session: CameraSession }) {
           ))}
         </div>
       </section>
-      {entries.length > 0 && <Button icon={X} label="Put away" onClick={() => feed.putAway()} />}
+      {entries.length > 0 && !questions.length && (
+        <Button icon={X} label="Put away" onClick={() => feed.putAway()} />
+      )}
     </div>
   );
 }

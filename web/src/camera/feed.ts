@@ -27,6 +27,8 @@ export interface Entry {
   problem?: string;
   report?: { name: string; url: string };
   outcome: Outcome;
+  /** It is shown from its start, not its end. */
+  isLong?: boolean;
   isPutAway?: boolean;
 }
 
@@ -83,6 +85,7 @@ export class Feed {
         if (status === "failed") return this.settle(id, { heading, problem: detail });
         this.settle(id, {
           heading,
+          isLong: true,
           outcome: { text: withoutHandles(detail), receipts: [], files: [] },
         });
         return announce(`The ${kind} is ready.`);
