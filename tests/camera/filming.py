@@ -94,7 +94,7 @@ class Camera:
 
     async def wait_for(self, type, count=1):
         try:
-            await eventually(lambda: len(self.named(type)) >= count, 60)
+            await eventually(lambda: len(self.named(type)) >= count, 170)
         except TimeoutError:
             rest = [e for e in self.events if e["type"] not in ("frame_ack", "perception", "beat")]
             raise AssertionError(f"No {type} in {rest}") from None

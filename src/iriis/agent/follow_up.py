@@ -7,7 +7,7 @@ from iriis.agent.speech import Speech
 from iriis.core.messages import ToolCall
 
 _NOTHING = re.compile(
-    r"\W*nothing(?: more| else| further)?(?: to add| is needed| needed)?\W*", re.I
+    r"\W*(?:\w+: )?nothing(?: more| else| further)?(?: to add| is needed| needed)?\W*", re.I
 )
 
 
