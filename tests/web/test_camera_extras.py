@@ -1,11 +1,13 @@
-"""The camera with real perception and speech, and its uploads."""
+"""The camera with real perception and speech, and its manuals, reviews and reports."""
 
+import json
 import wave
 
 import pytest
 from playwright.async_api import expect
 
 from tests.camera.filming import verdict
+from tests.files.test_media import recording
 from tests.voice.speaking import RATE, silence, spoken
 from tests.web.acting import assert_usable, button, say
 from tests.web.test_camera import answers, eyes, film, live, page, turn_on  # noqa: F401
@@ -69,3 +71,33 @@ async def test_a_manual_is_added_and_a_wrong_clip_leaves_no_file(iriis, page):  
     await button(page, "Delete boiler.txt").click()
     await button(page, "Delete").click()
     await expect(page.get_by_text("No manuals yet")).to_be_visible()
+
+
+async def test_reviews_and_a_report_arrive_in_the_view(iriis, page, model):  # noqa: F811
+    timeline = [{"time": "0:00", "event": f"Turn {number}"} for number in range(12)]
+    summaries = "A valve stays shut.", "A valve is opened."
+    model.script(
+        *(json.dumps({"summary": each, "problems": [], "timeline": timeline}) for each in summaries)
+    )
+    await iriis.post("/api/procedures", title="Drain", steps=[{"instruction": "Open the valve"}])
+    await turn_on(page)
+    await expect(page.locator(".writing")).to_contain_text(["Boiler"], timeout=90_000)
+    await button(page, "Options").click()
+    await page.get_by_label("What to look for").fill("Any drips?")
+    await button(page, "The last 90 seconds").click()
+    await expect(page.get_by_text(summaries[0])).to_be_in_viewport()
+    assert "Any drips?" in str(model.requests[0])
+
+    await button(page, "Options").click()
+    await page.evaluate("hide(true); hide(false)")  # As a phone does, to pick a file.
+    clip = {"name": "valve.mp4", "mimeType": "video/mp4", "buffer": recording("mp4", frames=40)}
+    await page.locator("input[type=file]").set_input_files(clip)
+    await turn_on(page, "Resume")
+    await expect(page.get_by_text(summaries[1])).to_be_in_viewport(timeout=90_000)
+
+    await button(page, "Options").click()
+    await button(page, "Start Drain").click()
+    await button(page, "Done").click()
+    async with page.expect_download() as download:
+        await answers(page).get_by_role("link").click(timeout=60_000)
+    assert (await (await download.value).path()).read_bytes().startswith(b"%PDF")
