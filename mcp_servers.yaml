@@ -38,6 +38,12 @@ servers:
     tier: auto
     timeout: 300
     keywords: [attachment, attached, upload, uploaded]
+  workshop:
+    builtin: workshop
+    tier: auto
+    effects: {review_video: write}
+    keywords: [procedure, checklist, instrument, gauge, meter, manual, handbook, datasheet,
+      readings, measurements, video, clip, footage]
   studio:
     builtin: studio
     tier: auto

@@ -13,12 +13,15 @@ from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from iriis.activities import calls, tasks
+from iriis.activities.camera_jobs import JobEndings
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.learning import Learning
 from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
 from iriis.activities.outbox import follow_outbox
+from iriis.activities.reviews import Reviews
+from iriis.activities.run_reports import RunReports
 from iriis.activities.services import Services
 from iriis.activities.summary import Summaries
 from iriis.activities.sweep import sweep
@@ -48,6 +51,7 @@ from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
+from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.manual import ManualWorkflow
@@ -67,6 +71,8 @@ WORKFLOWS = (
     CallWorkflow,
     ReminderWorkflow,
     ManualWorkflow,
+    ReviewWorkflow,
+    ReportWorkflow,
     TaskWorkflow,
     WakeWorkflow,
 )
@@ -147,6 +153,9 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             sending.send,
             manuals.index_manual,
             manuals.abandon_manual,
+            Reviews(services, backend.readings).review_video,
+            RunReports(services).report_run,
+            JobEndings(services.db).abandon_job,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
             Wakes(services).wake_if_due,

@@ -3,9 +3,15 @@
 from uuid import uuid4
 
 import pytest
+from mcp import Client
 
+from iriis.core.tools import ACTION_KEY
+from iriis.servers import workshop
 from iriis.store import cameras
+from iriis.tools.config import load_servers
 from tests.api.conftest import shared  # noqa: F401
+from tests.files.sending import offered
+from tests.standins.openai import Reply
 
 GAUGE = {"name": "Boiler", "unit": "bar", "minimum": 0, "maximum": 4, "low": 1, "high": 2}
 
@@ -127,3 +133,49 @@ async def test_a_run_is_shown_with_its_outcomes_and_deleted_with_its_readings(ir
     await iriis.http.delete(f"/api/runs/{run}")
     assert [each["title"] for each in await iriis.items("/api/runs")] == ["Other"]
     assert [each["name"] for each in await iriis.items("/api/readings")] == ["Tank"]
+
+
+async def test_a_call_that_runs_again_saves_nothing_twice(iriis):
+    backend, turn = iriis.backend, uuid4()
+    steps = ["Open it", {"instruction": "Read it", "criteria": None, "instrument": "oven  PROBE"}]
+    calls = [
+        ("save_instrument", {"name": "Oven probe", "unit": "°C", "high": 200}),
+        ("save_instrument", {"name": "oven probe", "low": 0}),
+        ("save_procedure", {"title": "Bake", "steps": steps}),
+    ]
+    async with Client(workshop.build(backend.settings, backend.db, backend.workflows)) as client:
+        for position, (tool, arguments) in enumerate(calls):
+            for _ in range(2):
+                meta = {ACTION_KEY: f"{turn}.0.{position}"}
+                assert not (await client.call_tool(tool, arguments, meta=meta)).is_error
+        refused = await client.call_tool("list_readings", {"instrument": "Kiln"})
+
+    [probe] = [i for i in await iriis.items("/api/instruments") if "probe" in i["name"]]
+    assert (probe["name"], probe["unit"], probe["low"], probe["high"]) == (
+        "Oven probe",
+        "°C",
+        0,
+        200,
+    )
+    [bake] = [p for p in await iriis.items("/api/procedures") if p["title"] == "Bake"]
+    assert [step["instrument"] for step in bake["steps"]] == [None, probe["id"]]
+    assert refused.is_error
+    assert "Oven probe" in refused.content[0].text
+
+
+async def test_the_tools_are_offered_when_called_for_and_list_readings(start, model):
+    iriis = await start(IRIIS_TIMEZONE="Asia/Tokyo")
+    await add_run(iriis.backend.db, "Check", [], readings=[(0, "Boiler", 3.25, "bar", False)])
+    model.script("Hello.", Reply(calls=[("list_readings", {})]), "It was high.")
+    await iriis.chat("hi")
+    assert not offered(model.requests[0]) & {"list_readings", "save_procedure", "search_manuals"}
+
+    await iriis.chat("What were the last readings?")
+    assert "list_readings" in offered(model.requests[1])
+    result = model.requests[2]["messages"][-1]["content"]
+    assert "2026-03-01 18:04 Boiler: 3.25 bar, OUT OF RANGE" in result
+
+
+def test_a_server_of_the_owner_may_have_the_name(tmp_path):
+    (tmp_path / "mcp_servers.yaml").write_text("servers: {workshop: {command: lathe}}")
+    assert load_servers(tmp_path)["workshop"].command == "lathe"

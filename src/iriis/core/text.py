@@ -5,6 +5,7 @@ import re
 from pydantic import JsonValue
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~#]|&(?=#?\w+;)|^[-+]")
 
 
 def clean(text: str) -> str:
@@ -30,6 +31,12 @@ def clean_json(value: JsonValue) -> JsonValue:
 def shorten(text: str, limit: int) -> str:
     """At most `limit` characters, ending in an ellipsis if any were cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def as_markdown(text: str) -> str:
+    """One line of Markdown that shows `text` as it is."""
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 
 
 def estimate_tokens(text: str) -> int:

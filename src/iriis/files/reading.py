@@ -136,9 +136,7 @@ class Readings:
         """Gives the sound that is still to be transcribed, if there is any."""
         path, made, sound = scratch / "file", scratch / "made", None
         made.mkdir()
-        with path.open("wb") as copy:
-            async for part in files.parts(self._db, file.id, range(file.size)):
-                await asyncio.to_thread(copy.write, part)
+        await files.copy(self._db, file, path)
         arguments = (str(path), file.name, str(made), str(self._settings.cache))
         async with aclosing(
             in_child("iriis.files.readers:read", *arguments, caps=self.caps)

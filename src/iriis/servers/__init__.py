@@ -9,7 +9,18 @@ from iriis.core.tools import ServerState
 from iriis.core.workflows import Workflows
 from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
-from iriis.servers import attachments, clock, inspect, memory, routing, schedule, studio, voice, web
+from iriis.servers import (
+    attachments,
+    clock,
+    inspect,
+    memory,
+    routing,
+    schedule,
+    studio,
+    voice,
+    web,
+    workshop,
+)
 from iriis.store import owner
 from iriis.store.database import Pool
 from iriis.tools.config import Builtin
@@ -35,6 +46,7 @@ def builtin_servers(
         "inspect": inspect.build(settings, db),
         "routing": routing.build(tools, servers),
         "attachments": attachments.build(db, readings or Readings(db, settings), ask),
+        "workshop": workshop.build(settings, db, workflows),
         "studio": studio.build(settings, db),
         "voice": voice.build(db),
     }

@@ -28,11 +28,11 @@ from iriis.store.database import Pool
 
 _CAPS = Caps(seconds=60, megabytes=1000)
 _AT_ONCE = 2
-_MOST_PICTURES = 40
 _LARGEST_RESULT = 25_000_000
+_FONT_RETRY_SECONDS = 600
+_MOST_PICTURES = 40
 _READ_AT_ONCE = 4_000_000
 _FONT_WAIT_SECONDS = 40
-_FONT_RETRY_SECONDS = 600
 _PICTURE = re.compile(r"\]\(\s*<?file:/*([0-9]{1,18})\b", re.IGNORECASE)
 _UNSAID = {"title", "default", "minItems", "maxItems", "minLength", "maxLength"}
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -45,7 +45,7 @@ class _Format:
     description: str
 
 
-class _Answer(BaseModel):
+class Product(BaseModel):
     """A `job.Made`, with its content in base64."""
 
     content: str
@@ -103,11 +103,8 @@ class _Studio(MCPServer):
 
     def __init__(self, settings: Settings, db: Pool) -> None:
         super().__init__("studio", log_level="WARNING")
-        self._settings, self._cache = settings, settings.cache
-        self._db = db
-        self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._downloads: dict[Pack, asyncio.Task[None]] = {}
-        self._failures: dict[Pack, tuple[float, str]] = {}
+        self._settings, self._db = settings, db
+        self._maker = Maker(settings.cache, _FONT_WAIT_SECONDS)
 
     async def list_tools(self) -> list[types.Tool]:
         return [
@@ -129,21 +126,13 @@ class _Studio(MCPServer):
             with scratch_folder(self._settings) as folder:
                 if isinstance(request, Document):
                     await self._fetch_pictures(request.markdown, folder)
-                tried = {pack for pack in PACKS if pack.installed(self._cache)}
-                made = await self._make(kind, arguments, str(folder))
-                packs = packs_for(made.missing) - tried
-                if packs and await self._get_fonts(packs):
-                    made = await self._make(kind, arguments, str(folder))
-        notes = list(dict.fromkeys(made.notes))[:5]
-        if made.missing:
-            notes.append(_about_missing(made.missing))
-            notes += [self._failures[each][1] for each in packs if each in self._failures]
+                made = await self._maker.make(kind, arguments, folder)
         file = types.BlobResourceContents(
-            uri=f"file:///{quote(_file_name(made.title, kind))}",
+            uri=f"file:///{quote(file_name(made.title, kind))}",
             mime_type=_FORMATS[kind].media_type,
             blob=made.content,
         )
-        said = [types.TextContent(text=" ".join(notes))] if notes else []
+        said = [types.TextContent(text=" ".join(made.notes))] if made.notes else []
         return types.CallToolResult(content=[types.EmbeddedResource(resource=file), *said])
 
     async def _fetch_pictures(self, markdown: str, folder: Path) -> None:
@@ -159,12 +148,35 @@ class _Studio(MCPServer):
                         part = await files.read(self._db, file, start, _READ_AT_ONCE)
                         await asyncio.to_thread(copy.write, part)
 
-    async def _make(self, kind: str, arguments: dict[str, Any], folder: str) -> _Answer:
+
+class Maker:
+    """Has a child process make a file. It waits `font_wait_seconds` for fonts, or to the end."""
+
+    def __init__(self, cache: Path, font_wait_seconds: float | None = None) -> None:
+        self._cache, self._font_wait_seconds = cache, font_wait_seconds
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._downloads: dict[Pack, asyncio.Task[None]] = {}
+        self._failures: dict[Pack, tuple[float, str]] = {}
+
+    async def make(self, kind: str, arguments: dict[str, Any], folder: Path) -> Product:
+        """`folder` has each picture that is placed, under its number."""
+        tried = {pack for pack in PACKS if pack.installed(self._cache)}
+        made = await self._make(kind, arguments, str(folder))
+        packs = packs_for(made.missing) - tried
+        if packs and await self._get_fonts(packs):
+            made = await self._make(kind, arguments, str(folder))
+        made.notes = list(dict.fromkeys(made.notes))[:5]
+        if made.missing:
+            made.notes.append(_about_missing(made.missing))
+            made.notes += [self._failures[each][1] for each in packs if each in self._failures]
+        return made
+
+    async def _make(self, kind: str, arguments: dict[str, Any], folder: str) -> Product:
         cache = str(self._cache)
         job = in_child("iriis.files.studio.job:run", kind, arguments, folder, cache, caps=_CAPS)
         try:
             async with self._turns, aclosing(job):
-                made = _Answer.model_validate(await anext(job))
+                made = Product.model_validate(await anext(job))
         except CapError as error:
             raise FileError(f"{error} Make it smaller, or split it into several.") from None
         if len(made.content) * 3 // 4 > _LARGEST_RESULT:
@@ -179,7 +191,7 @@ class _Studio(MCPServer):
             if due and (pack not in self._downloads or self._downloads[pack].done()):
                 self._downloads[pack] = asyncio.create_task(self._download(pack))
         downloads = [self._downloads[pack] for pack in packs]
-        _, running = await asyncio.wait(downloads, timeout=_FONT_WAIT_SECONDS)
+        _, running = await asyncio.wait(downloads, timeout=self._font_wait_seconds)
         if running:
             raise FileError(
                 "Nothing was made yet: the fonts for this script are still downloading, which is "
@@ -220,7 +232,7 @@ def _read(request: type[BaseModel], arguments: dict[str, Any]) -> BaseModel:
         raise FileError(f"{'. '.join(problems)}. Mend that and call again.") from None
 
 
-def _file_name(title: str, kind: str) -> str:
+def file_name(title: str, kind: str) -> str:
     extension = _FORMATS[kind].extension
     title = re.sub(rf"(?i)\.{extension}$", "", title.strip())
     kept = (c if unicodedata.category(c)[0] in "LMN" or c in "-_()" else " " for c in title)

@@ -115,9 +115,12 @@ async def frames(db: Db, id: UUID) -> list[tuple[float, bytes]]:
 
 
 async def end(db: Connection, id: UUID, status: JobStatus) -> bool:
-    """False if it had ended already."""
+    """False if it had ended already. The question may quote a message, so it goes too."""
     await db.execute("DELETE FROM review_frames WHERE job = $1", id)
-    query = "UPDATE camera_jobs SET status = $2 WHERE id = $1 AND status = 'running' RETURNING true"
+    query = """
+        UPDATE camera_jobs SET status = $2, question = ''
+        WHERE id = $1 AND status = 'running' RETURNING true
+    """
     return bool(await db.fetchval(query, id, status))
 
 

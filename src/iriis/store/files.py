@@ -137,6 +137,12 @@ async def read(db: Db, file: int, start: int, length: int) -> bytes:
     return part or b""
 
 
+async def copy(db: Db, file: StoredFile, path: Path) -> None:
+    with path.open("wb") as target:
+        async for part in parts(db, file.id, range(file.size)):
+            await asyncio.to_thread(target.write, part)
+
+
 async def parts(db: Db, file: int, wanted: range) -> AsyncIterator[bytes]:
     """A query for each part, so that a slow reader holds neither memory nor a connection."""
     for start in wanted[::_PART]:

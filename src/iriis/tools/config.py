@@ -18,7 +18,16 @@ from iriis.core.yaml import YamlFile, read_yaml
 FILE_NAME = "mcp_servers.yaml"
 
 Builtin = Literal[
-    "clock", "memory", "schedule", "web", "inspect", "routing", "attachments", "studio", "voice"
+    "clock",
+    "memory",
+    "schedule",
+    "web",
+    "inspect",
+    "routing",
+    "attachments",
+    "studio",
+    "workshop",
+    "voice",
 ]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -121,7 +130,7 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "studio", "hands-free")
+_OPTIONAL = ("attachments", "workshop", "studio", "hands-free")
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
