@@ -71,6 +71,7 @@ async def ended(iriis, id):
         ("![a](//x) *b* <b>", r"!\[a\](//x) \*b\* \<b\>"),
         ("It leaks. See [file:1].", f"It leaks.\n\n{WITHHELD}"),
         ("It leaks. I've ordered a new seal.", f"It leaks.\n\n{WITHHELD}"),
+        ("It leaks. Let me email the plumber.", f"It leaks.\n\n{WITHHELD}"),
         ("It leaks. I'll remind you tomorrow.", f"It leaks.\n\n{WITHHELD}"),
         ("The pump has been switched off. Closing the lid.", None),
     ],

@@ -18,7 +18,7 @@ PAGES = {
     3: "Short.",
     4: "Error E42 shows that the inlet is blocked.",
     170: "Store the hoses indoors. " * 20 + "Tighten the flange bolts to 35 Nm. " + "Rest. " * 70,
-    350: "If the pump pressure falls, stop it.",
+    550: "If the pump pressure falls, stop it.",
     351: "Entlüften Sie den Heizkörper.",
     352: "每月更换过滤器。",
 }
@@ -41,7 +41,7 @@ async def settled(iriis):
 
 @pytest.fixture(scope="module")
 async def shelf(postgres_url):
-    text = "\n".join(f"## Page {n}\n{PAGES.get(n, USUAL[n % 3])}" for n in range(1, 401))
+    text = "\n".join(f"## Page {n}\n{PAGES.get(n, USUAL[n % 3])}" for n in range(1, 601))
     async with open_database(await create_database(postgres_url)) as db:
         manual = await manuals.add(db, await store_file(db, "Pump.pdf"))
         await manuals.index(db, manual.id, list(passages_of(text)), "")
@@ -53,7 +53,7 @@ async def shelf(postgres_url):
     [
         ("What does e42 on the screen mean?", "page 4: Error E42"),
         ("How tight should this flange bolt be?", "page 170: Tighten the flange bolts to 35 Nm."),
-        ("pump pressure", "page 350: If the pump"),
+        ("pump pressure", "page 550: If the pump"),
         ("heizkorper entluften", "page 351: "),
         ("多久更换过滤器", "page 352: "),
     ],
@@ -78,7 +78,8 @@ async def test_a_manual_outlives_its_message_and_its_words_go_with_it(iriis, mod
     kept = await ask(iriis, "Keep this as a manual.", file, conversation="kiln")
     assert (kept.receipts, kept.text) == ([("save_manual", "succeeded")], "I've saved the manual.")
     [manual] = await settled(iriis)
-    await check(request, "manual", handle_of(iriis, "manual", manual["id"]))
+    await (handle := handle_of(iriis, "manual", manual["id"])).result()
+    await check(request, "manual", handle)
     assert await iriis.post("/api/manuals", file=file["id"]) == manual
 
     (await iriis.http.delete("/api/conversations/kiln")).raise_for_status()

@@ -23,6 +23,7 @@ _MOST_ITEMS = 20
 _TIME_KEYS = ("time", "t", "timestamp", "at", "seconds", "start")
 _TIME = re.compile(r"\[?((?:\d{1,3}:){0,2}\d{1,5}(?:\.\d{1,3})?) ?s?\]?")
 _TIME_FIRST = re.compile(r"\[?((?:\d{1,3}:){1,2}\d\d(?:\.\d{1,3})?)\]?(?:\s*[-–—:,])?\s+")
+_OF_ITSELF = re.compile(r"(?i)\b(?:i|me|we|you|your)\b")
 _NOTHING = re.compile(r"(?i)\W*(?:none(?: seen| found)?|null|n/a|no (?:problems|issues))?\W*")
 
 
@@ -146,11 +147,18 @@ def _clock(time: str, length: float) -> str:
 
 
 def _without_claims(text: str) -> str:
-    """Each sentence is judged as a line of what was read, which may well tell of deeds."""
-    chunker, evidence = SentenceChunker(), Evidence("", (), (), read_attachment=True)
+    chunker = SentenceChunker()
     sentences = chunker.feed(text) + chunker.finish()
-    kept = [each for each in sentences if ClaimGate(evidence).judge(f"- {each}") != "unbacked"]
+    kept = [each for each in sentences if not _is_claim(each)]
     return text if kept == sentences else "".join(kept).strip()
+
+
+def _is_claim(sentence: str) -> bool:
+    """A bare "Closed the valve" tells of the video, as a line of a file that was read would."""
+    gate = ClaimGate(Evidence("", (), (), read_attachment=True))
+    if _OF_ITSELF.search(sentence):
+        return gate.judge(sentence) != "pass"
+    return gate.judge(f"- {sentence}") == "unbacked"
 
 
 def _listed(items: list[_Item]) -> str:

@@ -36,7 +36,7 @@ class RunReport:
         steps = ", ".join(f"{count} {how}" for how, count in counts.items() if count)
         outside = sum(each.in_range is False for each in self.readings)
         readings = f"{len(self.readings):,}, with {outside:,} out of range"
-        return f"Steps: {steps}. Readings: {readings if self.readings else 'none'}."
+        return f"Steps: {steps}.\nReadings: {readings if self.readings else 'none'}."
 
     @property
     def markdown(self) -> str:
@@ -59,7 +59,7 @@ class RunReport:
             if outcome and outcome.note:
                 yield f"**Note:** {as_markdown(shorten(outcome.note, 500))}"
             if outcome and outcome.has_photo:
-                yield f"![Step {number + 1}](file:{number})"
+                yield f'![Step {number + 1}](file:{number} "small")'
 
     def _readings(self) -> Iterator[str]:
         if not self.readings:

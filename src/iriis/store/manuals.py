@@ -80,27 +80,38 @@ async def unread(db: Db) -> list[UUID]:
 
 
 async def index(pool: Pool, id: UUID, passages: Sequence[tuple[str, str]], problem: str) -> None:
-    """All at once or not at all. Each passage is a place and a text; with none, it has failed."""
-    async with transaction(pool) as db:
-        if not await db.fetchval(
-            """
-            UPDATE manuals SET (status, problem) = ($2, $3)
-            WHERE id = $1 AND status = 'reading' RETURNING true
-            """,
-            *(id, "ready" if passages else "failed", problem),
-        ):
-            return
-        for start in range(0, len(passages), _BATCH):
-            await db.execute(
-                r"""
-                INSERT INTO manual_passages (manual, place, text, terms)
-                SELECT $1, place, text,
-                    search_terms(regexp_replace(place, '^(Page|Slide) \d+$', '') || ' ' || text)
-                FROM unnest($2::text[], $3::text[]) AS given (place, text)
-                """,
-                id,
-                *zip(*passages[start : start + _BATCH], strict=True),
+    """Each passage is a place and a text; with none, it has failed. It resumes where it stopped."""
+    while True:
+        async with transaction(pool) as db:
+            start = await db.fetchval(
+                "SELECT indexed FROM manuals WHERE id = $1 AND status = 'reading' FOR UPDATE", id
             )
+            if start is None:
+                return
+            if batch := passages[start : start + _BATCH]:
+                await _add_passages(db, id, batch)
+            elif not passages:
+                await db.execute("DELETE FROM manual_passages WHERE manual = $1", id)
+            status = "reading" if batch else "ready" if passages else "failed"
+            await db.execute(
+                "UPDATE manuals SET (status, indexed, problem) = ($2, $3, $4) WHERE id = $1",
+                *(id, status, min(start + _BATCH, len(passages)), problem),
+            )
+
+
+async def _add_passages(db: Db, id: UUID, passages: Sequence[tuple[str, str]]) -> None:
+    await db.execute(
+        r"""
+        INSERT INTO manual_passages (manual, place, text, terms)
+        SELECT $1, place, text,
+            search_terms(regexp_replace(place, '^(Page|Slide) \d+$', '') || ' ' || text)
+        FROM unnest($2::text[], $3::text[]) AS given (place, text)
+        """,
+        id,
+        *zip(*passages, strict=True),
+    )
+    # Every search would have to read through what is left pending.
+    await db.execute("SELECT gin_clean_pending_list('manual_passages_by_terms')")
 
 
 async def terms_of(db: Db, query: str, filler: str) -> tuple[list[str], int]:

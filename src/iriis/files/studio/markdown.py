@@ -88,8 +88,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
+    """With the title "small", it takes at most a quarter of a PDF's page."""
+
     file: int
     caption: str
+    is_small: bool = False
 
 
 @dataclass(frozen=True)
@@ -235,7 +238,7 @@ class _Reader:
     def _picture(self, node: SyntaxTreeNode, like: Span) -> Span | Picture:
         caption = "".join(each.text for each in self._inline(node, like) if isinstance(each, Span))
         if stored := _PICTURE.fullmatch(address := str(node.attrs["src"])):
-            return Picture(int(stored[1]), caption)
+            return Picture(int(stored[1]), caption, node.attrs.get("title") == "small")
         address = shorten(address, 80)
         self._notes.append(f"The picture {address} was left out: only file:N can be placed.")
         return replace(like, text=f"[{caption or address}]")

@@ -37,11 +37,12 @@ def write_pdf(blocks: list[Block], pictures: dict[int, Prepared], typesetter: Ty
                     "widths": widths,
                     "ways": ways,
                 }
-            case Picture(file, caption):
+            case Picture(file, caption, is_small):
+                height = down / 4 if is_small else max(down * 0.55, 330)
                 return {
                     "kind": "picture",
                     "path": pictures[file].path.name,
-                    "width": pictures[file].within(across, max(down * 0.55, 330))[0],
+                    "width": pictures[file].within(across, height)[0],
                     "caption": caption,
                     "leftward": runs_leftward(caption),
                 }

@@ -2,6 +2,8 @@ CREATE TABLE manuals (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     file bigint NOT NULL UNIQUE REFERENCES files ON DELETE CASCADE,
     status text NOT NULL DEFAULT 'reading',
+    -- How many of its passages can be searched so far.
+    indexed int NOT NULL DEFAULT 0,
     -- Why it cannot be searched, or only in part.
     problem text NOT NULL DEFAULT '',
     created timestamptz NOT NULL DEFAULT clock_timestamp()
@@ -13,10 +15,10 @@ CREATE TABLE manual_passages (
     -- The page, or the heading that it stands under.
     place text NOT NULL,
     text text NOT NULL,
-    terms text[] NOT NULL
+    terms text[] COLLATE "C" NOT NULL
 );
 CREATE INDEX manual_passages_of_manual ON manual_passages (manual);
-CREATE INDEX manual_passages_by_terms ON manual_passages USING gin (terms) WITH (fastupdate = off);
+CREATE INDEX manual_passages_by_terms ON manual_passages USING gin (terms);
 -- The planner's statistics would keep words after their manual is gone.
 ALTER TABLE manual_passages
     ALTER place SET STATISTICS 0, ALTER text SET STATISTICS 0, ALTER terms SET STATISTICS 0;
