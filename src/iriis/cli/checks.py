@@ -28,6 +28,7 @@ from iriis.models.router import Router
 from iriis.store import errors, models, owner, search_backlog, telegram, tool_servers, workers
 from iriis.store.database import Pool, open_database
 from iriis.tools.config import load_servers
+from iriis.vision import paddle
 from iriis.vision.perception import Perception
 from iriis.voice.hosted_engine import HostedEngine
 from iriis.voice.hosted_voice import HostedVoice
@@ -107,6 +108,8 @@ async def _parts(
     yield _hearing(settings)
     yield _speaking(settings)
     yield await check_detector(settings)
+    if settings.ocr == "paddleocr":
+        yield check_paddle()
     for finding in await _channels(settings, db):
         yield finding
     if settings.telegram_token:
@@ -224,6 +227,14 @@ async def check_detector(settings: Settings) -> Finding:
         return Finding("ok", "Detector", f"{name} answers")
     chosen = "detector" in settings.model_fields_set and settings.detector != "off"
     return Finding("fault" if chosen else "note", "Detector", str(problem))
+
+
+def check_paddle() -> Finding:
+    try:
+        paddle.check_installed()
+    except IriisError as error:
+        return Finding("fault", "OCR", str(error))
+    return Finding("ok", "OCR", "paddleocr is installed")
 
 
 def _hearing(settings: Settings) -> Finding:

@@ -1,16 +1,17 @@
 """Reads the text in a picture with PaddleOCR's mobile models, which come with `rapidocr`.
 
-It is slow to import and it blocks.
+It is slow to load and it blocks.
 """
 
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from statistics import fmean, median
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -41,10 +42,16 @@ class Line:
     confidence: float
 
 
-class Ocr:
-    """For one thread at a time. `threads` is how many cores a reading may use."""
+class Engine(Protocol):
+    """Runs the two models."""
 
-    def __init__(self, *, threads: int = 1) -> None:
+    def find(self, pixels: _Pixels) -> Iterable[_Box]: ...
+
+    def read(self, crop: _Pixels) -> tuple[str, float]: ...
+
+
+class _Rapid:
+    def __init__(self, threads: int) -> None:
         from rapidocr import RapidOCR
 
         models = files("rapidocr") / "models"
@@ -66,6 +73,22 @@ class Ocr:
                 "Det.limit_side_len": 1 << 16,  # `_find` scales, with a better filter.
             }
         )
+
+    def find(self, pixels: _Pixels) -> Iterable[_Box]:
+        boxes = getattr(self._engine(pixels), "boxes", None)
+        return () if boxes is None else boxes
+
+    def read(self, crop: _Pixels) -> tuple[str, float]:
+        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
+        found = self._engine.recognize_txt([crop])
+        return (found.txts[0], float(found.scores[0])) if found.txts else ("", 0)
+
+
+class Ocr:
+    """For one thread at a time. `threads` is how many cores the built-in engine may use."""
+
+    def __init__(self, *, threads: int = 1, engine: Engine | None = None) -> None:
+        self._engine = engine or _Rapid(threads)
 
     def lines(
         self,
@@ -110,10 +133,8 @@ class Ocr:
 
     def read(self, crop: _Pixels) -> tuple[str, float]:
         """The text of one upright line, cut out in BGR, and the confidence in it."""
-        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
-        found = self._engine.recognize_txt([crop])
-        text = found.txts[0].strip() if found.txts else ""
-        return text, float(found.scores[0]) if text else 0
+        text, confidence = self._engine.read(crop)
+        return text.strip(), confidence if text.strip() else 0
 
     def _find(self, pixels: _Pixels, scale: float) -> list[_Box]:
         size = np.array(pixels.shape[1::-1])
@@ -122,8 +143,8 @@ class Ocr:
         # It misses text that fills the picture to its edges.
         margin = 32 if min(scaled) < 256 else 0
         small = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        boxes = getattr(self._engine(small), "boxes", None)
-        return [] if boxes is None else list(((boxes - margin) * size / scaled).astype(np.float32))
+        boxes = self._engine.find(np.asarray(small, np.uint8))
+        return [((box - margin) * size / scaled).astype(np.float32) for box in boxes]
 
     def _turn_upright(self, pixels: _Pixels, boxes: list[_Box]) -> list[_Box]:
         sizes = [_size(box) for box in boxes]

@@ -1,6 +1,7 @@
 """The process that reads: text, the digits of a display, and a dial."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +16,7 @@ from iriis.vision.dials import read_dial
 from iriis.vision.displays import read_digits
 from iriis.vision.findings import FINDINGS, Findings
 from iriis.vision.ocr import CAMERA_SIDE, PAGE_SIDE, Line, Ocr, text_of
+from iriis.vision.paddle import Paddle
 from iriis.vision.pictures import as_jpeg, open_picture, upright
 from iriis.vision.requests import Part, Request
 
@@ -94,7 +96,7 @@ def _note(part: Part, found: Any, problem: str | None) -> Packet:
 def _load() -> Handler:
     os.nice(_NICENESS)
     cv2.setNumThreads(1)
-    return Reader(Ocr()).answer
+    return Reader(Ocr(engine=Paddle() if sys.argv[1] == "paddleocr" else None)).answer
 
 
 if __name__ == "__main__":
