@@ -23,7 +23,7 @@ _QUIET = 0.02  # Of the peak.
 _LEAD, _TAIL = 0.04, 0.06
 _SENTENCE_GAP, _CLAUSE_GAP = 0.22, 0.1
 # Piper's usual randomness slurs a word now and then.
-_NOISE = 0.333
+_NOISE = 0.0
 _SAMPLE = "Ah, how far?"
 
 
