@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from iriis.core.settings import load_settings
 from iriis.core.watching import LiveSettings
@@ -16,9 +16,11 @@ from iriis.vision import yolo
 from iriis.vision.perception import Perception
 from tests.vision.scenes import scene
 
+VIEWS = (scene(), scene().crop((150, 0, 483, 480)), scene().resize((1000, 420)))
+
 
 def seeded(name, folder):
-    """The real architecture. Its norms are fitted to a picture, or no signal would get through."""
+    """The real architecture. Its norms are fitted to the views, or no signal would get through."""
     import torch
     from ultralytics import YOLO
 
@@ -29,8 +31,8 @@ def seeded(name, folder):
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
             torch.nn.init.constant_(layer.weight, 0.3)
-    pixels = np.asarray(scene().resize((320, 256)), np.float32) / 255
-    batch = torch.from_numpy(pixels).permute(2, 0, 1)[None]
+    squares = [ImageOps.pad(view, (320, 320), color=(114,) * 3) for view in VIEWS]
+    batch = torch.from_numpy(np.array(squares, np.float32) / 255).permute(0, 3, 1, 2)
     with torch.no_grad():
         network(batch)
         network.eval()
@@ -42,8 +44,8 @@ def seeded(name, folder):
             network(batch)
             hook.remove()
             # A few boxes of each size pass the threshold.
-            branch[-1].weight *= 4 / seen[0].amax(1).flatten().topk(6).values[-1]
-            branch[-1].bias -= 4.5
+            branch[-1].weight *= 2 / seen[0].amax(1).flatten().topk(12).values[-1]
+            branch[-1].bias -= 2.6
     model.ckpt = {}
     model.save(weights := folder / f"{name}.pt")
     return weights
@@ -65,7 +67,7 @@ def ultralytics(folder, name):
     [graph] = (folder / "detectors").glob("*.onnx")
     graph.replace(graph := folder / f"{name}.onnx")
     ours, theirs = [], []
-    for view in (scene(), scene().crop((150, 0, 483, 480)), scene().resize((1000, 420))):
+    for view in VIEWS:
         ours.append([asdict(each) for each in yolo.Yolo(graph).detect(view)])
         [found] = YOLO(weights).predict(
             view,

@@ -1,6 +1,7 @@
 """Tells how the camera moved between two frames, and what changed apart from that."""
 
 import io
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -19,6 +20,8 @@ _SIDE = 960
 _NOISE = 12  # In grey levels.
 _SLIP = 0.25  # The share of an edge's contrast that imperfect alignment may account for.
 _NEW_VIEW = 0.06  # After a shift by this share of the frame, its margin is worth reading.
+_MOST_BLUR = 1.0  # In pixels. More could hide a change to small print.
+_ONE = np.ones(1)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 _Array = NDArray[Any]
@@ -40,7 +43,6 @@ class _Scene:
             size = [max(1, round(side * scale)) for side in self.size]
             grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
         self.grey = cv2.GaussianBlur(grey, (0, 0), 0.9)
-        self.edges = _edges(self.grey)
 
     @cached_property
     def landmarks(self) -> _Array:
@@ -92,7 +94,7 @@ def compare(earlier: bytes, later: bytes) -> Change:
     still = np.eye(3)
     if before.size != after.size:
         return Change(still, np.ones_like(after.grey))
-    unmoved = Change(still, _differences(before.grey, before.edges, after))
+    unmoved = Change(still, _differences(before.grey, after.grey))
     if not unmoved.anywhere or (motion := _motion(before, after)) is None:
         return unmoved
     height, width = after.grey.shape
@@ -100,7 +102,7 @@ def compare(earlier: bytes, later: bytes) -> Change:
     aligned = cv2.warpPerspective(
         before.grey, motion, (width, height), after.grey.copy(), borderMode=cv2.BORDER_TRANSPARENT
     )
-    changed = _differences(aligned, _edges(aligned), after)
+    changed = _differences(aligned, after.grey)
     corners = np.array([[(0, 0), (width, 0), (width, height), (0, height)]], float)
     outline = cv2.perspectiveTransform(corners, motion)
     shift = float(np.abs(outline - corners).max())
@@ -131,10 +133,19 @@ def _edges(grey: _Array) -> _Array:
     return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _NEIGHBOURS)
 
 
-def _differences(before: _Array, edges: _Array, after: _Scene) -> _Array:
-    gain = (cv2.mean(after.grey)[0] + 1) / (cv2.mean(before)[0] + 1)  # The exposure wanders.
-    difference = cv2.absdiff(cv2.convertScaleAbs(before, alpha=gain), after.grey)
-    allowed = cv2.convertScaleAbs(cv2.min(edges, after.edges), alpha=_SLIP, beta=_NOISE)
-    over = cv2.compare(difference, allowed, cv2.CMP_GT)
+def _differences(before: _Array, after: _Array) -> _Array:
+    # The exposure wanders, but a covered lens is not the same scene in less light.
+    gain = min(max(cv2.mean(after)[0] / (cv2.mean(before)[0] or 1), 0.75), 1.33)
+    greys: list[_Array] = [cv2.convertScaleAbs(before, alpha=gain), after]
+    edges = [_edges(grey) for grey in greys]
+    # A shaking hand blurs. An edge's energy falls as its width grows.
+    energies = [cv2.norm(cv2.subtract(each, _ONE * _NOISE), cv2.NORM_L2SQR) + 1 for each in edges]
+    if (ratio := max(energies) / min(energies)) > 1.1:
+        sharper = int(np.argmax(energies))
+        blur = min(_MOST_BLUR, math.sqrt(ratio - 1))
+        greys[sharper] = cv2.GaussianBlur(greys[sharper], (0, 0), blur)
+        edges[sharper] = _edges(greys[sharper])
+    allowed = cv2.convertScaleAbs(cv2.min(edges[0], edges[1]), alpha=_SLIP, beta=_NOISE)
+    over = cv2.compare(cv2.absdiff(greys[0], greys[1]), allowed, cv2.CMP_GT)
     # A lone pixel or two is noise.
-    return np.asarray(over & cv2.compare(cv2.blur(over, (3, 3)), np.array([70.0]), cv2.CMP_GT))
+    return np.asarray(over & cv2.compare(cv2.blur(over, (3, 3)), _ONE * 70, cv2.CMP_GT))

@@ -54,6 +54,7 @@ class _Look:
     percept: Percept
     problem: str | None
     small: bytes
+    unread: set[Part]
 
 
 class _Worker:
@@ -81,7 +82,7 @@ class Watch:
         self._problems: dict[Part, str | None] = {}
         self._stale: set[Part] = set()
         self._reread_at: dict[_Job, float] = dict.fromkeys(_PARTS, 0)
-        self._reading: asyncio.Task[None] | None = None
+        self._is_reading = False
         self._shown, self._looked, self._noted = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     def show(self, frame: int, jpeg: bytes) -> None:
@@ -91,7 +92,8 @@ class Watch:
 
     async def seen(self) -> AsyncGenerator[Seen, None]:
         """Does the work for as long as it is iterated."""
-        self._reading = reading = asyncio.create_task(self._keep_reading())
+        reading = asyncio.create_task(self._keep_reading())
+        self._is_reading = True
         try:
             while await self._shown.wait():
                 await self._detector.load(0)
@@ -105,6 +107,7 @@ class Watch:
                         seen = Seen(frame, Percept(), _failure(error))
                 yield seen
         finally:
+            self._is_reading = False
             reading.cancel()
 
     async def snapshot(self) -> tuple[bytes, Percept] | None:
@@ -114,12 +117,11 @@ class Watch:
             self._noted.clear()
             if not (look := await self._look_closely()):
                 return None
-            if self._stale and self._reading and not self._reading.done():
+            if look.unread and self._is_reading:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._noted.wait(), deadline - time.monotonic())
-                    if time.monotonic() < deadline:
-                        continue
-            return look.small, look.percept
+            if not (look.unread and self._is_reading) or time.monotonic() >= deadline:
+                return look.small, look.percept
 
     async def _look_closely(self) -> _Look | None:
         async with self._quick.turn:
@@ -129,27 +131,23 @@ class Watch:
         return None
 
     async def _look(self, job: Literal["look", "snapshot"], jpeg: bytes) -> _Look:
-        scale, notes = self.scale, dict(self._notes)
-        if self._dial_scale != scale:
+        if self._dial_scale != (scale := self.scale):
             self._notes.pop("dial", None)
-            notes.pop("dial", None)
+        notes = dict(self._notes)
         request = Request(job, jpeg, notes, file=self._detector.graph)
         [answer] = await self._quick.process.ask(request.pack())
         self._sound = jpeg
         if detected := answer.value["detected"]:
             self._notes["detections"] = Note(jpeg, detected)
+        unread = set(itertools.chain(*_PARTS.values())).difference(answer.value["current"])
         # A note that came meanwhile is judged by the next look.
-        self._stale = {
-            part
-            for part in itertools.chain(*_PARTS.values())
-            if part not in answer.value["current"] and self._notes.get(part) is notes.get(part)
-        }
+        self._stale = {part for part in unread if self._notes.get(part) is notes.get(part)}
         self._looked.set()
         percept = PERCEPT.validate_python(answer.value["percept"])
         if self.scale != scale:
             percept = replace(percept, dial=None)
         problem = _joined(answer.value["problem"], *self._problems.values())
-        return _Look(percept, problem, answer.data)
+        return _Look(percept, problem, answer.data, unread)
 
     async def _keep_reading(self) -> None:
         with suppress(ResidentError):  # `_read` meets it again, and reports it.
@@ -232,9 +230,10 @@ class Perception:
         if name:
             try:
                 async with self._quick.turn:
-                    look = await self.watch()._look("look", read.data)
-                percept = replace(percept, detections=look.percept.detections)
-                problem = look.problem
+                    request = Request("look", read.data, file=self._detector.graph)
+                    [look] = await self._quick.process.ask(request.pack())
+                detections = PERCEPT.validate_python(look.value["percept"]).detections
+                percept, problem = replace(percept, detections=detections), look.value["problem"]
             except ResidentError as error:
                 problem = _failure(error)
         return Still(percept, read.value["text"], _joined(problem, *read.value["problems"]))
