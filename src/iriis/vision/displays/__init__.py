@@ -9,6 +9,7 @@ from iriis.vision.displays.finding import Place, places
 from iriis.vision.displays.fitting import Row, fit_row, refit
 from iriis.vision.displays.reading import read_row
 from iriis.vision.displays.strips import Photo, cut, straighten
+from iriis.vision.displays.turning import ways_up
 from iriis.vision.ocr import Line, Ocr
 
 _PLACES = 8
@@ -24,8 +25,10 @@ def read_digits(picture: Image.Image, ocr: Ocr, lines: Sequence[Line]) -> Writin
     rows = sorted(filter(_is_display, rows), key=_prominence, reverse=True)
     for row in rows[:_READINGS]:
         # A lesser row of the same panel is no answer for the main one.
-        if row.strip.scale > 0.75 * rows[0].strip.scale and (writing := read_row(row, ocr, lines)):
-            return writing
+        if row.strip.scale > 0.75 * rows[0].strip.scale:
+            for way in ways_up(row, ocr, lines):
+                if _is_display(way) and (writing := read_row(way, ocr, lines)):
+                    return writing
     return None
 
 
@@ -42,12 +45,13 @@ def _row_at(photo: Photo, place: Place) -> Row | None:
 
 
 def _is_display(row: Row) -> bool:
-    """The fewer the telling characters, the better they must fit."""
+    """The fewer the characters that could tell segments from print, the better they must do it."""
     telling = len(row.text.replace("1", ""))
     if not telling:
-        return False
-    return row.fit > 0.66 + 0.14 / telling and row.unlike_print > 0.06 / telling
+        return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
+    evidence = row.fit - 0.85 + min(row.unlike_print, 0.15) + 0.2 * min(max(row.jointed, 0), 0.6)
+    return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 
 
 def _prominence(row: Row) -> float:
-    return float(row.strip.scale * row.fit**2 * (len(row.cells) - 0.5 * row.text.count("1")) ** 0.4)
+    return float(row.strip.scale * row.fit**2 * (len(row.cells) - 0.5 * row.text.count("1")) ** 0.6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean, linear_regression, median
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from iriis.vision.displays.strips import Array, Photo, Tone, brightness, cut, opened
 from iriis.vision.ocr import Line
 
+_DIGIT_LIKE = "0123456789.:- BDEHILOSUZbhl"  # To OCR, either way up.
 _SMALLEST = 11  # The height of a digit, in pixels.
 # The long side at which marks are looked for, and the gap between segments that is closed there.
 _SEARCHES = ((640, 3), (320, 3), (160, 3))
@@ -16,14 +18,13 @@ _SEARCHES = ((640, 3), (320, 3), (160, 3))
 
 @dataclass(frozen=True)
 class Place:
-    """The middle of the row runs from `start` to `end`. `text` is what OCR made of it."""
+    """The middle of the row runs from `start` to `end`."""
 
     start: complex
     end: complex
     height: float
     tone: Tone
     promise: float
-    text: str = ""
 
     def repeats(self, other: "Place") -> bool:
         apart = max(abs(self.start - other.start), abs(self.end - other.end))
@@ -53,8 +54,8 @@ def _of_line(photo: Photo, line: Line) -> Place | None:
     grey = brightness(cut(photo, start, end, height, "light").pixels, "light")[12:-12, 50:-50]
     # Ink is the lesser part, and so pulls the mean further than the median.
     tone: Tone = "dark" if grey.mean() < np.median(grey) else "vivid"
-    numeric = sum(map(str.isdigit, line.text)) / max(len(line.text), 1)
-    return Place(start, end, height, tone, height * (1.5 + 3 * numeric), line.text)
+    numeric = sum(character in _DIGIT_LIKE for character in line.text) / max(len(line.text), 1)
+    return Place(start, end, height, tone, height**0.7 * (0.5 + 5 * numeric**2))
 
 
 def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:
@@ -72,7 +73,8 @@ def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:
                 if sideways:
                     start, end = complex(start.imag, start.real), complex(end.imag, end.real)
                     promise *= 0.7
-                yield Place(start * shrink, end * shrink, height * shrink, tone, promise * shrink)
+                height *= shrink
+                yield Place(start * shrink, end * shrink, height, tone, promise * height**0.7)
 
 
 def _marks(shade: Array) -> Array:
@@ -98,7 +100,7 @@ def _boxes(marks: Array, gap: int) -> Array:
     return np.asarray(boxes[boxes[:, 0].argsort()])
 
 
-def _chains(boxes: Array) -> Iterator[Array]:
+def _chains(boxes: Array) -> Iterator[list[list[float]]]:
     left, top, width, height = boxes.T
     middle, centre = top + height / 2, left + width / 2
     taller = np.maximum(height, height[:, None])
@@ -117,18 +119,17 @@ def _chains(boxes: Array) -> Iterator[Array]:
                 chain.append(int(follows[chain[-1]].argmax()))
             taken.update(chain)
             if len(chain) <= 14:
-                yield boxes[chain]
+                yield boxes[chain].tolist()
 
 
-def _span(chain: Array) -> tuple[complex, complex, float, float]:
-    left, top, width, height = chain.T
-    x, y = left + width / 2, top + height / 2
-    slope = float(((x - x.mean()) * (y - y.mean())).sum() / ((x - x.mean()) ** 2).sum())
-    start, end = (
-        complex(edge, y.mean() + slope * (edge - x.mean()))
-        for edge in (left[0], left[-1] + width[-1])
-    )
-    tall = float(np.median(height))
-    shapely = float(((width > 0.35 * height) & (width < 0.95 * height)).sum())
-    even = max(1 - 3 * float(height.std()) / tall, 0.3)
-    return start, end, tall, tall * min(0.7 + shapely, 4) * even
+def _span(chain: list[list[float]]) -> tuple[complex, complex, float, float]:
+    """The ends of a chain's middle, its height, and its promise."""
+    x = [left + width / 2 for left, _, width, _ in chain]
+    y = [top + height / 2 for _, top, _, height in chain]
+    slope, offset = linear_regression(x, y)
+    start, end = (complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2]))
+    tall = median(height for *_, height in chain)
+    # Most digits are upright oblongs; keys and letters are squarer.
+    worth = [1 if 0.4 < w / h < 0.85 else 0.5 if w < h else 0.1 for *_, w, h in chain]
+    even = max(1 - 4 * fmean(abs(height / tall - 1) for *_, height in chain), 0.2)
+    return start, end, tall, min(sum(worth), 4) * fmean(worth) * even

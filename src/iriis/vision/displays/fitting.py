@@ -70,16 +70,32 @@ class Row:
         leads = []
         for cell in self.cells:
             if cell.shape != _ONE:
-                area = np.s_[TOP:BOTTOM, cell.right - self.width : cell.right]
+                left = max(cell.right - self.width - 2, 0)
+                area = np.s_[TOP - 2 : BOTTOM + 2, left : left + self.width + 4]
                 ink = self.strip.ink[area]
-                as_print = glyphs.likeness(glyphs.printed(self.width), ink)
-                leads.append(glyphs.likeness(self.model[area], ink) - as_print)
+                if ink.shape[1] == self.width + 4:
+                    as_print = glyphs.likeness_to_print(ink)
+                    leads.append(glyphs.likeness(self.model[area], ink) - as_print)
         return fmean(leads or [0])
 
+    @cached_property
+    def jointed(self) -> float:
+        """How far the ink thins where two segments meet, which a printed stroke does not."""
+        dips = []
+        ink = self.strip.contrast
+        for cell in self.cells:
+            grid = glyphs.SHAPES[cell.shape].reshape(5, 3)
+            for column, left in ((0, cell.right - self.width), (2, cell.right - self.stroke)):
+                if grid[1, column] and grid[3, column]:
+                    side = ink[TOP:BOTTOM, max(left - 1, 0) : left + self.stroke + 1]
+                    along = side.mean(axis=1) if not grid[2, 1] else side[:, 1 if column == 0 else -2]
+                    arms = min(along[7:13].mean(), along[-13:-7].mean())
+                    dips.append(1 - float(along[15:21].min() / max(arms, 0.1)))
+        return float(np.median(dips)) if dips else 0
 
-def fit_row(strip: Strip, *, after: int = 0) -> Row | None:
-    """Ink before the column `after` is ignored."""
-    ink = strip.ink * (np.arange(strip.width) >= after)
+
+def fit_row(strip: Strip) -> Row | None:
+    ink = strip.ink
     stroke = _stroke(ink)
     widths = _WIDTHS[2 * stroke + 2 < _WIDTHS]
     gains = _gains(ink, widths, stroke)
@@ -141,6 +157,7 @@ def _gains(ink: Array, widths: Array, stroke: int) -> Array:
     hollows = np.maximum(cells[:, [4, 10]], 0).sum(axis=1)
     gains -= 2 * hollows[:, None] + 2.5 * stroke
     gains[:, _LETTERS] -= 0.5 * stroke
+    gains[:, glyphs.CHARACTERS.index("L")] -= 2 * stroke  # Or a 1 and a point would be one.
     # So does an upright that runs on above and below the row: that is the window's edge.
     outside = np.minimum(ink[TOP - 6 : TOP - 2].mean(0), ink[BOTTOM + 2 : BOTTOM + 6].mean(0))
     through = np.pad(cv2.dilate(outside[None], np.ones((1, 5), np.uint8))[0], (stroke // 2 + 1, 0))
@@ -165,7 +182,7 @@ def _trimmed(row: Row) -> Row:
     ink, runs = row.strip.ink, [list[tuple[Cell, float]]()]
     for cell in row.cells:
         area = np.s_[TOP - 4 : BOTTOM + 4, max(row.left_of(cell) - 2, 0) : cell.right + 2]
-        if runs[-1] and cell.right - runs[-1][-1][0].right > 2.1 * row.width + 14:
+        if runs[-1] and row.left_of(cell) - runs[-1][-1][0].right > 1.5 * row.width + 14:
             runs.append([])
         runs[-1].append((cell, glyphs.likeness(row.model[area], ink[area])))
     run = max(runs, key=lambda run: sum(fit * (1 + (c.shape != _ONE)) for c, fit in run))

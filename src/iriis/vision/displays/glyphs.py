@@ -35,11 +35,19 @@ def drawn(shape: int, width: int, stroke: int) -> Array:
     return np.asarray(cells.repeat([stroke, width - 2 * stroke, stroke], axis=1))
 
 
-def likeness(shapes: Array, ink: Array) -> float:
-    """The best correlation of some shapes with ink of the same size."""
-    a, b = shapes.reshape(-1, ink.size), ink.ravel()
-    a, b = a - a.mean(axis=1, keepdims=True), b - b.mean()
-    return float((a @ b / (np.linalg.norm(a, axis=1) * np.linalg.norm(b) + 1e-6)).max())
+def likeness(shape: Array, ink: Array) -> float:
+    """Their correlation."""
+    return float(_standard(shape.ravel()) @ _standard(ink.ravel()))
+
+
+def likeness_to_print(ink: Array) -> float:
+    """The same, for the best printed character. `ink` is one character with a margin of 2."""
+    return float((_printed(ink.shape[1] - 4) @ _standard(ink.ravel())).max())
+
+
+def _standard(values: Array) -> Array:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + 1e-6))
 
 
 def softened(shape: Array) -> Array:
@@ -47,17 +55,23 @@ def softened(shape: Array) -> Array:
 
 
 @cache
-def printed(width: int) -> Array:
-    """Digits and capitals in three weights of a plain typeface, stretched to one size."""
-    size = (width, HEIGHT)
-    return np.array([softened(cv2.resize(s, size, interpolation=cv2.INTER_AREA)) for s in _type()])
+def _printed(width: int) -> Array:
+    """Digits and round letters in a plain typeface, of about this width, with a margin of 2."""
+    shapes = []
+    for across, down in ((0, 0), (1, 1), (2, 1)):
+        for glyph in _type():
+            size = (width + 2 * across, HEIGHT + 2 * down)
+            shape = cv2.resize(glyph, size, interpolation=cv2.INTER_AREA)
+            margins = 2 - down, 2 - down, 2 - across, 2 - across
+            shapes.append(softened(cv2.copyMakeBorder(shape, *margins, cv2.BORDER_CONSTANT)))
+    return _standard(np.array(shapes).reshape(len(shapes), -1))
 
 
 @cache
 def _type() -> list[Array]:
     font, shapes = ImageFont.load_default(64), []
-    for character in string.digits + "BCDGOQRSZaegos":
-        for weight in (0, 1, 3):
+    for character in string.digits + "BDGOS":
+        for weight in (0, 1, 2, 4):
             page = Image.new("L", (96, 96))
             ImageDraw.Draw(page).text((8, 8), character, 255, font, stroke_width=weight)
             shapes.append(np.asarray(page.crop(page.getbbox()), np.float32) / 255)

@@ -1,30 +1,34 @@
-"""Finds what goes with a row's digits: the point, colons, a minus sign and smaller last digits."""
+"""Finds what goes with a row's digits: the point, colons, a minus sign, further digits."""
 
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from iriis.vision.displays.fitting import Row, fit_row
+from iriis.vision.displays.fitting import Row
 from iriis.vision.displays.strips import BOTTOM, HEIGHT, TOP, Array
 
+# How clear a point or a colon must be: by itself, and if the recogniser saw it too.
+CLEAR = 0.3
+FAINT = 0.08
 
-def spare_ink(row: Row) -> Array:
+
+def _spare_ink(row: Row) -> Array:
     """The ink that no character explains."""
     return np.asarray(np.maximum(row.strip.ink - 1.5 * row.model, 0))
 
 
-def dots(row: Row, until: int | None = None) -> list[tuple[float, float]]:
-    """For each gap, how clear a point and a colon are. A last gap may run `until` a column."""
+def dots(row: Row) -> list[tuple[float, float]]:
+    """How clear a point and a colon are after each character."""
     size = max(row.stroke - 1, 3)
-    spots = cv2.blur(spare_ink(row), (size, size))
+    spots = cv2.blur(_spare_ink(row), (size, size))
     gaps = [(a.right, row.left_of(b)) for a, b in pairwise(row.cells)]
     found = []
-    for left, right in [*gaps, *([(row.span[1], until)] if until else [])]:
+    for left, right in [*gaps, (row.span[1], row.span[1] + 10)]:
         gap = spots[:, left - 1 : max(min(right + 1, left + 26), left + 1)]
         upper, lower = gap[TOP + 7 : TOP + 15].max(0), gap[BOTTOM - 14 : BOTTOM - 6].max(0)
-        point = gap[BOTTOM - 4 : BOTTOM + 3].max(0) - gap[BOTTOM - 13 : BOTTOM - 9].min(0)
-        point -= 0.7 * gap[BOTTOM + 6 : BOTTOM + 10].min(0)
+        point = gap[BOTTOM - 4 : BOTTOM + 3].max(0) - gap[BOTTOM - 13 : BOTTOM - 9].mean(0)
+        point -= np.maximum(gap[BOTTOM + 6 : BOTTOM + 10].min(0), gap[TOP : TOP + 4].min(0)) * 0.7
         between = gap[TOP + 15 : BOTTOM - 14].min(0)
         found.append((float(point.max()), float((np.minimum(upper, lower) - between).max())))
     return found
@@ -45,21 +49,22 @@ def has_minus(row: Row) -> bool:
     return False
 
 
-def small_digits(row: Row) -> tuple[Row, int] | None:
-    """Smaller digits that follow on the same baseline or top line, and the column they start at."""
-    start = row.span[1] + 1
-    ink = spare_ink(row)[:, start : start + 50]
-    if not ink.size:
-        return None
-    lit = cv2.morphologyEx((ink > 0.4).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 1), np.uint8))
+def reach(row: Row) -> tuple[int, int]:
+    """The row's span, with the marks beside it that may be small, faint or broken digits."""
+    left, right = row.span
+    ink = row.strip.ink
+    lit = cv2.morphologyEx((ink > 0.3).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))
+    lit[:, left - 1 : right + 1] = 0
     _, _, boxes, _ = cv2.connectedComponentsWithStats(lit)
-    for x, y, _, height, _ in sorted(boxes[1:].tolist()):
-        aligned = abs(y + height - BOTTOM) <= 3 or abs(y - TOP) <= 2
-        if aligned and 0.42 * HEIGHT < height < 0.9 * HEIGHT and x < 28:
-            zoom = height / HEIGHT
-            strip = row.strip.moved([[1, 0, start + x - 22 * zoom], [0, 1, 0]], 110 * zoom)
-            small = fit_row(strip.between(y, y + height), after=19)
-            if small and small.span[0] < 30 and small.text.isdigit() and len(small.cells) <= 3:
-                return (small, start + x) if small.fit > 0.72 and small.unlike_print > -0.03 else None
-            return None
-    return None
+    inside = [
+        (x, x + width, height)
+        for x, y, width, height, _ in boxes[1:].tolist()
+        if y > TOP - 5 and y + height < BOTTOM + 5 and height > 0.4 * HEIGHT
+    ]
+    for start, end, _ in sorted(inside):
+        if right < end and start < right + row.width + 4:
+            right = end
+    for start, end, height in sorted(inside, reverse=True):
+        if start < left < end + row.width and height > 0.7 * HEIGHT:
+            left = start
+    return left, right

@@ -57,7 +57,12 @@ class Strip:
 
     @cached_property
     def ink(self) -> Array:
-        """About 1 on a lit segment and 0 on the ground, however the light falls."""
+        """1 on a lit segment, and 0 on the ground."""
+        return np.asarray(np.clip((self.contrast - 0.12) / 0.78, 0, 1))
+
+    @cached_property
+    def contrast(self) -> Array:
+        """Against the ground, as a share of the strongest nearby: shade and glare cancel out."""
         shade = cv2.GaussianBlur(brightness(self.pixels, self.tone), (3, 3), 0.6)
         ground = opened(shade, 17, 17)
         ink = (shade - ground).astype(np.float32)
@@ -71,7 +76,7 @@ class Strip:
         usual = max(float(np.percentile(peaks[edge:-edge], 75)), 8)
         near = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 21), np.uint8)), (11, 1))
         level = np.clip(near, 0.72 * usual, 1.6 * usual)
-        return np.asarray(np.clip((ink / level - 0.12) / 0.78, 0, 1), np.float32)
+        return np.asarray(ink / level, np.float32)
 
     def locate(self, points: Any) -> Array:
         return np.asarray(cv2.perspectiveTransform(np.array([points], float), self.place)[0])
@@ -122,7 +127,8 @@ def _sharpest(ink: Array, shears: Array) -> tuple[float, Array]:
     ink = cv2.GaussianBlur(np.ascontiguousarray(ink), (3, 1), 0)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     changes = (np.array([[1, shear, -shear * rows / 2], [0, 1, 0]]) for shear in shears)
-    means = np.array([cv2.warpAffine(ink, c, (columns, rows), flags=flags).mean(0) for c in changes])
+    sheared = [cv2.warpAffine(ink, change, (columns, rows), flags=flags) for change in changes]
+    means = np.mean(sheared, axis=1)
     best = ((means[:, 2:] - means[:, :-2]) ** 2).sum(axis=1).argmax()
     return float(shears[best]), means[best]
 
