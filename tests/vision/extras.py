@@ -13,7 +13,7 @@ from iriis.core.settings import load_settings
 ROOT = Path(__file__).parents[2]
 # A pair that is known to work together.
 PINS = {"ultralytics": ["torch==2.14.1", "torchvision==0.29.1"]}
-WITHOUT_DEPENDENCIES = {"paddle": "paddleocr>=3.7,<3.8"}
+WITHOUT_DEPENDENCIES = {"paddle": "paddleocr~=3.7.0"}
 
 
 def folder_of(extra):

@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from iriis.core.settings import load_settings
 from iriis.core.watching import LiveSettings
@@ -16,13 +16,16 @@ from iriis.vision import yolo
 from iriis.vision.perception import Perception
 from tests.vision.scenes import scene
 
-VIEWS = (scene(), scene().crop((150, 0, 483, 480)), scene().resize((1000, 420)))
+# Flat areas would give equal scores, whose order is arbitrary.
+_SPECKS = Image.fromarray(np.random.default_rng(1).integers(0, 255, (30, 40, 3), np.uint8))
+VIEWS = [_SPECKS.resize(size) for size in ((640, 480), (333, 480), (1000, 420))]
 
 
 def seeded(name, folder):
-    """The real architecture. Its norms are fitted to the views, or no signal would get through."""
+    """The real architecture, scaled so that scores neither vanish nor all come to 1."""
     import torch
     from ultralytics import YOLO
+    from ultralytics.data.augment import LetterBox
 
     torch.manual_seed(1)
     model = YOLO(f"{name}.yaml")
@@ -30,22 +33,33 @@ def seeded(name, folder):
     for layer in network.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
-            torch.nn.init.constant_(layer.weight, 0.3)
-    squares = [ImageOps.pad(view, (320, 320), color=(114,) * 3) for view in VIEWS]
-    batch = torch.from_numpy(np.array(squares, np.float32) / 255).permute(0, 3, 1, 2)
+            torch.nn.init.constant_(layer.weight, 0.5)
+            torch.nn.init.constant_(layer.bias, 1)
+    head = network.model[-1]
+    scorers = [branch[-1] for branch in (*head.cv3, *getattr(head, "one2one_cv3", ()))]
+    inputs = {scorer: [] for scorer in scorers}
     with torch.no_grad():
-        network(batch)
-        network.eval()
-        head = network.model[-1]
-        for branch in [*head.cv3, *getattr(head, "one2one_cv3", ())]:
-            seen = []
-            hook = branch[-1].register_forward_hook(lambda _, __, out, to=seen: to.append(out))
-            branch[-1].bias.zero_()
-            network(batch)
+        network(torch.nn.functional.interpolate(torch.rand(2, 3, 40, 40), scale_factor=8))
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.BatchNorm2d):
+                layer.eval()
+        hooks = [
+            scorer.register_forward_pre_hook(lambda layer, given: inputs[layer].append(given[0]))
+            for scorer in scorers
+        ]
+        for view in VIEWS:
+            pixels = LetterBox(yolo.SIDE, auto=True)(image=np.asarray(view))
+            network(torch.from_numpy(pixels).permute(2, 0, 1)[None] / 255)
+        for hook, scorer in zip(hooks, scorers, strict=True):
             hook.remove()
-            # A few boxes of each size pass the threshold.
-            branch[-1].weight *= 2 / seen[0].amax(1).flatten().topk(12).values[-1]
-            branch[-1].bias -= 2.6
+            features = torch.cat([each.flatten(2)[0] for each in inputs[scorer]], dim=1)
+            usual = features.mean(1, keepdim=True)
+            best = (scorer.weight[:, :, 0, 0] @ (features - usual)).amax(0).topk(20).values
+            # The best box of each size scores about 0.9, and the twentieth is at the threshold.
+            gain = 3 / (best[0] - best[-1])
+            scorer.weight *= gain
+            scorer.bias[:] = -(scorer.weight[:, :, 0, 0] @ usual)[:, 0] - gain * best[-1] - 0.7
+    network.eval()
     model.ckpt = {}
     model.save(weights := folder / f"{name}.pt")
     return weights
@@ -62,7 +76,7 @@ def ultralytics(folder, name):
     from ultralytics import YOLO
 
     weights = seeded(name, folder)
-    scene().save(picture := folder / "scene.png")
+    VIEWS[0].save(picture := folder / "scene.png")
     still = asyncio.run(read(folder, picture, IRIIS_DETECTOR=str(weights)))
     [graph] = (folder / "detectors").glob("*.onnx")
     graph.replace(graph := folder / f"{name}.onnx")
@@ -74,6 +88,7 @@ def ultralytics(folder, name):
             imgsz=yolo.SIDE,
             conf=yolo.LEAST_CONFIDENCE,
             iou=yolo.MOST_OVERLAP,
+            nms=False,
             max_det=yolo.MOST_DETECTIONS,
         )
         boxes = found.boxes

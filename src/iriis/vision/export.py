@@ -23,7 +23,7 @@ def _export(request: Packet) -> Iterable[Packet]:
             # It writes beside the weights.
             model = import_module("ultralytics").YOLO(shutil.copy(weights, f"{scratch}/model.pt"))
             made = model.export(
-                format="onnx", imgsz=SIDE, dynamic=True, simplify=False, device="cpu"
+                format="onnx", imgsz=SIDE, dynamic=True, nms=False, simplify=False, device="cpu"
             )
         except Exception as error:
             cause = shorten(" ".join(describe(error).split()), 200)

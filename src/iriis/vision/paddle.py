@@ -17,7 +17,7 @@ def check_installed() -> None:
     if not (find_spec("paddlex") and find_spec("paddleocr")):
         raise IriisError(
             "IRIIS_OCR is paddleocr, which is not installed. Install the extra [paddle], "
-            "then run `pip install --no-deps paddleocr`, or unset IRIIS_OCR."
+            "then run `pip install --no-deps paddleocr~=3.7.0`, or unset IRIIS_OCR."
         )
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from iriis.core.sight import Dial, Point, Scale
-from iriis.vision.dials.face import Face
-from iriis.vision.dials.geometry import ray, turn
+from iriis.vision.dials.face import Face, ray, turn
 from iriis.vision.dials.needle import find_needle
 from iriis.vision.dials.numbers import Word, numbers_in, read_words
 from iriis.vision.dials.scales import Run, find_runs
@@ -40,11 +39,8 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
         run = _main_run(runs)
         if run is None:
             return None
-        value, confidence = _by_numbers(face, run, needle.angle)
         scale = run.ends(*face.arc)
-        # The needle may hide the last ticks and the last number.
-        reach = run.holding(min(max(value, scale.minimum - run.step), scale.maximum + run.step))
-        scale = Scale(min(scale.minimum, reach.minimum), max(scale.maximum, reach.maximum))
+        value, confidence = _by_numbers(face, run, needle.angle)
     elif agreeing := _agreeing_run(face, runs, scale):
         run, factor = agreeing
         value, confidence = _by_numbers(face, run, needle.angle)
@@ -131,4 +127,4 @@ def _by_ends(face: Face, runs: list[Run], scale: Scale, angle: float) -> tuple[f
     if (main := _main_run(runs)) and main.way < 0:
         share = 1 - share
     value = scale.minimum + share * (scale.maximum - scale.minimum)
-    return value, 0.6 * min(1, face.ring.score / 40) if sweep < 335 else 0
+    return value, 0.6 if sweep < 335 else 0

@@ -1,14 +1,23 @@
-"""A dial seen head on. Lengths are in radii of its ring of ticks."""
+"""A dial seen head on. Angles are degrees clockwise from the right; lengths are ring radii."""
 
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from iriis.vision.dials.geometry import Array, Ring, ray, resized, sample, turn
+from iriis.vision.dials.ticks import Array, Ring, resized, sample
 
 _DETAIL = 300  # Pixels to the radius that are worth keeping.
 _STEP = 0.25
+
+
+def ray(angle: Array | float) -> Array:
+    return np.asarray(np.exp(1j * np.radians(angle)))
+
+
+def turn(angle: Array | float) -> Array:
+    """The same angle, from -180 to 180."""
+    return (np.asarray(angle) + 180) % 360 - 180
 
 
 class Face:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from iriis.vision.dials.face import Face
-from iriis.vision.dials.geometry import Array, ray, sample, turn
+from iriis.vision.dials.face import Face, ray, turn
+from iriis.vision.dials.ticks import Array, sample
 
 _PIXELS = 130  # To the radius.
 _RADII = np.arange(0.16, 1.0, 0.02)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iriis.vision.dials.face import Face
-from iriis.vision.dials.geometry import Array, ray, turn
+from iriis.vision.dials.face import Face, ray, turn
+from iriis.vision.dials.ticks import Array
 from iriis.vision.ocr import Ocr
 
 _REACH = 1.55

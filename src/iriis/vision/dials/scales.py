@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from iriis.core.sight import Scale
-from iriis.vision.dials.geometry import turn
+from iriis.vision.dials.face import turn
 from iriis.vision.dials.numbers import Number
 
 
@@ -46,25 +46,19 @@ class Run:
         return float(np.interp(inside, places, values) + slope * (place - inside))
 
     def ends(self, start: float, sweep: float) -> Scale:
-        """The values at the ends of an arc of ticks, in whole steps of the numbers."""
+        """The values at the ends of an arc of ticks, in whole or half steps of the numbers."""
+        step = float(np.diff(self.values).min())
         first, last = self.values[0], self.values[-1]
         if sweep > 345:
-            return self.holding(self.value(360)) if self.places[-1] > 280 else Scale(first, last)
-        return self.holding(*(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55)
-
-    def holding(self, *values: float, slack: float = 0.25) -> Scale:
-        """From the first number to the last, and on by whole steps to within `slack` of `values`."""
-        first, last = self.values[0], self.values[-1]
-        low = first - max(0, math.ceil((first - min(values)) / self.step - slack)) * self.step
-        high = last + max(0, math.ceil((max(values) - last) / self.step - slack)) * self.step
-        # A zero is often hidden by the needle, or has no ticks beside it.
-        if first > 0 and abs(low) <= self.step:
+            closed = first + round((self.value(360) - first) / step) * step
+            return Scale(first, closed if self.places[-1] > 280 else last)
+        low, high = sorted(self.value(self.place(angle)) for angle in (start, start + sweep))
+        low = first - max(0, math.floor((first - low) / step * 2 + 0.4)) * step / 2
+        high = last + max(0, math.floor((high - last) / step * 2 + 0.4)) * step / 2
+        # Many scales have no ticks just above their zero.
+        if first >= 0 and low <= step / 2:
             low = 0
         return Scale(round(low, 6), round(high, 6))
-
-    @property
-    def step(self) -> float:
-        return float(np.sort(np.diff(self.values))[(len(self.numbers) - 2) // 2])
 
     @property
     def is_clock(self) -> bool:

@@ -1,40 +1,97 @@
-"""Finds a ring of ticks: short strokes that all point at one pivot, however the face is tilted."""
+"""Finds a ring of ticks: short strokes that all point at one pivot, however the face is tilted.
+
+Points are complex numbers, so angles run clockwise from the right.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
+from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from iriis.vision.dials.geometry import Array, Ring, resized, solve
-from iriis.vision.dials.rims import rings_in_rims
+Array = NDArray[Any]
 
 _SIDE = 640
-# Scores: worth a closer look, a ring, better than a guess from the rim, and beyond doubt.
-_HINT, _ENOUGH, _CLEAR, _PLAIN = 5.5, 8.5, 14, 25
+_HINT, _ENOUGH = 6, 11  # Scores: worth a closer look, and a ring.
 _BAND = 0.03  # How far a tick's middle may be from its ring, in radii.
+
+
+@dataclass(frozen=True)
+class Ring:
+    """A circle seen in perspective. `strokes` holds the two ends of each of its ticks."""
+
+    pivot: complex
+    radius: float
+    squash: complex
+    lean: complex
+    strokes: Array
+    score: float = 0
+
+    def flatten(self, points: Array) -> Array:
+        """From the picture to the face seen head on, where the ring is the unit circle."""
+        z = (points - self.pivot) / self.radius
+        return np.asarray((z + self.squash * z.conj()) / (1 - (z * self.lean.conjugate()).real))
+
+    def project(self, points: Array) -> Array:
+        z = (points - self.squash * points.conj()) / (1 - abs(self.squash) ** 2)
+        return np.asarray(self.pivot + self.radius * z / (1 + (z * self.lean.conjugate()).real))
 
 
 def find_ring(grey: Array) -> Ring | None:
     height, width = grey.shape
     size = max(height, width)
     best = _search(grey, complex(width, height) / 2, size / 2, _SIDE)
-    rough = None
-    if best is None or best.score < _PLAIN:
-        # Fine ticks cannot be seen from afar, but the rim around them can.
-        for guess in islice(rings_in_rims(grey), 2):
-            rough = rough or guess
-            best = _better(best, _search(grey, guess.pivot, guess.radius * 1.3, 560))
-    if best and best.score >= _HINT:
-        for side in (520, 800):
-            reach = np.abs(best.strokes - best.pivot).max()
-            best = _better(best, _search(grey, best.pivot, reach * 1.3, side)) or best
-    return best if best and best.score >= (_CLEAR if rough else _ENOUGH) else rough
+    if best is None or best.score < 2 * _ENOUGH:
+        # The ticks of a small gauge are too fine to be seen from afar, but its rim is not.
+        for centre, radius in _rims(grey):
+            best = _better(best, _search(grey, centre, radius * 1.1, 320))
+    if best is None or best.score < _HINT:
+        return None
+    reach = np.abs(best.strokes - best.pivot).max()
+    for side in (480, 760):
+        best = _better(best, _search(grey, best.pivot, reach * 1.3, side)) or best
+    return best if best.score >= _ENOUGH else None
 
 
 def _better(one: Ring | None, other: Ring | None) -> Ring | None:
     return max(filter(None, (one, other)), key=lambda ring: ring.score, default=None)
+
+
+def resized(pixels: Array, zoom: float) -> Array:
+    while zoom < 0.5:  # Halving is much the fastest way to average.
+        pixels, zoom = cv2.resize(pixels, None, fx=0.5, fy=0.5), zoom * 2
+    method = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_LINEAR
+    return cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=method)
+
+
+def _rims(grey: Array) -> list[tuple[complex, float]]:
+    """The centres and radii of the two largest ellipses."""
+    zoom = 400 / max(grey.shape)
+    edges = cv2.Canny(cv2.GaussianBlur(resized(grey, zoom), (3, 3), 0), 40, 100)
+    near = cv2.dilate(edges, np.ones((3, 3), np.uint8))
+    turn = np.exp(2j * np.pi * np.arange(48) / 48)
+    found = []
+    for contour in cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        if len(contour) < 70 or len(hull := cv2.convexHull(contour)) < 14:
+            continue
+        (x, y), (across, down), angle = cv2.fitEllipse(hull)
+        if 24 < down < 400 and across > down / 2:
+            rim = (turn.real * across + 1j * turn.imag * down) / 2 * np.exp(1j * np.radians(angle))
+            if sample(near, rim + complex(x, y)).mean() > 0.65 * 255:
+                found.append((complex(x, y) / zoom, down / 2 / zoom))
+    rims: list[tuple[complex, float]] = []
+    for centre, radius in sorted(found, key=lambda rim: -rim[1]):
+        if all(abs(centre - other) > size / 2 or radius < size / 2 for other, size in rims):
+            rims.append((centre, radius))
+    return rims[:2]
+
+
+def sample(pixels: Array, points: Array) -> Array:
+    points = np.atleast_2d(points)
+    x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
+    return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _search(grey: Array, centre: complex, reach: float, side: int) -> Ring | None:
@@ -45,7 +102,7 @@ def _search(grey: Array, centre: complex, reach: float, side: int) -> Ring | Non
     if min(window.shape) * min(zoom, 1) < 24:
         return None
     window = cv2.normalize(resized(window, zoom), window.copy(), 0, 255, cv2.NORM_MINMAX)
-    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[0]
+    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE).detect(window)[0]
     if lines is None:
         return None
     strokes = lines.reshape(-1, 4).astype(float).view(complex)
@@ -141,5 +198,22 @@ def _refined(ring: Ring, strokes: Array) -> Ring:
     off = ((middle - ring.pivot) * normal.conj()).real
     weight = np.minimum(np.abs(along) / np.median(np.abs(along)), 2)
     weight /= np.hypot(1, off / (0.04 * ring.radius))
-    shift = solve(np.stack([normal.real, normal.imag], 1), off, weight, [0.01, 0.01])
-    return replace(ring, pivot=ring.pivot + complex(*shift), strokes=strokes).through(middle)
+    shift = _solve(np.stack([normal.real, normal.imag], 1), off, weight, [0.01, 0.01])
+    pivot = ring.pivot + complex(*shift)
+
+    z = (middle - pivot) / ring.radius
+    u = z / np.abs(z)
+    terms = np.stack([np.ones(len(z)), (u * u).real, (u * u).imag, u.real, u.imag], 1)
+    # To first order 1/r is linear in these terms; the second order comes from the last fit.
+    wanted = 1 / np.abs(z) - np.abs(u + ring.squash * u.conj()) + 1
+    wanted += (u * u * ring.squash.conjugate()).real
+    weight = 1 / np.hypot(1, (np.abs(ring.flatten(middle)) - 1) / 0.02)
+    # A short arc says little of the tilt, so it is drawn towards none.
+    size, *rest = _solve(terms, wanted, weight, [0, 0.03, 0.03, 0.15, 0.15])
+    squash, lean = complex(*rest[:2]) / size, complex(*rest[2:]) / size
+    return Ring(pivot, ring.radius / size, squash, lean, strokes)
+
+
+def _solve(terms: Array, wanted: Array, weight: Array, damping: list[float]) -> Array:
+    weighted = terms.T * weight**2
+    return np.linalg.solve(weighted @ terms + np.diag(damping), weighted @ wanted)
