@@ -11,6 +11,7 @@ from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import ray, turn
 from iriis.vision.dials.needle import find_needle
 from iriis.vision.dials.numbers import Word, numbers_in, read_words
+from iriis.vision.dials.places import detected_places, inked_places
 from iriis.vision.dials.scales import Run, find_runs
 from iriis.vision.dials.ticks import find_ring
 from iriis.vision.dials.units import unit_of
@@ -32,7 +33,7 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
     needle = find_needle(face)
     if needle is None or needle.clarity < _LEAST_CONFIDENCE:
         return None
-    words, runs = _read_face(face, ocr)
+    words, runs = _read_face(face, ocr, needle.angle)
     if runs and runs[0].is_clock:
         return None
 
@@ -45,7 +46,7 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
         # The needle may hide the last ticks and the last number.
         reach = run.holding(min(max(value, scale.minimum - run.step), scale.maximum + run.step))
         scale = Scale(min(scale.minimum, reach.minimum), max(scale.maximum, reach.maximum))
-    elif agreeing := _agreeing_run(face, runs, scale):
+    elif agreeing := _agreeing_run(face, words, scale):
         run, factor = agreeing
         value, confidence = _by_numbers(face, run, needle.angle)
         value, confidence = value * factor, min(1, confidence * 1.4)
@@ -73,16 +74,22 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
     )
 
 
-def _read_face(face: Face, ocr: Ocr) -> tuple[list[Word], list[Run]]:
-    """Looks again, at another size and angle, while much of the scale is unread."""
-    words: list[Word] = []
-    for side, tilt in ((512, 0), (704, 20)):
-        words += read_words(face, ocr, side=side, tilt=tilt)
-        runs = find_runs(numbers_in(words))
-        main = _main_run(runs)
-        if main and main.score > 3.5 and main.places[-1] > 0.7 * face.arc[1]:
-            break
-    return words, runs
+def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Run]]:
+    """Takes a second, slower look if much of the scale is unread."""
+    words = read_words(face, ocr, inked_places(face, needle))
+    runs = find_runs(numbers_in(words))
+    main = _main_run(runs)
+    if main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1] and not _has_outer(words, main):
+        return words, runs
+    read = [number.radius * ray(number.angle) for run in runs if run.score > 3 for number in run.numbers]
+    boxes = [box for box in detected_places(face, ocr) if all(abs(box.mean() - place) > 0.06 for place in read)]
+    words += read_words(face, ocr, boxes)
+    return words, find_runs(numbers_in(words))
+
+
+def _has_outer(words: list[Word], run: Run) -> bool:
+    """Whether there is a sign of another scale outside this one."""
+    return any(n.radius > run.radius + 0.2 and n.weight > 0.9 for n in numbers_in(words))
 
 
 def _main_run(runs: list[Run]) -> Run | None:
@@ -91,19 +98,23 @@ def _main_run(runs: list[Run]) -> Run | None:
     return max(sound, key=lambda run: run.radius, default=None)
 
 
-def _agreeing_run(face: Face, runs: list[Run], scale: Scale) -> tuple[Run, float] | None:
-    """The run that ends as `scale` does, and what its numbers are multiplied by to do so."""
-    low, high = sorted((scale.minimum, scale.maximum))
+def _agreeing_run(face: Face, words: list[Word], scale: Scale) -> tuple[Run, float] | None:
+    """The run that lays `scale` best along the ticks, and what its numbers are multiplied by."""
+    start, sweep = face.arc
+    numbers = numbers_in(words)
     found = []
-    for run in runs:
-        ends = run.ends(*face.arc)
-        for factor in (1, 10, 100, 1000, 0.1, 0.01):
-            first, last = run.values[0] * factor, run.values[-1] * factor
-            beyond = max(0, low - first) + max(0, last - high)
-            miss = abs(ends.minimum * factor - low) + abs(ends.maximum * factor - high)
-            miss = (min(miss, abs(first - low) + abs(last - high)) + 2 * beyond) / scale.span
-            if run.score >= 1.5 and miss < (0.35 if run.score >= _LEAST_SCORE else 0.1):
-                found.append((miss, run, factor))
+    for factor in (1, 10, 100, 1000, 0.1, 0.01):
+        low, high = sorted((scale.minimum / factor, scale.maximum / factor))
+        for run in find_runs([n for n in numbers if low - 1e-9 <= n.value <= high + 1e-9]):
+            first, last = (run.place_of(value) for value in (low, high))
+            middle = (first + last) / 2
+            off = abs(turn(run.place(start + sweep / 2) - middle)) if sweep < 320 else 0
+            shared = min(sweep, last - first, (sweep + last - first) / 2 - off)
+            # Ticks are often missed and seldom imagined.
+            miss = (sweep - shared) / sweep + 0.5 * (1 - shared / (last - first))
+            miss += 0.08 * (factor != 1)
+            if run.score >= 1.6 and last - first < 375 and miss < min(0.4, 0.08 * run.score + 0.05):
+                found.append((miss - 0.02 * run.score, run, factor))
     return min(found, key=lambda match: match[0])[1:] if found else None
 
 
@@ -131,4 +142,11 @@ def _by_ends(face: Face, runs: list[Run], scale: Scale, angle: float) -> tuple[f
     if (main := _main_run(runs)) and main.way < 0:
         share = 1 - share
     value = scale.minimum + share * (scale.maximum - scale.minimum)
-    return value, 0.6 * min(1, face.ring.score / 40) if sweep < 335 else 0
+    return value, _trust_in_ends(face) if sweep < 320 else 0
+
+
+def _trust_in_ends(face: Face) -> float:
+    """Most scales are level in a photo. One that is not has more likely lost an end to glare."""
+    start, sweep = face.arc
+    level = abs(turn(start + sweep / 2 + 90)) < 14
+    return (0.7 if level else 0.4) * min(1, face.ring.score / 30)

@@ -30,6 +30,11 @@ class Ring:
         z = (points - self.squash * points.conj()) / (1 - abs(self.squash) ** 2)
         return np.asarray(self.pivot + self.radius * z / (1 + (z * self.lean.conjugate()).real))
 
+    def moved(self, zoom: float, shift: complex = 0j) -> "Ring":
+        """The same ring in a picture that was scaled, then shifted."""
+        pivot, strokes = self.pivot * zoom + shift, self.strokes * zoom + shift
+        return replace(self, pivot=pivot, radius=self.radius * zoom, strokes=strokes)
+
     def through(self, points: Array) -> "Ring":
         """One step towards the ring around the same pivot that passes through `points`."""
         z = (points - self.pivot) / self.radius

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import Array, ray, turn
 from iriis.vision.ocr import Ocr
 
-_REACH = 1.55
-_MOST_PLACES = 40
+_MOST_READINGS = 45
 _LOOKALIKES = str.maketrans("OoDQ〇IlSB,·−–—", "000001158..---")
 _NUMBER = re.compile(r"(-?)\W?(\d{1,5}(?:\.\d{1,3})?|\.\d{1,2})\W{0,2}")
 
@@ -34,25 +34,15 @@ class Number:
     height: float
 
 
-def read_words(face: Face, ocr: Ocr, *, side: int, tilt: float = 0) -> list[Word]:
-    """Looks with the face `side` pixels wide and turned by `tilt`."""
+def read_words(face: Face, ocr: Ocr, boxes: list[Array]) -> list[Word]:
     start, sweep = face.arc
-    outline = ray(start + np.linspace(-15, sweep + 15, 40) - tilt) * np.array([[0.3], [_REACH]])
-    corner = complex(outline.real.min(), outline.imag.min())
-    pixel = max(np.ptp(outline.real), np.ptp(outline.imag), 2.4) / side
-    columns, rows = (np.arange(0, np.ptp(part), pixel) for part in (outline.real, outline.imag))
-    flat = face.at((corner + columns + 1j * rows[:, None]) * ray(tilt))
-    boxes = [
-        (corner + (box[:, 0] + 1j * box[:, 1]) * pixel) * ray(tilt) for box in ocr._find(flat, 1)
-    ]
-    boxes = [box for box in boxes if abs(box.mean()) < _REACH and abs(box[2] - box[0]) < 0.9]
-    boxes.sort(key=lambda box: abs(abs(box.mean()) - 0.9))
-
     # How far the print is turned at an angle: as the picture is, along the arc, or as the dial is.
-    styles = [(0, tilt), (1, 90.0), (0, start + sweep / 2 + 90), (1, -90.0)]
+    styles = [(0, 0.0), (1, 90.0), (0, start + sweep / 2 + 90), (1, -90.0)]
     wins = dict.fromkeys(styles, 0)
-    words = []
-    for box in boxes[:_MOST_PLACES]:
+    words: list[Word] = []
+    for box in boxes:
+        if len(words) >= _MOST_READINGS:
+            break
         angle = float(np.angle(box.mean(), deg=True))
         tried: list[float] = []
         for style in sorted(wins, key=lambda style: -wins[style]):
@@ -70,7 +60,7 @@ def read_words(face: Face, ocr: Ocr, *, side: int, tilt: float = 0) -> list[Word
                 for other in wins:
                     wins[other] += bool(abs(turn(other[0] * angle + other[1] - slant)) < 25)
                 break
-            if word.confidence > 0.97 and wins[style] >= 3:
+            if wins[style] >= 3 and sorted(wins.values())[-2] < wins[style] - 1:
                 break
     return words
 
@@ -94,7 +84,8 @@ def _read(face: Face, ocr: Ocr, box: Array, slant: float) -> Word:
     height = (np.ptp(corners.imag) + 2 * np.ptp(sides.imag)) / 3
     columns = np.linspace(-0.5, 0.5, max(16, round(48 * width / height))) * width * 1.05
     rows = np.linspace(-0.5, 0.5, 48)[:, None] * height
-    text, confidence = ocr._recognise(face.at(box.mean() + (columns + 1j * rows) * ray(slant)))
+    crop = face.at(box.mean() + (columns + 1j * rows) * ray(slant))
+    text, confidence = ocr._recognise(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX))
     return Word(text, confidence, complex(box.mean()), float(height))
 
 

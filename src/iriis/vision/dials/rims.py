@@ -20,7 +20,7 @@ def rings_in_rims(grey: Array) -> Iterator[Ring]:
     for rim in _rims(grey)[:6]:
         zoom = min(1, 160 / rim.radius)
         small = resized(grey, zoom)
-        rim = replace(rim, pivot=rim.pivot * zoom, radius=rim.radius * zoom)
+        rim = rim.moved(zoom)
         strength = _marks(small, rim)[1]
         if strength.max() < 1.25 * np.percentile(strength, 15) + 0.15:
             continue
@@ -50,8 +50,7 @@ def _rims(grey: Array) -> list[Ring]:
             squash = (long - short) / (long + short) * complex(ray(2 * angle))
             rim = Ring(complex(x, y), short * long / (short + long), squash, 0j, np.empty((0, 2)))
             if sample(near, rim.project(_AROUND)).mean() > 0.6 * 255:
-                pivot = (rim.pivot + 0.5 + 0.5j) / zoom
-                found.append(replace(rim, pivot=pivot, radius=rim.radius / zoom))
+                found.append(rim.moved(1 / zoom, (0.5 + 0.5j) / zoom))
     rims: list[Ring] = []
     for rim in sorted(found, key=lambda rim: -rim.radius):
         if all(abs(rim.pivot - r.pivot) > r.radius / 3 or rim.radius < r.radius * 0.6 for r in rims):
@@ -63,7 +62,9 @@ def _marks(grey: Array, rim: Ring) -> tuple[Array, Array]:
     """Fine strokes that point at the pivot, by radius and angle, and their strength by radius."""
     polar = cv2.blur(sample(grey, rim.project(_POLAR)).astype(np.float32), (1, 4))
     marks = np.abs(polar - cv2.blur(polar, (5, 1)))
-    return marks, np.sqrt(marks).mean(1)
+    # Of twelve sectors the best three do not count: ticks go a long way round.
+    sectors = np.sort(np.sqrt(marks).reshape(len(_RADII), 12, -1).mean(2), axis=1)
+    return marks, sectors[:, 3:-3].mean(1)
 
 
 def _centred(grey: Array, rim: Ring) -> Ring:

@@ -45,6 +45,10 @@ class Run:
         slope = np.ptp(values[end]) / np.ptp(places[end])
         return float(np.interp(inside, places, values) + slope * (place - inside))
 
+    def place_of(self, value: float) -> float:
+        places = [-720, *self.places, 1080]
+        return float(np.interp(value, [self.value(place) for place in places], places))
+
     def ends(self, start: float, sweep: float) -> Scale:
         """The values at the ends of an arc of ticks, in whole steps of the numbers."""
         first, last = self.values[0], self.values[-1]

@@ -12,7 +12,7 @@ from iriis.vision.dials.rims import rings_in_rims
 
 _SIDE = 640
 # Scores: worth a closer look, a ring, better than a guess from the rim, and beyond doubt.
-_HINT, _ENOUGH, _CLEAR, _PLAIN = 5.5, 8.5, 14, 25
+_HINT, _ENOUGH, _CLEAR, _PLAIN = 5.5, 8.5, 14, 40
 _BAND = 0.03  # How far a tick's middle may be from its ring, in radii.
 
 
@@ -25,19 +25,19 @@ def find_ring(grey: Array) -> Ring | None:
         # Fine ticks cannot be seen from afar, but the rim around them can.
         for guess in islice(rings_in_rims(grey), 2):
             rough = rough or guess
-            best = _better(best, _search(grey, guess.pivot, guess.radius * 1.3, 560))
+            best = _better(best, _search(grey, guess.pivot, guess.radius * 1.3, 560, guess))
     if best and best.score >= _HINT:
         for side in (520, 800):
             reach = np.abs(best.strokes - best.pivot).max()
-            best = _better(best, _search(grey, best.pivot, reach * 1.3, side)) or best
+            best = _better(best, _search(grey, best.pivot, reach * 1.3, side, best)) or best
     return best if best and best.score >= (_CLEAR if rough else _ENOUGH) else rough
 
 
-def _better(one: Ring | None, other: Ring | None) -> Ring | None:
-    return max(filter(None, (one, other)), key=lambda ring: ring.score, default=None)
+def _better(*rings: Ring | None) -> Ring | None:
+    return max(filter(None, rings), key=lambda ring: ring.score, default=None)
 
 
-def _search(grey: Array, centre: complex, reach: float, side: int) -> Ring | None:
+def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring | None = None) -> Ring | None:
     """The best ring in a square around `centre`, looked at `side` pixels wide."""
     left, top = max(0, int(centre.real - reach)), max(0, int(centre.imag - reach))
     window = grey[top : max(0, int(centre.imag + reach)), left : max(0, int(centre.real + reach))]
@@ -51,18 +51,12 @@ def _search(grey: Array, centre: complex, reach: float, side: int) -> Ring | Non
     strokes = lines.reshape(-1, 4).astype(float).view(complex)
     length = np.abs(strokes[:, 1] - strokes[:, 0])
     strokes = strokes[(length > 3.5) & (length < side / 9)]
-    best = None
-    for pivot in _pivots(strokes, side):
-        best = _better(best, _ring(strokes, pivot))
-    if best is None:
-        return None
     corner = complex(left, top) + (0.5 / zoom - 0.5) * (1 + 1j)
-    return replace(
-        best,
-        pivot=best.pivot / zoom + corner,
-        radius=best.radius / zoom,
-        strokes=best.strokes / zoom + corner,
-    )
+    starts = [_likeliest(strokes, pivot) for pivot in _pivots(strokes, side)]
+    if guess:
+        starts.append(guess.moved(zoom, -corner * zoom))
+    best = _better(*(_fitted(start, strokes) for start in starts if start))
+    return best and best.moved(1 / zoom, corner)
 
 
 def _pivots(strokes: Array, side: int) -> Iterator[complex]:
@@ -90,22 +84,19 @@ def _pivots(strokes: Array, side: int) -> Iterator[complex]:
         cv2.circle(heat, (column, row), 5, 0, -1)
 
 
-def _ring(strokes: Array, pivot: complex) -> Ring | None:
-    middle, along = strokes.mean(1), strokes[:, 1] - strokes[:, 0]
+def _aimed(strokes: Array, pivot: complex, slack: float) -> Array:
+    """Which strokes point at the pivot. A short one may be further off."""
+    ray, along = strokes.mean(1) - pivot, strokes[:, 1] - strokes[:, 0]
     length = np.abs(along)
+    off = np.abs((ray * along.conj()).imag) / length
+    return np.asarray((off < abs(ray) * (slack + 0.6 / length)) & (abs(ray) > 2.5 * length))
 
-    def aimed(pivot: complex, slack: float) -> Array:
-        ray = middle - pivot
-        off = np.abs((ray * along.conj()).imag) / length
-        return np.asarray((off < abs(ray) * (slack + 0.6 / length)) & (abs(ray) > 2.5 * length))
 
-    chosen = aimed(pivot, 0.06)
-    if chosen.sum() < 12:
-        return None
-    ring = _likeliest(strokes[chosen], pivot)
+def _fitted(ring: Ring, strokes: Array) -> Ring | None:
+    middle = strokes.mean(1)
     for slack in (0.1, 0.08, 0.06, 0.05, 0.05):
         near = np.abs(np.abs(ring.flatten(middle)) - 1) < _BAND + slack / 6
-        chosen = near & aimed(ring.pivot, slack)
+        chosen = near & _aimed(strokes, ring.pivot, slack)
         if chosen.sum() < 10:
             return None
         ring = _refined(ring, strokes[chosen])
@@ -117,9 +108,11 @@ def _ring(strokes: Array, pivot: complex) -> Ring | None:
     return replace(ring, score=len(np.unique(angles // 2)) * float(chosen.sum() / near.sum()))
 
 
-def _likeliest(strokes: Array, pivot: complex) -> Ring:
+def _likeliest(strokes: Array, pivot: complex) -> Ring | None:
     """Of many circles and ellipses around the pivot, the one through the most strokes."""
-    rays = strokes.mean(1) - pivot
+    rays = strokes[_aimed(strokes, pivot, 0.06)].mean(1) - pivot
+    if len(rays) < 12:
+        return None
     random = np.random.default_rng(0)
     terms = np.stack([np.ones(len(rays)), (rays / rays.conj()).real, (rays / rays.conj()).imag], 1)
     picks = random.integers(len(rays), size=(300, 3))
