@@ -11,7 +11,7 @@ from iriis.vision.dials.geometry import Array, Ring, ray, resized, sample
 _SIDE = 480
 _AROUND = ray(np.arange(0, 360, 7.5))
 _ANGLES = np.arange(0, 360, 0.75)
-_RADII = np.arange(0.4, 0.98, 0.0125)
+_RADII = np.arange(0.4, 0.94, 0.0125)
 _POLAR = _RADII[:, None] * ray(_ANGLES)
 
 
@@ -62,9 +62,9 @@ def _marks(grey: Array, rim: Ring) -> tuple[Array, Array]:
     """Fine strokes that point at the pivot, by radius and angle, and their strength by radius."""
     polar = cv2.blur(sample(grey, rim.project(_POLAR)).astype(np.float32), (1, 4))
     marks = np.abs(polar - cv2.blur(polar, (5, 1)))
-    # Of twelve sectors the best three do not count: ticks go a long way round.
+    # Of twelve sectors the best two do not count: ticks go a long way round.
     sectors = np.sort(np.sqrt(marks).reshape(len(_RADII), 12, -1).mean(2), axis=1)
-    return marks, sectors[:, 3:-3].mean(1)
+    return marks, sectors[:, 4:-2].mean(1)
 
 
 def _centred(grey: Array, rim: Ring) -> Ring:
