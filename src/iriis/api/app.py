@@ -14,6 +14,8 @@ from starlette.exceptions import HTTPException
 from iriis.api import (
     autonomy,
     calls,
+    camera,
+    camera_records,
     confirmations,
     conversations,
     deliveries,
@@ -36,8 +38,10 @@ from iriis.api import (
     tool_servers,
     tools,
     turns,
+    vision,
     voice,
     when,
+    workshop,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
@@ -45,7 +49,7 @@ from iriis.api.backend import Backend
 from iriis.api.limits import LARGEST_BODY, BodyLimit
 from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
-from iriis.api.sockets import describe_sockets
+from iriis.api.socket_schemas import describe_sockets
 from iriis.api.web import WebApp
 from iriis.core.tls import server_context
 
@@ -67,8 +71,11 @@ def app_with_routes() -> FastAPI:
         deliveries,
         push,
         calls,
+        camera,
         tasks,
         autonomy,
+        workshop,
+        camera_records,
         journal,
         imports,
         export,
@@ -78,6 +85,7 @@ def app_with_routes() -> FastAPI:
         sign_in,
         setup,
         speech,
+        vision,
         providers,
         telegram,
         health,
