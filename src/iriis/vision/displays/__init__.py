@@ -33,8 +33,7 @@ def read_digits(picture: Image.Image, ocr: Ocr, lines: Sequence[Line]) -> Writin
 
 
 def _row_at(photo: Photo, place: Place) -> Row | None:
-    strip = straighten(cut(photo, place.start, place.end, place.height, place.tone))
-    row = fit_row(strip) if strip else None
+    row = fit_row(straighten(cut(photo, place.start, place.end, place.height, place.tone)))
     for least in (0.45, 0.62, 0.7):
         if not row or row.fit < least or row.unlike_print < -0.1 or not (better := refit(row)):
             break
@@ -49,6 +48,8 @@ def _is_display(row: Row) -> bool:
     telling = len(row.text.replace("1", ""))
     if not telling:
         return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
+    if len(row.cells) == 1 and row.jointed < 0.25 and row.text not in "25":
+        return False
     evidence = row.fit - 0.85 + min(row.unlike_print, 0.15) + 0.2 * min(max(row.jointed, 0), 0.6)
     return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 

@@ -34,7 +34,7 @@ class Place:
 
 def places(photo: Photo, lines: Sequence[Line]) -> list[Place]:
     """The most promising first."""
-    found = [place for line in lines if (place := _of_line(photo, line))]
+    found = [place for line in lines for place in _of_line(photo, line)]
     for side, gap in _SEARCHES:
         found += _rows(photo, side, gap)
     distinct: list[Place] = []
@@ -44,18 +44,24 @@ def places(photo: Photo, lines: Sequence[Line]) -> list[Place]:
     return distinct
 
 
-def _of_line(photo: Photo, line: Line) -> Place | None:
+def _of_line(photo: Photo, line: Line) -> Iterator[Place]:
     a, b, c, d = (complex(*corner) for corner in line.corners)
     if abs(d - a) > 1.3 * abs(b - a) and len(line.text) > 1:
         a, b, c, d = b, c, d, a
     start, end, height = (a + d) / 2, (b + c) / 2, 0.8 * abs(d - a)
     if height < _SMALLEST or not 0.3 < abs(end - start) / height < 14:
-        return None
+        return
+    numeric = sum(character in _DIGIT_LIKE for character in line.text) / max(len(line.text), 1)
+    if numeric < 0.5 and line.confidence > 0.9:
+        return
+    promise = height**0.7 * (1 + 4 * numeric**2) * min(len(line.text) / 3, 1)
     grey = brightness(cut(photo, start, end, height, "light").pixels, "light")[12:-12, 50:-50]
     # Ink is the lesser part, and so pulls the mean further than the median.
-    tone: Tone = "dark" if grey.mean() < np.median(grey) else "vivid"
-    numeric = sum(character in _DIGIT_LIKE for character in line.text) / max(len(line.text), 1)
-    return Place(start, end, height, tone, height**0.7 * (0.5 + 5 * numeric**2))
+    pull = (grey.mean() - np.median(grey)) / (grey.std() + 1)
+    if pull < 0.2:
+        yield Place(start, end, height, "dark", promise * (1 if pull < 0 else 0.7))
+    if pull > -0.2:
+        yield Place(start, end, height, "vivid", promise * (1 if pull > 0 else 0.7))
 
 
 def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:

@@ -157,7 +157,7 @@ def _gains(ink: Array, widths: Array, stroke: int) -> Array:
     hollows = np.maximum(cells[:, [4, 10]], 0).sum(axis=1)
     gains -= 2 * hollows[:, None] + 2.5 * stroke
     gains[:, _LETTERS] -= 0.5 * stroke
-    gains[:, glyphs.CHARACTERS.index("L")] -= 2 * stroke  # Or a 1 and a point would be one.
+    gains[:, glyphs.CHARACTERS.index("L")] -= 1.2 * stroke  # Or a 1 and a point would be one.
     # So does an upright that runs on above and below the row: that is the window's edge.
     outside = np.minimum(ink[TOP - 6 : TOP - 2].mean(0), ink[BOTTOM + 2 : BOTTOM + 6].mean(0))
     through = np.pad(cv2.dilate(outside[None], np.ones((1, 5), np.uint8))[0], (stroke // 2 + 1, 0))

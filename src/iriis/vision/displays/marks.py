@@ -53,18 +53,18 @@ def reach(row: Row) -> tuple[int, int]:
     """The row's span, with the marks beside it that may be small, faint or broken digits."""
     left, right = row.span
     ink = row.strip.ink
-    lit = cv2.morphologyEx((ink > 0.3).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))
+    lit = cv2.morphologyEx((ink > 0.4).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))
     lit[:, left - 1 : right + 1] = 0
     _, _, boxes, _ = cv2.connectedComponentsWithStats(lit)
     inside = [
-        (x, x + width, height)
+        (x, x + width, height, ink[y : y + height, x : x + width].max())
         for x, y, width, height, _ in boxes[1:].tolist()
-        if y > TOP - 5 and y + height < BOTTOM + 5 and height > 0.4 * HEIGHT
+        if y > TOP - 5 and y + height < BOTTOM + 5 and 0.42 * HEIGHT < height < HEIGHT + 4
     ]
-    for start, end, _ in sorted(inside):
+    for start, end, *_ in sorted(inside):
         if right < end and start < right + row.width + 4:
             right = end
-    for start, end, height in sorted(inside, reverse=True):
-        if start < left < end + row.width and height > 0.7 * HEIGHT:
+    for start, end, height, peak in sorted(inside, reverse=True):
+        if start < left < end + row.width and height > 0.7 * HEIGHT and peak > 0.8:
             left = start
     return left, right

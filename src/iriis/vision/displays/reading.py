@@ -30,7 +30,7 @@ class _Vote:
 
     @property
     def digits(self) -> str:
-        return re.sub(r"\D", "", self.text)
+        return re.sub(r"[^0-9]", "", self.text)
 
 
 def read_row(row: Row, ocr: Ocr, lines: Sequence[Line]) -> Writing | None:
@@ -68,12 +68,12 @@ def _witnesses(row: Row, span: tuple[int, int], ocr: Ocr, lines: Sequence[Line])
     area = np.s_[TOP - 6 : BOTTOM + 6, max(span[0] - 7, 0) : span[1] + 7]
 
     def heard(grey: Array, trust: float) -> _Vote:
-        return _vote(*ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
+        return _vote(row, *ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
 
     shade = brightness(strip.pixels, strip.tone)[area]
     ground, lit = np.percentile(shade, (25, 99.5))
     yield heard(255 - 255 * np.clip((shade - ground) / max(lit - ground, 1), 0, 1), 1.1)
-    yield from (_vote(line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
+    yield from (_vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
     ink = cv2.morphologyEx(strip.ink, cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))[area]
     yield heard(255 - 255 * np.clip(1.3 * ink - 0.3, 0, 1), 0.7)
 
@@ -87,13 +87,15 @@ def _lies_on(row: Row, line: Line) -> bool:
     return bool(level and x[0] < x[2] and overlap > 0.7 * (row.span[1] - row.span[0]))
 
 
-def _vote(text: str, confidence: float, trust: float) -> _Vote:
-    text = text.replace(" ", "")
-    plain = re.findall(r"[0-9][0-9.:]*", text.replace(",", "."))
-    # Letters among the digits are misread digits, but those at the ends are a label or a unit.
-    if len(plain) > 1 and (inner := re.search(r"[0-9].*[0-9]", text)):
-        plain = re.findall(r"[0-9][0-9.:]*", inner[0].translate(_LOOKALIKES))
-    return _Vote(max(plain, key=len, default=""), trust * confidence**2)
+def _vote(row: Row, text: str, confidence: float, trust: float) -> _Vote:
+    text = text.replace(" ", "").replace(",", ".")
+    guessed = _Vote(text.translate(_LOOKALIKES), trust * confidence**2)
+    if guessed.digits == row.text:
+        return guessed
+    # Letters at the ends are a label or a unit. Among the digits they are misread, or upside down.
+    inner = re.search(r"[0-9](.*[0-9])?", text)
+    number = inner[0].translate(_LOOKALIKES) if inner else ""
+    return replace(guessed, text=number if re.fullmatch(r"[0-9.:]+", number) else "")
 
 
 def _punctuated(row: Row, votes: list[_Vote]) -> str:
@@ -103,7 +105,7 @@ def _punctuated(row: Row, votes: list[_Vote]) -> str:
     for kind, a, a_end, b, b_end in SequenceMatcher(None, row.text, digits).get_opcodes():
         if kind == "equal" or a_end - a == b_end - b:
             seen.update(zip(range(b, b_end), dots[a:a_end], strict=True))
-    hints = [re.findall(r"\d([.:]?)", vote.text) for vote in votes]
+    hints = [re.findall(r"[0-9]([.:]?)", vote.text) for vote in votes]
     after, points = [""] * len(digits), {}
     for gap in range(len(digits) - 1):
         hinted = [hint[gap] for hint in hints if hint[gap]]

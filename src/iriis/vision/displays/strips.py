@@ -70,7 +70,9 @@ class Strip:
             # A shadow dims the ground and the contrast alike.
             ink /= np.maximum(275 - ground.astype(np.float32), 60) / 160
         # No segment is as long as the edges of the window are.
-        ink -= np.maximum(opened(ink, 2 * HEIGHT + 1, 1), opened(ink, 1, HEIGHT + 13))
+        level_edges = opened(ink, 2 * HEIGHT + 1, 1)
+        level_edges[TOP:BOTTOM] = 0
+        ink -= np.maximum(level_edges, opened(ink, 1, HEIGHT + 13))
         peaks = cv2.blur(ink, (2, 3))[TOP + 3 : BOTTOM - 3].max(axis=0)
         edge = min(_LEAD, self.width // 3)
         usual = max(float(np.percentile(peaks[edge:-edge], 75)), 8)
@@ -106,19 +108,25 @@ def cut(photo: Photo, start: complex, end: complex, height: float, tone: Tone) -
     return Strip(photo, np.array(place), round(abs((end - start) / step)) + 2 * _LEAD, tone)
 
 
-def straighten(strip: Strip) -> Strip | None:
+def straighten(strip: Strip) -> Strip:
     """Levelled, fitted to the height of its ink, and with the slant of its digits taken out."""
     ink = strip.ink[:, _LEAD - 4 : 4 - _LEAD]
     slope, profile = _sharpest(ink.T, np.linspace(-0.12, 0.12, 13))
-    profile = cv2.morphologyEx(profile[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
-    blank = np.flatnonzero(profile <= 0.42 * np.median(profile[TOP + 7 : BOTTOM - 7]))
-    above, below = blank[blank < TOP + 11], blank[blank > BOTTOM - 11]
-    if not (above.size and below.size):
-        return None
-    top, bottom = above[-1] + 1, below[0]
+    top, bottom = _onset(profile), ROWS - _onset(profile[::-1])
     slant, _ = _sharpest(ink[top:bottom], np.linspace(-0.44, 0.32, 20))
     level = strip.moved([[1, slant, -slant * ROWS / 2], [slope, 1, -slope * strip.width / 2]])
     return level.between(top, bottom)
+
+
+def _onset(profile: Array) -> int:
+    """The row near TOP where ink begins and then goes on, as that of a label above does not."""
+    ink = np.minimum(profile, 1.3 * np.median(profile[TOP + 7 : BOTTOM - 7])).tolist()
+
+    def rise(row: int) -> float:
+        after = min(ink[row + 1 : row + 12]) + ink[row] + ink[row + 1]
+        return float(after - ink[row - 1] - 1.5 * ink[row - 2])
+
+    return max(range(TOP - 8, TOP + 10), key=rise)
 
 
 def _sharpest(ink: Array, shears: Array) -> tuple[float, Array]:
