@@ -89,6 +89,12 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
+async def is_resting(process):
+    used = cpu_seconds(process)
+    await asyncio.sleep(0.5)
+    return cpu_seconds(process) == used
+
+
 async def chat_seconds(iriis, count):
     found = []
     for _ in range(count):
@@ -118,9 +124,8 @@ async def toll(camera, iriis, slow, chats):
     """Idle and busy take turns, so that a drift in the machine's speed falls on both."""
     idle, busy = [], []
     for _ in range(ROUNDS):
-        camera.rate, used = 0, None
-        while used != (used := cpu_seconds(slow)):
-            await asyncio.sleep(0.5)
+        camera.rate = 0
+        await eventually(lambda: is_resting(slow), 120)
         idle += await chat_seconds(iriis, chats)
         camera.rate = CAMERA_RATE
         await asyncio.sleep(1)
