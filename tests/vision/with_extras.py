@@ -78,7 +78,7 @@ def ultralytics(folder, name):
     weights = seeded(name, folder)
     VIEWS[0].save(picture := folder / "scene.png")
     still = asyncio.run(read(folder, picture, IRIIS_DETECTOR=str(weights)))
-    [graph] = (folder / "detectors").glob("*.onnx")
+    graph = max((folder / "detectors").glob("*.onnx"), key=lambda file: file.stat().st_mtime)
     graph.replace(graph := folder / f"{name}.onnx")
     ours, theirs = [], []
     for view in VIEWS:

@@ -108,7 +108,8 @@ def compare(earlier: bytes, later: bytes) -> Change:
     shift = float(np.abs(outline - corners).max())
     if shift > max(width, height):
         return unmoved
-    known = cv2.fillConvexPoly(np.zeros_like(changed), outline.round().astype(np.int32), (255,))
+    known = np.zeros_like(changed)
+    cv2.fillConvexPoly(known, outline.round().astype(np.int32), (255,))
     if shift > _NEW_VIEW * max(width, height):
         changed |= ~known
     else:
@@ -148,4 +149,4 @@ def _differences(before: _Array, after: _Array) -> _Array:
     allowed = cv2.convertScaleAbs(cv2.min(edges[0], edges[1]), alpha=_SLIP, beta=_NOISE)
     over = cv2.compare(cv2.absdiff(greys[0], greys[1]), allowed, cv2.CMP_GT)
     # A lone pixel or two is noise.
-    return np.asarray(over & cv2.compare(cv2.blur(over, (3, 3)), _ONE * 70, cv2.CMP_GT))
+    return cv2.bitwise_and(over, cv2.compare(cv2.blur(over, (3, 3)), _ONE * 70, cv2.CMP_GT))

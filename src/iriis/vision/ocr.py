@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from statistics import fmean, median
-from typing import Protocol
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -131,7 +131,7 @@ class Ocr:
             parts.append(f"[Lines left unread after {seconds:g} seconds: {late}.]")
         return "\n".join(filter(None, parts))
 
-    def read(self, crop: _Pixels) -> tuple[str, float]:
+    def read(self, crop: NDArray[Any]) -> tuple[str, float]:
         """The text of one upright line, cut out in BGR, and the confidence in it."""
         text, confidence = self._engine.read(crop)
         return text.strip(), confidence if text.strip() else 0

@@ -90,7 +90,7 @@ def _rows(output: _Floats, classes: int) -> _Floats:
     height, width = table.shape
     if width == 6 and np.all(table[:, 5] % 1 == 0) and height <= 1000:
         # YOLOv10 and 26 choose their own boxes. A one-class YOLOv5 has more rows, and fractions.
-        rows = table[table[:, 4] >= LEAST_CONFIDENCE]
+        rows: _Floats = table[table[:, 4] >= LEAST_CONFIDENCE]
         return rows[np.argsort(-rows[:, 4], kind="stable")[:MOST_DETECTIONS]]
     if height == classes + 4 if classes else height < width:  # YOLOv8 and 11: a column for a box.
         return _best(table[:4].T, table[4:].T)
