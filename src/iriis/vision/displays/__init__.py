@@ -45,12 +45,12 @@ def _row_at(photo: Photo, place: Place) -> Row | None:
 
 def _is_display(row: Row) -> bool:
     """The fewer the characters that could tell segments from print, the better they must do it."""
-    telling = len(row.text.replace("1", ""))
+    telling = len(row.text.replace("1", "").replace("L", ""))
     if not telling:
         return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
     if len(row.cells) == 1 and row.jointed < 0.25 and row.text not in "25":
         return False
-    evidence = row.fit - 0.85 + min(row.unlike_print, 0.15) + 0.2 * min(max(row.jointed, 0), 0.6)
+    evidence = min(row.fit, 0.9) - 0.85 + min(row.unlike_print, 0.15) + 0.24 * min(max(row.jointed, 0), 0.6)
     return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 
 

@@ -13,7 +13,7 @@ from iriis.vision.ocr import Line
 _DIGIT_LIKE = "0123456789.:- BDEHILOSUZbhl"  # To OCR, either way up.
 _SMALLEST = 11  # The height of a digit, in pixels.
 # The long side at which marks are looked for, and the gap between segments that is closed there.
-_SEARCHES = ((640, 3), (320, 3), (160, 3))
+_SEARCHES = ((600, 3), (320, 3), (260, 5), (160, 3))
 
 
 @dataclass(frozen=True)
@@ -94,15 +94,14 @@ def _marks(shade: Array) -> Array:
 
 def _boxes(marks: Array, gap: int) -> Array:
     """Left, top, width and height of what has the shape of a digit, or of a few that touch."""
-    joined = cv2.morphologyEx(
-        np.ascontiguousarray(marks), cv2.MORPH_CLOSE, np.ones((gap + 2, gap - 1), np.uint8)
-    )
+    kernel = np.ones((gap + 2, gap - 1), np.uint8)
+    joined = cv2.morphologyEx(np.ascontiguousarray(marks), cv2.MORPH_CLOSE, kernel)
     outlines, _ = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     # The outline of a hole runs the other way round.
-    outer = [o for o in outlines if len(o) > 5 and cv2.contourArea(o, oriented=True) < 0]
+    outer = [o for o in outlines if len(o) > 3 and cv2.contourArea(o, oriented=True) < 0]
     boxes = np.array([cv2.boundingRect(outline) for outline in outer], float).reshape(-1, 4)
     width, height = boxes[:, 2], boxes[:, 3]
-    boxes = boxes[(height >= _SMALLEST) & (height < 90) & (width < 1.7 * height) & (width > 2)]
+    boxes = boxes[(height >= _SMALLEST) & (height < 90) & (width < 1.7 * height) & (width > 1)]
     return np.asarray(boxes[boxes[:, 0].argsort()])
 
 

@@ -12,7 +12,7 @@ from iriis.vision.displays.strips import BOTTOM, HEIGHT, ROWS, TOP, Array, Strip
 
 _WIDTHS = np.array([11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 25, 27, 29, 31])
 _ONE = glyphs.CHARACTERS.index("1")
-_LIT = 0.42  # Ink above this speaks for a segment, and below it against.
+_LIT = 0.36  # Ink above this speaks for a segment, and below it against.
 _LETTERS = np.array([not character.isdigit() for character in glyphs.CHARACTERS])
 
 

@@ -16,9 +16,9 @@ from iriis.vision.displays.strips import BOTTOM, HEIGHT, TOP, Array, Strip, brig
 from iriis.vision.ocr import Line, Ocr
 
 _LOOKALIKES = str.maketrans("OoDQIl|iZzSsbB,", "00001111225568.")
-# No witness has this much weight alone.
+# Only the recogniser has this much weight alone, and only when it is all but certain.
 _ENOUGH = 1.15
-_LEAD = 0.3
+_LEAD = 0.15
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def read_row(row: Row, ocr: Ocr, lines: Sequence[Line]) -> Writing | None:
     margin = float(np.clip(min(cell.margin for cell in row.cells), 0, 0.5))
     votes = [_Vote(row.text, 0.5 * row.fit + margin)] if row.text.isdigit() else []
     for vote in _witnesses(row, span, ocr, lines):
-        if SequenceMatcher(None, vote.digits, row.text).ratio() >= 0.5:
+        if SequenceMatcher(None, vote.digits, row.text).ratio() >= 0.4:
             votes.append(vote)
         if _winner(votes, lead=1.7):
             break
@@ -63,19 +63,19 @@ def _winner(votes: list[_Vote], *, lead: float) -> str:
 
 
 def _witnesses(row: Row, span: tuple[int, int], ocr: Ocr, lines: Sequence[Line]) -> Iterator[_Vote]:
-    """The row as it is; OCR's own line there; the row's ink, with its gaps closed."""
+    """OCR's own line there; the row as it is; the row's ink, with its gaps closed."""
     strip = row.strip
     area = np.s_[TOP - 6 : BOTTOM + 6, max(span[0] - 7, 0) : span[1] + 7]
 
     def heard(grey: Array, trust: float) -> _Vote:
         return _vote(row, *ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
 
+    yield from (_vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
     shade = brightness(strip.pixels, strip.tone)[area]
     ground, lit = np.percentile(shade, (25, 99.5))
-    yield heard(255 - 255 * np.clip((shade - ground) / max(lit - ground, 1), 0, 1), 1.1)
-    yield from (_vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
+    yield heard(255 - 255 * np.clip((shade - ground) / max(lit - ground, 1), 0, 1), 1.25)
     ink = cv2.morphologyEx(strip.ink, cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))[area]
-    yield heard(255 - 255 * np.clip(1.3 * ink - 0.3, 0, 1), 0.7)
+    yield heard(255 - 255 * np.clip(1.3 * ink - 0.3, 0, 1), 0.55)
 
 
 def _lies_on(row: Row, line: Line) -> bool:

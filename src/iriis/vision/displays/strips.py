@@ -64,18 +64,20 @@ class Strip:
     def contrast(self) -> Array:
         """Against the ground, as a share of the strongest nearby: shade and glare cancel out."""
         shade = cv2.GaussianBlur(brightness(self.pixels, self.tone), (3, 3), 0.6)
-        ground = opened(shade, 17, 17)
+        ground = opened(shade, 15, 15)
         ink = (shade - ground).astype(np.float32)
         if self.tone == "dark":
-            # A shadow dims the ground and the contrast alike.
-            ink /= np.maximum(275 - ground.astype(np.float32), 60) / 160
+            # A shadow dims the contrast with the ground, but glare does not raise it.
+            ink /= np.sqrt((275 - ground.astype(np.float32)) / 160)
         # No segment is as long as the edges of the window are.
-        level_edges = opened(ink, 2 * HEIGHT + 1, 1)
-        level_edges[TOP:BOTTOM] = 0
-        ink -= np.maximum(level_edges, opened(ink, 1, HEIGHT + 13))
+        edges = opened(ink, 2 * HEIGHT + 1, 1)
+        edges[TOP:BOTTOM] = 0
+        ink -= edges
         peaks = cv2.blur(ink, (2, 3))[TOP + 3 : BOTTOM - 3].max(axis=0)
         edge = min(_LEAD, self.width // 3)
         usual = max(float(np.percentile(peaks[edge:-edge], 75)), 8)
+        edges = opened(ink, 1, HEIGHT + 13)
+        ink -= np.where(edges > 0.3 * usual, edges, 0)
         near = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 21), np.uint8)), (11, 1))
         level = np.clip(near, 0.72 * usual, 1.6 * usual)
         return np.asarray(ink / level, np.float32)

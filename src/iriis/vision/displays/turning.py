@@ -25,12 +25,12 @@ def ways_up(row: Row, ocr: Ocr, lines: Sequence[Line]) -> list[Row]:
 
 def _uprightness(row: Row) -> float:
     # Upside down, 3, 4 and 7 are letters, the point is at the top, and a 1 is left in its cell.
-    letters = sum(map(str.isalpha, row.text)) - 0.8 * (row.text[-1] in "CFAH")
+    letters = sum(map(str.isalpha, row.text)) - 0.8 * (row.text[-1] in "CFA")
     dots = marks.dots(row)[:-1]
     point = max((point for point, _ in dots), default=0)
     # Minutes follow a colon.
     clock = len(dots) > 1 and dots[-2][1] > marks.CLEAR and row.text[-2] < "6"
-    signs = 1.5 * (point > marks.CLEAR) + 0.8 * clock + 0.8 * marks.has_minus(row)
+    signs = 1.5 * (point > marks.CLEAR) + 1.3 * clock + 0.8 * marks.has_minus(row)
     steps = np.diff([cell.right for cell in row.cells])
     uneven = float(abs(steps - np.median(steps)).sum()) / row.width if len(steps) > 1 else 0
     start, end = row.strip.locate([(row.span[0], TOP), (row.span[1], TOP)])
@@ -53,5 +53,6 @@ def _as_labels_read(row: Row, ocr: Ocr, lines: Sequence[Line]) -> float:
             frame = np.array([(0, 0), (size[0], 0), size, (0, 48)], np.float32)
             change = cv2.getPerspectiveTransform(np.roll(corners, -first, axis=0), frame)
             crop = cv2.warpPerspective(row.strip.photo.levels[0], change, size)[:, :320]
-            lead += ocr._recognise(crop)[1] - ocr._recognise(crop[::-1, ::-1].copy())[1]
+            sure = [ocr._recognise(way.copy())[1] for way in (crop, crop[::-1, ::-1])]
+            lead += sure[0] - sure[1] if max(sure) > 0.9 else 0
     return float(np.clip(10 * lead, -1.6, 1.6))
