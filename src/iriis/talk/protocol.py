@@ -67,7 +67,7 @@ class VoiceText(Message):
     type: Literal["text"] = "text"
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)]
     id: str | None = Field(None, max_length=200)
-    seen: list[UUID] = []
+    seen: tuple[UUID, ...] = ()
 
 
 FromOwner = (

@@ -6,6 +6,7 @@ It is slow to import and it blocks.
 import math
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -15,7 +16,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from rapidocr import RapidOCR
 
 from iriis.vision.layout import arrange
 from iriis.vision.rows import Span
@@ -45,6 +45,8 @@ class Ocr:
     """For one thread at a time. `threads` is how many cores a reading may use."""
 
     def __init__(self, *, threads: int = 1) -> None:
+        from rapidocr import RapidOCR
+
         models = files("rapidocr") / "models"
         self._engine = RapidOCR(
             params={
@@ -65,10 +67,23 @@ class Ocr:
             }
         )
 
-    def lines(self, picture: Image.Image, *, side: int = CAMERA_SIDE) -> list[Line]:
-        """The legible lines of an upright picture, looked for with its long side at `side`."""
+    def lines(
+        self,
+        picture: Image.Image,
+        *,
+        side: int = CAMERA_SIDE,
+        band: tuple[float, float] = (0, 1),
+        known: Sequence[Line] = (),
+    ) -> list[Line]:
+        """The legible lines of an upright picture, looked for with its long side at `side`.
+
+        Only between the two shares of its height in `band`, and not where a line is `known`.
+        """
         pixels = _pixels(picture)
-        lines = (self._read(pixels, box) for box in self._find(pixels, side / max(picture.size)))
+        top, bottom = int(band[0] * picture.height), math.ceil(band[1] * picture.height)
+        found = self._find(pixels[top:bottom], side / max(picture.size))
+        boxes = (box + np.array([0, top], np.float32) for box in found)
+        lines = (self._read(pixels, box) for box in boxes if not _is_among(box, known))
         return [line for line in lines if line.confidence >= _LEGIBLE]
 
     def page(self, picture: Image.Image, *, side: int = PAGE_SIDE, seconds: float = 40) -> str:
@@ -93,6 +108,13 @@ class Ocr:
             parts.append(f"[Lines left unread after {seconds:g} seconds: {late}.]")
         return "\n".join(filter(None, parts))
 
+    def read(self, crop: _Pixels) -> tuple[str, float]:
+        """The text of one upright line, cut out in BGR, and the confidence in it."""
+        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
+        found = self._engine.recognize_txt([crop])
+        text = found.txts[0].strip() if found.txts else ""
+        return text, float(found.scores[0]) if text else 0
+
     def _find(self, pixels: _Pixels, scale: float) -> list[_Box]:
         size = np.array(pixels.shape[1::-1])
         scaled = np.clip(np.round(size * min(scale, 1) / 32) * 32, 32, 8192).astype(int)
@@ -111,7 +133,7 @@ class Ocr:
 
         def confidence(quarters: int) -> float:
             crops = (_crop(pixels, _turn(box, quarters)) for box in longest)
-            return fmean(self._recognise(crop[:, : 8 * len(crop)])[1] for crop in crops)
+            return fmean(self.read(crop[:, : 8 * len(crop)])[1] for crop in crops)
 
         if boxes and (as_it_is := confidence(0)) < 0.97 and confidence(2) > as_it_is + 0.02:
             return [_turn(box, 2) for box in boxes]
@@ -121,17 +143,11 @@ class Ocr:
         width, height = _size(box)
         readings = []
         for quarters in (1, 3) if height > 2.5 * width else (0,):
-            readings.append(self._recognise(_crop(pixels, _turn(box, quarters))))
+            readings.append(self.read(_crop(pixels, _turn(box, quarters))))
             if readings[-1][1] >= _SURE:
                 break
         text, confidence = max(readings, key=lambda reading: reading[1])
         return Line(text, tuple((float(x), float(y)) for x, y in box), confidence)
-
-    def _recognise(self, crop: _Pixels) -> tuple[str, float]:
-        # One at a time is faster on a CPU than a batch, which is padded to its longest line.
-        found = self._engine.recognize_txt([crop])
-        text = found.txts[0].strip() if found.txts else ""
-        return text, float(found.scores[0]) if text else 0
 
 
 @cache
@@ -163,6 +179,12 @@ def _pixels(picture: Image.Image) -> _Pixels:
 
 def _size(box: _Box) -> tuple[float, float]:
     return max(math.dist(box[0], box[1]), 1), max(math.dist(box[0], box[3]), 1)
+
+
+def _is_among(box: _Box, lines: Sequence[Line]) -> bool:
+    middle = box.mean(axis=0).tolist()
+    outlines = (np.array(line.corners, np.float32) for line in lines)
+    return any(cv2.pointPolygonTest(outline, middle, False) >= 0 for outline in outlines)
 
 
 def _is_writing(line: Line) -> bool:
