@@ -24,7 +24,10 @@ DISTORTIONS = [
     lambda p: p.rotate(25, SMOOTH, expand=True),
     lambda p: p.rotate(-90, expand=True),
     lambda p: p.transform(
-        p.size, Image.Transform.PERSPECTIVE, (1.5, 0.15, -0.15 * p.width, 0.15, 1.1, -0.08 * p.height, 0.3 / p.width, 0), SMOOTH
+        p.size,
+        Image.Transform.PERSPECTIVE,
+        (1.5, 0.15, -0.15 * p.width, 0.15, 1.1, -0.08 * p.height, 0.3 / p.width, 0),
+        SMOOTH,
     ),
     lambda p: p.resize((p.width * 6 // 10, p.height * 6 // 10)),
     lambda p: ImageEnhance.Brightness(p.filter(ImageFilter.GaussianBlur(1))).enhance(0.3),

@@ -79,10 +79,21 @@ def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Ru
     words = read_words(face, ocr, inked_places(face, needle))
     runs = find_runs(numbers_in(words))
     main = _main_run(runs)
-    if main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1] and not _has_outer(words, main):
+    if (
+        main
+        and main.score > 3.8
+        and main.places[-1] > 0.7 * face.arc[1]
+        and not _has_outer(words, main)
+    ):
         return words, runs
-    read = [number.radius * ray(number.angle) for run in runs if run.score > 3 for number in run.numbers]
-    boxes = [box for box in detected_places(face, ocr) if all(abs(box.mean() - place) > 0.06 for place in read)]
+    read = [
+        number.radius * ray(number.angle) for run in runs if run.score > 3 for number in run.numbers
+    ]
+    boxes = [
+        box
+        for box in detected_places(face, ocr)
+        if all(abs(box.mean() - place) > 0.06 for place in read)
+    ]
     words += read_words(face, ocr, boxes)
     return words, find_runs(numbers_in(words))
 

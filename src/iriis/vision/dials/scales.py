@@ -54,7 +54,9 @@ class Run:
         first, last = self.values[0], self.values[-1]
         if sweep > 345:
             return self.holding(self.value(360)) if self.places[-1] > 280 else Scale(first, last)
-        return self.holding(*(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55)
+        return self.holding(
+            *(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55
+        )
 
     def holding(self, *values: float, slack: float = 0.25) -> Scale:
         """From the first number to the last, and on by whole steps to within `slack` of `values`."""

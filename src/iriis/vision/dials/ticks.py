@@ -37,7 +37,9 @@ def _better(*rings: Ring | None) -> Ring | None:
     return max(filter(None, rings), key=lambda ring: ring.score, default=None)
 
 
-def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring | None = None) -> Ring | None:
+def _search(
+    grey: Array, centre: complex, reach: float, side: int, guess: Ring | None = None
+) -> Ring | None:
     """The best ring in a square around `centre`, looked at `side` pixels wide."""
     left, top = max(0, int(centre.real - reach)), max(0, int(centre.imag - reach))
     window = grey[top : max(0, int(centre.imag + reach)), left : max(0, int(centre.real + reach))]
@@ -45,7 +47,9 @@ def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring |
     if min(window.shape) * min(zoom, 1) < 24:
         return None
     window = cv2.normalize(resized(window, zoom), window.copy(), 0, 255, cv2.NORM_MINMAX)
-    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[0]
+    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[
+        0
+    ]
     if lines is None:
         return None
     strokes = lines.reshape(-1, 4).astype(float).view(complex)

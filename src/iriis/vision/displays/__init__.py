@@ -50,7 +50,12 @@ def _is_display(row: Row) -> bool:
         return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
     if len(row.cells) == 1 and row.jointed < 0.25 and row.text not in "25":
         return False
-    evidence = min(row.fit, 0.9) - 0.85 + min(row.unlike_print, 0.15) + 0.24 * min(max(row.jointed, 0), 0.6)
+    evidence = (
+        min(row.fit, 0.9)
+        - 0.85
+        + min(row.unlike_print, 0.15)
+        + 0.24 * min(max(row.jointed, 0), 0.6)
+    )
     return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 
 

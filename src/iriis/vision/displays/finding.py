@@ -132,7 +132,9 @@ def _span(chain: list[list[float]]) -> tuple[complex, complex, float, float]:
     x = [left + width / 2 for left, _, width, _ in chain]
     y = [top + height / 2 for _, top, _, height in chain]
     slope, offset = linear_regression(x, y)
-    start, end = (complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2]))
+    start, end = (
+        complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2])
+    )
     tall = median(height for *_, height in chain)
     # Most digits are upright oblongs; keys and letters are squarer.
     worth = [1 if 0.4 < w / h < 0.85 else 0.5 if w < h else 0.1 for *_, w, h in chain]

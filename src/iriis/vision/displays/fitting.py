@@ -88,7 +88,9 @@ class Row:
             for column, left in ((0, cell.right - self.width), (2, cell.right - self.stroke)):
                 if grid[1, column] and grid[3, column]:
                     side = ink[TOP:BOTTOM, max(left - 1, 0) : left + self.stroke + 1]
-                    along = side.mean(axis=1) if not grid[2, 1] else side[:, 1 if column == 0 else -2]
+                    along = (
+                        side.mean(axis=1) if not grid[2, 1] else side[:, 1 if column == 0 else -2]
+                    )
                     arms = min(along[7:13].mean(), along[-13:-7].mean())
                     dips.append(1 - float(along[15:21].min() / max(arms, 0.1)))
         return float(np.median(dips)) if dips else 0

@@ -68,9 +68,13 @@ def _witnesses(row: Row, span: tuple[int, int], ocr: Ocr, lines: Sequence[Line])
     area = np.s_[TOP - 6 : BOTTOM + 6, max(span[0] - 7, 0) : span[1] + 7]
 
     def heard(grey: Array, trust: float) -> _Vote:
-        return _vote(row, *ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
+        return _vote(
+            row, *ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust
+        )
 
-    yield from (_vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
+    yield from (
+        _vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line)
+    )
     shade = brightness(strip.pixels, strip.tone)[area]
     ground, lit = np.percentile(shade, (25, 99.5))
     yield heard(255 - 255 * np.clip((shade - ground) / max(lit - ground, 1), 0, 1), 1.25)
