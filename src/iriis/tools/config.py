@@ -26,6 +26,7 @@ Builtin = Literal[
     "routing",
     "attachments",
     "studio",
+    "workshop",
     "voice",
     "camera",
 ]
@@ -130,7 +131,7 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "studio", "hands-free", "camera")
+_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera")
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 

@@ -57,21 +57,30 @@ class Strip:
 
     @cached_property
     def ink(self) -> Array:
-        """About 1 on a lit segment and 0 on the ground, however the light falls."""
+        """1 on a lit segment, and 0 on the ground."""
+        return np.asarray(np.clip((self.contrast - 0.12) / 0.78, 0, 1))
+
+    @cached_property
+    def contrast(self) -> Array:
+        """Against the ground, as a share of the strongest nearby: shade and glare cancel out."""
         shade = cv2.GaussianBlur(brightness(self.pixels, self.tone), (3, 3), 0.6)
-        ground = opened(shade, 17, 17)
+        ground = opened(shade, 15, 15)
         ink = (shade - ground).astype(np.float32)
         if self.tone == "dark":
-            # A shadow dims the ground and the contrast alike.
-            ink /= np.maximum(275 - ground.astype(np.float32), 60) / 160
+            # A shadow dims the contrast with the ground, but glare does not raise it.
+            ink /= np.sqrt((275 - ground.astype(np.float32)) / 160)
         # No segment is as long as the edges of the window are.
-        ink -= np.maximum(opened(ink, 2 * HEIGHT + 1, 1), opened(ink, 1, HEIGHT + 13))
+        edges = opened(ink, 2 * HEIGHT + 1, 1)
+        edges[TOP:BOTTOM] = 0
+        ink -= edges
         peaks = cv2.blur(ink, (2, 3))[TOP + 3 : BOTTOM - 3].max(axis=0)
         edge = min(_LEAD, self.width // 3)
         usual = max(float(np.percentile(peaks[edge:-edge], 75)), 8)
+        edges = opened(ink, 1, HEIGHT + 13)
+        ink -= np.where(edges > 0.3 * usual, edges, 0)
         near = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 21), np.uint8)), (11, 1))
         level = np.clip(near, 0.72 * usual, 1.6 * usual)
-        return np.asarray(np.clip((ink / level - 0.12) / 0.78, 0, 1), np.float32)
+        return np.asarray(ink / level, np.float32)
 
     def locate(self, points: Any) -> Array:
         return np.asarray(cv2.perspectiveTransform(np.array([points], float), self.place)[0])
@@ -101,19 +110,25 @@ def cut(photo: Photo, start: complex, end: complex, height: float, tone: Tone) -
     return Strip(photo, np.array(place), round(abs((end - start) / step)) + 2 * _LEAD, tone)
 
 
-def straighten(strip: Strip) -> Strip | None:
+def straighten(strip: Strip) -> Strip:
     """Levelled, fitted to the height of its ink, and with the slant of its digits taken out."""
     ink = strip.ink[:, _LEAD - 4 : 4 - _LEAD]
     slope, profile = _sharpest(ink.T, np.linspace(-0.12, 0.12, 13))
-    profile = cv2.morphologyEx(profile[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
-    blank = np.flatnonzero(profile <= 0.42 * np.median(profile[TOP + 7 : BOTTOM - 7]))
-    above, below = blank[blank < TOP + 11], blank[blank > BOTTOM - 11]
-    if not (above.size and below.size):
-        return None
-    top, bottom = above[-1] + 1, below[0]
+    top, bottom = _onset(profile), ROWS - _onset(profile[::-1])
     slant, _ = _sharpest(ink[top:bottom], np.linspace(-0.44, 0.32, 20))
     level = strip.moved([[1, slant, -slant * ROWS / 2], [slope, 1, -slope * strip.width / 2]])
     return level.between(top, bottom)
+
+
+def _onset(profile: Array) -> int:
+    """The row near TOP where ink begins and then goes on, as that of a label above does not."""
+    ink = np.minimum(profile, 1.3 * np.median(profile[TOP + 7 : BOTTOM - 7])).tolist()
+
+    def rise(row: int) -> float:
+        after = min(ink[row + 1 : row + 12]) + ink[row] + ink[row + 1]
+        return float(after - ink[row - 1] - 1.5 * ink[row - 2])
+
+    return max(range(TOP - 8, TOP + 10), key=rise)
 
 
 def _sharpest(ink: Array, shears: Array) -> tuple[float, Array]:
@@ -122,9 +137,8 @@ def _sharpest(ink: Array, shears: Array) -> tuple[float, Array]:
     ink = cv2.GaussianBlur(np.ascontiguousarray(ink), (3, 1), 0)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     changes = (np.array([[1, shear, -shear * rows / 2], [0, 1, 0]]) for shear in shears)
-    means = np.array(
-        [cv2.warpAffine(ink, c, (columns, rows), flags=flags).mean(0) for c in changes]
-    )
+    sheared = [cv2.warpAffine(ink, change, (columns, rows), flags=flags) for change in changes]
+    means = np.mean(sheared, axis=1)
     best = ((means[:, 2:] - means[:, :-2]) ** 2).sum(axis=1).argmax()
     return float(shears[best]), means[best]
 
