@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from iriis.core.errors import IriisError, describe
 from iriis.core.text import shorten
 from iriis.embedded.resident_child import Packet, serve
+from iriis.vision.priority import give_way
 from iriis.vision.yolo import SIDE
 
 
@@ -33,5 +34,5 @@ def _export(request: Packet) -> Iterable[Packet]:
 
 
 if __name__ == "__main__":
-    os.nice(15)
+    give_way(5)
     serve(lambda: _export)

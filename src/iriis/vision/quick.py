@@ -1,12 +1,9 @@
 """The process that sees every frame: it detects objects, and checks what else still holds."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
-
-import cv2
 
 from iriis.core.errors import FileError, IriisError, describe
 from iriis.core.text import shorten
@@ -14,11 +11,12 @@ from iriis.embedded.resident_child import Packet, serve
 from iriis.vision.change import compare, decode
 from iriis.vision.findings import FINDINGS, Findings
 from iriis.vision.pictures import as_jpeg
+from iriis.vision.priority import give_way
 from iriis.vision.requests import Part, Request
 from iriis.vision.yolo import Yolo
 
 SNAPSHOT_SIDE = 640
-_NICENESS = 10  # Chat comes first.
+_NICENESS = 5  # Chat comes first.
 
 _detector = lru_cache(maxsize=1)(Yolo)
 
@@ -68,6 +66,5 @@ def _load(graph: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(_NICENESS)
-    cv2.setNumThreads(1)
+    give_way(_NICENESS)
     serve(lambda: answer)

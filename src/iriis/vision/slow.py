@@ -1,13 +1,10 @@
 """The process that reads: text, the digits of a display, and a dial."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-
-import cv2
 
 from iriis.core.errors import FileError
 from iriis.embedded.resident_child import Handler, Packet, serve
@@ -18,9 +15,10 @@ from iriis.vision.findings import FINDINGS, Findings
 from iriis.vision.ocr import CAMERA_SIDE, PAGE_SIDE, Line, Ocr, text_of
 from iriis.vision.paddle import Paddle
 from iriis.vision.pictures import as_jpeg, open_picture, upright
+from iriis.vision.priority import give_way
 from iriis.vision.requests import Part, Request
 
-_NICENESS = 15  # Below chat, and below the detector.
+_NICENESS = 10  # Below chat, and below the detector.
 _MARGIN = 0.05
 
 
@@ -94,8 +92,7 @@ def _note(part: Part, found: Any, problem: str | None) -> Packet:
 
 
 def _load() -> Handler:
-    os.nice(_NICENESS)
-    cv2.setNumThreads(1)
+    give_way(_NICENESS)
     return Reader(Ocr(engine=Paddle() if sys.argv[1] == "paddleocr" else None)).answer
 
 
