@@ -21,7 +21,8 @@ from iriis.vision.detector import Detector
 from iriis.vision.requests import PERCEPT, Note, Part, Request
 
 SNAPSHOT_SECONDS = 1.5
-REREAD_SECONDS = 20.0
+# Everything is read afresh this soon after a change, and six times as seldom while there is none.
+REREAD_SECONDS = 15.0
 
 _DETECTOR_SECONDS = 4
 _IDLE_SECONDS = 120
@@ -164,9 +165,7 @@ class Watch:
             async with self._slow.turn:
                 jpeg, scale = self._sound, self.scale
                 known: dict[Part, Note] = {}
-                if time.monotonic() >= self._reread_at[job]:
-                    self._reread_at[job] = time.monotonic() + REREAD_SECONDS
-                elif job == "text" and "lines" in self._notes and not self._problems["lines"]:
+                if not self._is_afresh(job) and job == "text" and not self._problems.get("lines"):
                     known["lines"] = self._notes["lines"]
                 request = Request(job, jpeg, known, scale).pack()
                 async with aclosing(self._slow.process.stream(request)) as answers:
@@ -180,6 +179,13 @@ class Watch:
             for part in unread:
                 self._note(part, Note(jpeg, {}), _failure(error))
             await asyncio.sleep(_REST_SECONDS)
+
+    def _is_afresh(self, job: _Job) -> bool:
+        """Whether the reading that now begins is a full one. It sets the time of the next."""
+        now, due = time.monotonic(), self._reread_at[job]
+        then = now + REREAD_SECONDS * (1 if self._stale.intersection(_PARTS[job]) else 6)
+        self._reread_at[job] = then if now >= due else min(due, then)
+        return now >= due
 
     def _note(self, part: Part, note: Note, problem: str | None) -> None:
         self._notes[part], self._problems[part] = note, problem
