@@ -20,6 +20,7 @@ from iriis.servers import (
     studio,
     voice,
     web,
+    workshop,
 )
 from iriis.store import owner
 from iriis.store.database import Pool
@@ -48,6 +49,7 @@ def builtin_servers(
         "inspect": inspect.build(settings, db),
         "routing": routing.build(tools, servers),
         "attachments": attachments.build(db, readings or Readings(db, settings), ask),
+        "workshop": workshop.build(settings, db, workflows),
         "studio": studio.build(settings, db),
         "camera": camera.build(db, listener, workflows),
         "voice": voice.build(db),
