@@ -114,7 +114,7 @@ def compare(earlier: bytes, later: bytes) -> Change:
         changed |= ~known
     else:
         changed &= cv2.erode(known, _NEIGHBOURS, iterations=3, borderValue=(0,))
-    is_better = cv2.countNonZero(changed & known) < cv2.countNonZero(unmoved.changed)
+    is_better = np.count_nonzero(changed & known) < np.count_nonzero(unmoved.changed)
     return Change(motion, changed) if is_better else unmoved
 
 
