@@ -42,6 +42,7 @@ def environment_for(home, model):
         "OPENAI_BASE_URL": model.url,
         # Its model calls would take scripted replies. tests/memory turns it on.
         "IRIIS_LEARNING": "off",
+        "IRIIS_DETECTOR": "off",
     }
 
 
