@@ -12,7 +12,14 @@ LIT = ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcd
 WORDS = ["POWER", "HOLD", "AUTO RANGE", "Model 2840", "MAX 5000 g", "230V 50Hz", "SET", "TARE"]
 WORDS += ["No. 80615", "Total", "CAT III 600V", "Made in Italy", "1000 imp/kWh", "200", "MODE"]
 LCDS = [(150, 165, 140), (185, 190, 180), (120, 130, 115), (110, 170, 240), (240, 160, 60)]
-LEDS = [(255, 35, 25), (255, 60, 30), (60, 255, 70), (70, 130, 255), (255, 180, 40), (235, 245, 255)]
+LEDS = [
+    (255, 35, 25),
+    (255, 60, 30),
+    (60, 255, 70),
+    (70, 130, 255),
+    (255, 180, 40),
+    (235, 245, 255),
+]
 TALL = 100  # A digit, before the photo is taken.
 
 
@@ -84,7 +91,12 @@ def _digit(ink: np.ndarray, style: Style, lit: str, left: float, base: float, si
         ax, ay, bx, by = ends["abcdefg".index(name)]
         a, b = complex(ax, ay), complex(bx, by)
         along = (b - a) / abs(b - a)
-        a, b, on, inward = a + along * style.gap, b - along * style.gap, along * half, along * half * 1j
+        a, b, on, inward = (
+            a + along * style.gap,
+            b - along * style.gap,
+            along * half,
+            along * half * 1j,
+        )
         shape = [a, a + on - inward, b - on - inward, b, b - on + inward, a + on + inward]
         if style.ends == "mitred" and name != "g":
             shape[1] = shape[1] if ay == y1 else a - 0.6 * on - inward
@@ -160,7 +172,9 @@ def _device(rng: random.Random, window: np.ndarray) -> tuple[np.ndarray, tuple[f
     close = rng.random() < 0.2
     rim, side = rng.randint(2, 22), rng.randint(0, 15) if close else rng.randint(20, 130)
     above, below = (side, side) if close else (rng.randint(50, 130), rng.randint(70, 380))
-    body = rng.choice([(225, 225, 220), (40, 42, 45), (230, 190, 40), (150, 152, 158), (170, 40, 35)])
+    body = rng.choice(
+        [(225, 225, 220), (40, 42, 45), (230, 190, 40), (150, 152, 158), (170, 40, 35)]
+    )
     bezel = rng.choice([(20, 20, 22), (70, 70, 70), (200, 200, 200), body])
     face = cv2.copyMakeBorder(window.astype(np.uint8), *[rim] * 4, cv2.BORDER_CONSTANT, value=bezel)
     face = cv2.copyMakeBorder(face, above, below, side, side, cv2.BORDER_CONSTANT, value=body)
@@ -168,7 +182,14 @@ def _device(rng: random.Random, window: np.ndarray) -> tuple[np.ndarray, tuple[f
         return face, (0.85, 1)
     rows, columns = face.shape[:2]
     colour = (20, 20, 20) if sum(body) > 350 else (235, 235, 235)
-    _write(face, rng.choice(WORDS), rng.uniform(5, columns / 2), above - 14, rng.randint(20, 44), colour)
+    _write(
+        face,
+        rng.choice(WORDS),
+        rng.uniform(5, columns / 2),
+        above - 14,
+        rng.randint(20, 44),
+        colour,
+    )
     for y in range(rows - below + 55, rows - 10, 85):
         x = rng.randint(10, 60)
         keys = rng.random() < 0.4
@@ -200,7 +221,9 @@ def _photo(rng: random.Random, face: np.ndarray, fill: tuple[float, float]) -> I
     rows, columns = face.shape[:2]
     corners = np.array([0, columns, complex(columns, rows), rows * 1j])
     seen = (corners - corners.mean()) * np.exp(1j * rng.gauss(0, 0.11))
-    seen /= 1 + rng.uniform(-0.3, 0.3) * seen.real / columns + rng.uniform(-0.2, 0.2) * seen.imag / rows
+    seen /= (
+        1 + rng.uniform(-0.3, 0.3) * seen.real / columns + rng.uniform(-0.2, 0.2) * seen.imag / rows
+    )
     seen = seen.real * rng.uniform(0.8, 1) + 1j * seen.imag * rng.uniform(0.85, 1)
     points = np.c_[seen.real, seen.imag]
     points *= min(1, *(size / np.ptp(points, axis=0)))

@@ -34,8 +34,8 @@ def read_digits(picture: Image.Image, ocr: Ocr, lines: Sequence[Line]) -> Writin
 
 def _row_at(photo: Photo, place: Place) -> Row | None:
     row = fit_row(straighten(cut(photo, place.start, place.end, place.height, place.tone)))
-    for least in (0.45, 0.62, 0.7):
-        if not row or row.fit < least or row.unlike_print < -0.1 or not (better := refit(row)):
+    for least in (0.48, 0.66, 0.72):
+        if not row or row.fit < least or _is_print(row) or not (better := refit(row)):
             break
         settled, row = better.text == row.text, better
         if settled:
@@ -43,14 +43,25 @@ def _row_at(photo: Photo, place: Place) -> Row | None:
     return row
 
 
+def _is_print(row: Row) -> bool:
+    return row.unlike_print < (0 if row.jointed < 0.2 else -0.1)
+
+
 def _is_display(row: Row) -> bool:
     """The fewer the characters that could tell segments from print, the better they must do it."""
     telling = len(row.text.replace("1", "").replace("L", ""))
     if not telling:
         return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
-    if len(row.cells) == 1 and row.jointed < 0.25 and row.text not in "25":
+    # A box passes for a lone 0, and a word in square capitals for a row.
+    doubtful = row.text not in "25" if len(row.cells) == 1 else set(row.text) & set("HPU")
+    if doubtful and row.jointed < 0.25:
         return False
-    evidence = min(row.fit, 0.9) - 0.85 + min(row.unlike_print, 0.15) + 0.24 * min(max(row.jointed, 0), 0.6)
+    evidence = (
+        min(row.fit, 0.9)
+        - 0.85
+        + min(row.unlike_print, 0.15)
+        + 0.24 * min(max(row.jointed, 0), 0.6)
+    )
     return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 
 

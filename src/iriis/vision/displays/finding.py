@@ -12,8 +12,8 @@ from iriis.vision.ocr import Line
 
 _DIGIT_LIKE = "0123456789.:- BDEHILOSUZbhl"  # To OCR, either way up.
 _SMALLEST = 11  # The height of a digit, in pixels.
-# The long side at which marks are looked for, and the gap between segments that is closed there.
-_SEARCHES = ((600, 3), (320, 3), (260, 5), (160, 3))
+# Each halving of the long side closes wider gaps between segments, and finds thicker ones.
+_SIDES = (640, 320, 160)
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Place:
 def places(photo: Photo, lines: Sequence[Line]) -> list[Place]:
     """The most promising first."""
     found = [place for line in lines for place in _of_line(photo, line)]
-    for side, gap in _SEARCHES:
-        found += _rows(photo, side, gap)
+    for side in _SIDES:
+        found += _rows(photo, side)
     distinct: list[Place] = []
     for place in sorted(found, key=lambda place: -place.promise)[:40]:
         if not any(map(place.repeats, distinct)):
@@ -64,7 +64,7 @@ def _of_line(photo: Photo, line: Line) -> Iterator[Place]:
         yield Place(start, end, height, "vivid", promise * (1 if pull > 0 else 0.7))
 
 
-def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:
+def _rows(photo: Photo, side: int) -> Iterator[Place]:
     shrink = max(max(photo.size) / side, 1)
     size = [max(round(length / shrink), 1) for length in photo.size]
     source = photo.levels[min(int(np.log2(shrink)), len(photo.levels) - 1)]
@@ -73,7 +73,7 @@ def _rows(photo: Photo, side: int, gap: int) -> Iterator[Place]:
     for tone in tones:
         marks = _marks(brightness(pixels, tone))
         for sideways in (False, True):
-            boxes = _boxes(marks.T if sideways else marks, gap)
+            boxes = _boxes(marks.T if sideways else marks)
             for chain in _chains(boxes):
                 start, end, height, promise = _span(chain)
                 if sideways:
@@ -92,9 +92,9 @@ def _marks(shade: Array) -> Array:
     return np.asarray(ink > np.maximum(near // 2, 10)).view(np.uint8)
 
 
-def _boxes(marks: Array, gap: int) -> Array:
+def _boxes(marks: Array) -> Array:
     """Left, top, width and height of what has the shape of a digit, or of a few that touch."""
-    kernel = np.ones((gap + 2, gap - 1), np.uint8)
+    kernel = np.ones((5, 2), np.uint8)
     joined = cv2.morphologyEx(np.ascontiguousarray(marks), cv2.MORPH_CLOSE, kernel)
     outlines, _ = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     # The outline of a hole runs the other way round.
@@ -132,7 +132,9 @@ def _span(chain: list[list[float]]) -> tuple[complex, complex, float, float]:
     x = [left + width / 2 for left, _, width, _ in chain]
     y = [top + height / 2 for _, top, _, height in chain]
     slope, offset = linear_regression(x, y)
-    start, end = (complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2]))
+    start, end = (
+        complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2])
+    )
     tall = median(height for *_, height in chain)
     # Most digits are upright oblongs; keys and letters are squarer.
     worth = [1 if 0.4 < w / h < 0.85 else 0.5 if w < h else 0.1 for *_, w, h in chain]

@@ -1,16 +1,26 @@
 """Explains the ink of a strip as a row of segment characters of one size."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median
 
 import cv2
 import numpy as np
 
 from iriis.vision.displays import glyphs
-from iriis.vision.displays.strips import BOTTOM, HEIGHT, ROWS, TOP, Array, Strip
+from iriis.vision.displays.strips import (
+    BOTTOM,
+    HEIGHT,
+    ROWS,
+    TOP,
+    Array,
+    Strip,
+    brightness,
+    quantile,
+)
 
-_WIDTHS = np.array([11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 25, 27, 29, 31])
+_WIDTHS = np.array([11, 13, 14, 15, 16, 17, 18, 19, 20, 22, 24, 26, 29])
 _ONE = glyphs.CHARACTERS.index("1")
 _LIT = 0.36  # Ink above this speaks for a segment, and below it against.
 _LETTERS = np.array([not character.isdigit() for character in glyphs.CHARACTERS])
@@ -88,10 +98,37 @@ class Row:
             for column, left in ((0, cell.right - self.width), (2, cell.right - self.stroke)):
                 if grid[1, column] and grid[3, column]:
                     side = ink[TOP:BOTTOM, max(left - 1, 0) : left + self.stroke + 1]
-                    along = side.mean(axis=1) if not grid[2, 1] else side[:, 1 if column == 0 else -2]
+                    along = (
+                        side.mean(axis=1) if not grid[2, 1] else side[:, 1 if column == 0 else -2]
+                    )
                     arms = min(along[7:13].mean(), along[-13:-7].mean())
                     dips.append(1 - float(along[15:21].min() / max(arms, 0.1)))
-        return float(np.median(dips)) if dips else 0
+        return median(dips) if dips else 0
+
+
+def against_hollows(row: Row) -> str:
+    """A second opinion, which compares each segment with the hollows of its own character.
+
+    Beside a dark bezel, a segment hardly stands out from the ground outside it.
+    """
+    shade = brightness(row.strip.pixels, row.strip.tone)[TOP:BOTTOM].astype(np.float32)
+    stroke, text = row.stroke, ""
+    for cell in row.cells:
+        if cell.shape == _ONE:
+            text += "1"
+            continue
+        glyph = shade[:, cell.right - row.width : cell.right]
+        level = glyph[:, stroke:-stroke].mean(axis=1)
+        upper, lower = glyph[8:13].mean(axis=0), glyph[-13:-8].mean(axis=0)
+        high, low = upper[stroke:-stroke].min(), lower[stroke:-stroke].min()
+        a, g, d = level[:stroke].max(), level[15:21].max(), level[-stroke:].max()
+        (f, b), (e, c) = ((half[:stroke].max(), half[-stroke:].max()) for half in (upper, lower))
+        lit = np.array(
+            [a - high, b - high, c - low, d - low, e - low, f - high, g - (high + low) / 2]
+        )
+        lit = np.minimum(lit / max(np.sort(lit)[-2], 1), 1) - 0.5
+        text += glyphs.CHARACTERS[(glyphs.SEGMENTS @ lit).argmax()]
+    return text
 
 
 def fit_row(strip: Strip) -> Row | None:
@@ -139,7 +176,7 @@ def _stroke(ink: Array) -> int:
     lit = np.pad(ink[np.r_[TOP + 8 : TOP + 13, BOTTOM - 13 : BOTTOM - 8]] > 0.5, ((0, 0), (1, 1)))
     edges = np.flatnonzero(np.diff(lit.ravel()))
     runs = edges[1::2] - edges[::2]
-    return int(np.clip(round(np.percentile(runs, 55)), 3, 8)) if runs.size else 4
+    return int(np.clip(quantile(runs, 0.55), 3, 8)) if runs.size else 4
 
 
 def _gains(ink: Array, widths: Array, stroke: int) -> Array:
@@ -170,11 +207,13 @@ def _lay_out(gains: Array, shapes: Array, width: int, stroke: int) -> tuple[floa
     inner = gains[1:-1]
     peaks = np.flatnonzero((inner > 0) & (inner >= gains[:-2]) & (inner >= gains[2:])) + 1
     layouts: list[tuple[float, list[int]]] = [(0, [])]
+    ends: list[int] = []
     for right in peaks.tolist():
         start = right - ((width + stroke) // 2 + 2 if shapes[right] == _ONE else width)
-        total, rights = max(each for each in layouts if not each[1] or each[1][-1] <= start)
-        layouts.append((total + float(gains[right]), [*rights, right]))
-    return max(layouts)
+        total, rights = layouts[bisect(ends, start)]
+        layouts.append(max(layouts[-1], (total + float(gains[right]), [*rights, right])))
+        ends.append(right)
+    return layouts[-1]
 
 
 def _trimmed(row: Row) -> Row:
@@ -186,7 +225,7 @@ def _trimmed(row: Row) -> Row:
             runs.append([])
         runs[-1].append((cell, glyphs.likeness(row.model[area], ink[area])))
     run = max(runs, key=lambda run: sum(fit * (1 + (c.shape != _ONE)) for c, fit in run))
-    least = 0.75 * float(np.median([fit for _, fit in run]))
+    least = 0.75 * median(fit for _, fit in run)
     kept = [i for i, (_, fit) in enumerate(run) if fit >= least] or [0]
     cells = tuple(cell for cell, _ in run[kept[0] : kept[-1] + 1])
     return Row(row.strip, cells, row.width, row.stroke)

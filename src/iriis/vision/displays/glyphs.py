@@ -20,6 +20,7 @@ _CELLS = ("af", "a", "ab", "f", "", "b", "feg", "g", "bcg", "e", "", "c", "ed", 
 _JOINTS = np.array([0.6, 1, 0.6, 1, 0, 1, 0.75, 1, 0.75, 1, 0, 1, 0.6, 1, 0.6], np.float32)
 
 CHARACTERS = [entry[0] for entry in _LIT.split()]
+SEGMENTS = np.array([[name in entry[1:] for name in "abcdefg"] for entry in _LIT.split()])
 SHAPES = _JOINTS * np.array(
     [[bool(set(cell) & set(entry[1:])) for cell in _CELLS] for entry in _LIT.split()]
 )

@@ -62,7 +62,9 @@ def reach(row: Row) -> tuple[int, int]:
     """The row's span, with the marks beside it that may be small, faint or broken digits."""
     left, right = row.span
     ink = row.strip.ink
-    lit = cv2.morphologyEx((ink > 0.33).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8))
+    lit = cv2.morphologyEx(
+        (ink > 0.33).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 1), np.uint8)
+    )
     lit[:, left - 1 : right + 1] = 0
     _, _, boxes, _ = cv2.connectedComponentsWithStats(lit)
     inside = [

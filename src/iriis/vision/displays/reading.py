@@ -11,7 +11,7 @@ import numpy as np
 
 from iriis.core.sight import Box, Writing
 from iriis.vision.displays import marks
-from iriis.vision.displays.fitting import Row
+from iriis.vision.displays.fitting import Row, against_hollows
 from iriis.vision.displays.strips import BOTTOM, HEIGHT, TOP, Array, Strip, brightness
 from iriis.vision.ocr import Line, Ocr
 
@@ -19,6 +19,7 @@ _LOOKALIKES = str.maketrans("OoDQIl|iZzSsbB,", "00001111225568.")
 # Only the recogniser has this much weight alone, and only when it is all but certain.
 _ENOUGH = 1.15
 _LEAD = 0.15
+_PLAIN_LEAD = 1.9  # No further witness could change the outcome.
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,33 @@ def read_row(row: Row, ocr: Ocr, lines: Sequence[Line]) -> Writing | None:
         return None
     span = marks.reach(row)
     row = replace(row, cells=row.cells[number.start() : number.end()])
-    margin = float(np.clip(min(cell.margin for cell in row.cells), 0, 0.5))
-    votes = [_Vote(row.text, 0.5 * row.fit + margin)] if row.text.isdigit() else []
+    margin = float(np.clip(min(cell.margin for cell in row.cells), 0, 0.4))
+    shapes = [_Vote(row.text, 0.35 * row.fit + margin), _Vote(against_hollows(row), 0.45)]
+    shapes = [vote for vote in shapes if vote.text.isdigit()]
+    votes, heard = shapes, []
     for vote in _witnesses(row, span, ocr, lines):
         if SequenceMatcher(None, vote.digits, row.text).ratio() >= 0.4:
-            votes.append(vote)
-        if _winner(votes, lead=1.7):
+            heard.append(vote)
+        tail = _small_digits(row, heard) if span[1] > row.span[1] + 3 else ""
+        votes = [*(replace(vote, text=vote.text + tail) for vote in shapes), *heard]
+        if _winner(votes, lead=_PLAIN_LEAD):
             break
-    if not (digits := _winner(votes, lead=_LEAD)):
+    digits = _winner(votes, lead=_LEAD)
+    if not digits or not heard:
         return None
     agreeing = [vote for vote in votes if vote.digits == digits]
     share = sum(vote.weight for vote in agreeing) / sum(vote.weight for vote in votes)
     box = _box(row.strip, row.span if digits == row.text else span)
     return Writing(_punctuated(row, agreeing), share * (1 + row.fit) / 2, box)
+
+
+def _small_digits(row: Row, heard: list[_Vote]) -> str:
+    """Decimals after the row that only the recogniser can read, being of another size."""
+    for vote in reversed(heard):
+        whole, _, decimals = vote.text.partition(".")
+        if len(whole) == len(row.cells) and decimals.isdigit():
+            return decimals
+    return ""
 
 
 def _winner(votes: list[_Vote], *, lead: float) -> str:
@@ -68,9 +83,11 @@ def _witnesses(row: Row, span: tuple[int, int], ocr: Ocr, lines: Sequence[Line])
     area = np.s_[TOP - 6 : BOTTOM + 6, max(span[0] - 7, 0) : span[1] + 7]
 
     def heard(grey: Array, trust: float) -> _Vote:
-        return _vote(row, *ocr._recognise(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
+        return _vote(row, *ocr.read(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
 
-    yield from (_vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line))
+    yield from (
+        _vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line)
+    )
     shade = brightness(strip.pixels, strip.tone)[area]
     ground, lit = np.percentile(shade, (25, 99.5))
     yield heard(255 - 255 * np.clip((shade - ground) / max(lit - ground, 1), 0, 1), 1.25)

@@ -72,12 +72,10 @@ class Strip:
         # No segment is as long as the edges of the window are.
         edges = opened(ink, 2 * HEIGHT + 1, 1)
         edges[TOP:BOTTOM] = 0
-        ink -= edges
+        ink -= np.maximum(edges, opened(ink, 1, HEIGHT + 13))
         peaks = cv2.blur(ink, (2, 3))[TOP + 3 : BOTTOM - 3].max(axis=0)
         edge = min(_LEAD, self.width // 3)
-        usual = max(float(np.percentile(peaks[edge:-edge], 75)), 8)
-        edges = opened(ink, 1, HEIGHT + 13)
-        ink -= np.where(edges > 0.3 * usual, edges, 0)
+        usual = max(quantile(peaks[edge:-edge], 0.75), 8)
         near = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 21), np.uint8)), (11, 1))
         level = np.clip(near, 0.72 * usual, 1.6 * usual)
         return np.asarray(ink / level, np.float32)
@@ -122,7 +120,7 @@ def straighten(strip: Strip) -> Strip:
 
 def _onset(profile: Array) -> int:
     """The row near TOP where ink begins and then goes on, as that of a label above does not."""
-    ink = np.minimum(profile, 1.3 * np.median(profile[TOP + 7 : BOTTOM - 7])).tolist()
+    ink = np.minimum(profile, 1.3 * quantile(profile[TOP + 7 : BOTTOM - 7], 0.5)).tolist()
 
     def rise(row: int) -> float:
         after = min(ink[row + 1 : row + 12]) + ink[row] + ink[row + 1]
@@ -150,6 +148,11 @@ def brightness(pixels: Array, tone: Tone) -> Array:
         return cv2.max(cv2.max(blue, green), red)
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     return cv2.bitwise_not(grey) if tone == "dark" else grey
+
+
+def quantile(values: Any, share: float) -> float:
+    """Numpy's own takes ten times as long over so few values."""
+    return float(np.sort(values)[int(share * len(values))])
 
 
 def opened(values: Array, across: int, down: int) -> Array:
