@@ -59,6 +59,8 @@ def distorted(picture: Image.Image, seed: int) -> Image.Image:
 
 
 def _reading(rng: random.Random) -> str:
+    if rng.random() < 0.1:
+        return rng.choice(["0", "5", "0.0", "0.00", "0.000", "10.0", "100", "11:11", "88.8"])
     if rng.random() < 0.12:
         return f"{rng.randrange(24):0{rng.choice([1, 2])}}:{rng.randrange(60):02}"
     count = rng.choice([2, 3, 3, 3, 4, 4, 4, 5, 6, 7, 8])
@@ -79,7 +81,7 @@ def _style(rng: random.Random) -> Style:
     stroke = min(rng.uniform(7, 18), 0.3 * width)
     slant = rng.choice([0, rng.uniform(0.05, 0.2), rng.uniform(0.05, 0.2)])
     ends = rng.choice(["pointed", "pointed", "mitred", "mitred", "round"])
-    return Style(width, stroke, rng.uniform(0.5, 3), slant, stroke + rng.uniform(2, 18), ends, lit)
+    return Style(width, stroke, rng.uniform(-1.5, 3), slant, stroke + rng.uniform(2, 18), ends, lit)
 
 
 def _digit(ink: np.ndarray, style: Style, lit: str, left: float, base: float, size: float) -> None:
@@ -116,7 +118,7 @@ def _segments(rng: random.Random, reading: str) -> tuple[np.ndarray, np.ndarray]
     style, lit, ghosts = _style(rng), *np.zeros((2, 330, 1400), np.uint8)
     above = rng.choice([rng.randint(10, 30), rng.randint(35, 60)])
     x, base, size, dot = rng.uniform(12, 50), above + TALL, 1.0, round(style.stroke * 0.55)
-    small = rng.random() < 0.25 and reading[-2] == "."
+    small = rng.random() < 0.25 and reading[-2:-1] == "."
     for character in " " * rng.choice([0, 0, 0, 1, 2]) + reading:
         if character == ".":
             centre = (round(x - style.space / 2), base - dot + rng.choice([0, 0, 4]))

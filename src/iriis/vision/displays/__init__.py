@@ -51,7 +51,7 @@ def _is_display(row: Row) -> bool:
     """The fewer the characters that could tell segments from print, the better they must do it."""
     telling = len(row.text.replace("1", "").replace("L", ""))
     if not telling:
-        return len(row.cells) > 1 and row.fit > 0.85 and row.jointed > 0.3
+        return len(row.cells) > 1 and row.fit > 0.9 and row.jointed > 0.2
     # A box passes for a lone 0, and a word in square capitals for a row.
     doubtful = row.text not in "25" if len(row.cells) == 1 else set(row.text) & set("HPU")
     if doubtful and row.jointed < 0.25:
