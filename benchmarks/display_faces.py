@@ -41,6 +41,13 @@ def display(seed: int) -> tuple[Image.Image, str]:
     return _photo(rng, *_device(rng, _window(rng, *_segments(rng, reading)))), reading
 
 
+def window(reading: str, seed: int) -> Image.Image:
+    """A close and square-on view of a display with this reading."""
+    rng = random.Random(seed)
+    pixels = _window(rng, *_segments(rng, reading)).astype(np.uint8)
+    return Image.fromarray(np.pad(pixels, ((20, 20), (20, 20), (0, 0)), constant_values=90))
+
+
 def printed(seed: int) -> Image.Image:
     """A photo with a large printed number where the display would be."""
     rng = random.Random(seed)

@@ -216,6 +216,17 @@ def _lay_out(gains: Array, shapes: Array, width: int, stroke: int) -> tuple[floa
     return layouts[-1]
 
 
+def _is_frame(row: Row, cell: Cell) -> bool:
+    """Whether a 1 has the window on one side of it and the housing on the other."""
+    left = row.left_of(cell)
+    if cell.shape != _ONE or left < 5 or cell.right + 5 > row.strip.width:
+        return False
+    area = row.strip.pixels[TOP + 4 : BOTTOM - 10, left - 5 : cell.right + 5]
+    columns = area.mean(axis=0)
+    before, bar, after = columns[:3].mean(0), columns[5:-5].mean(0), columns[-3:].mean(0)
+    return bool(abs(before - after).sum() > 0.55 * max(abs(bar - s).sum() for s in (before, after)))
+
+
 def _trimmed(row: Row) -> Row:
     """The longest run of characters, without those at its ends that are something else."""
     ink, runs = row.strip.ink, [list[tuple[Cell, float]]()]
@@ -226,6 +237,6 @@ def _trimmed(row: Row) -> Row:
         runs[-1].append((cell, glyphs.likeness(row.model[area], ink[area])))
     run = max(runs, key=lambda run: sum(fit * (1 + (c.shape != _ONE)) for c, fit in run))
     least = 0.75 * median(fit for _, fit in run)
-    kept = [i for i, (_, fit) in enumerate(run) if fit >= least] or [0]
+    kept = [i for i, (c, fit) in enumerate(run) if fit >= least and not _is_frame(row, c)] or [0]
     cells = tuple(cell for cell, _ in run[kept[0] : kept[-1] + 1])
     return Row(row.strip, cells, row.width, row.stroke)

@@ -71,7 +71,8 @@ class Strip:
             ink /= np.sqrt((275 - ground.astype(np.float32)) / 160)
         # No segment is as long as the edges of the window are.
         edges = opened(ink, 2 * HEIGHT + 1, 1)
-        edges[TOP:BOTTOM] = 0
+        # Blur can all but join the tops of close digits, so among them only an even line counts.
+        edges[TOP:BOTTOM] *= edges[TOP:BOTTOM] > 0.65 * ink[TOP:BOTTOM]
         ink -= np.maximum(edges, opened(ink, 1, HEIGHT + 13))
         peaks = cv2.blur(ink, (2, 3))[TOP + 3 : BOTTOM - 3].max(axis=0)
         edge = min(_LEAD, self.width // 3)
