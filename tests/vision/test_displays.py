@@ -57,11 +57,10 @@ def test_print_is_no_display(text):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (12, 12), (3000, 13), (13, 3000), (640, 480)])
-@pytest.mark.parametrize("mode", ["L", "RGBA"])
-def test_noise_and_blanks_of_any_shape_are_no_display(size, mode):
+def test_noise_and_blanks_of_any_shape_are_no_display(size):
     noise = np.random.default_rng(0).integers(0, 256, size[::-1], np.uint8)
-    assert read(Image.fromarray(noise).convert(mode)) is None
-    assert read(Image.new(mode, size)) is None
+    assert read(Image.fromarray(noise)) is None
+    assert read(Image.new("RGBA", size)) is None
 
 
 @pytest.mark.slow

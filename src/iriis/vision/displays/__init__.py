@@ -56,12 +56,9 @@ def _is_display(row: Row) -> bool:
     doubtful = row.text not in "25" if len(row.cells) == 1 else set(row.text) & set("HPU")
     if doubtful and row.jointed < 0.25:
         return False
-    evidence = (
-        min(row.fit, 0.9)
-        - 0.85
-        + min(row.unlike_print, 0.15)
-        + 0.24 * min(max(row.jointed, 0), 0.6)
-    )
+    # Small print blurs into a good fit.
+    fit = min(row.fit, 0.95 if row.strip.scale > 1.2 else 0.9)
+    evidence = fit - 0.85 + min(row.unlike_print, 0.15) + 0.24 * min(max(row.jointed, 0), 0.6)
     return row.fit > 0.72 and evidence > 0.08 + 0.14 / telling
 
 

@@ -87,7 +87,7 @@ def _marks(shade: Array) -> Array:
     """Thin strokes that are among the strongest in their neighbourhood."""
     shade = cv2.GaussianBlur(shade, (3, 3), 0.6)
     ink = shade - opened(shade, 13, 13)
-    ink -= cv2.max(opened(ink, 71, 1), opened(ink, 1, 71))
+    ink = ink - cv2.max(opened(ink, 71, 1), opened(ink, 1, 71))
     near = cv2.dilate(ink, np.ones((13, 13), np.uint8))
     return np.asarray(ink > np.maximum(near // 2, 10)).view(np.uint8)
 
@@ -116,8 +116,9 @@ def _chains(boxes: Array) -> Iterator[list[list[float]]]:
         & (left - (left + width)[:, None] < 1.15 * taller)
         & (abs(middle - middle[:, None]) < 0.12 * taller + 0.35 * np.minimum(step, taller))
     )
+    lone = (height > 20) & (width > 0.4 * height) & (width < 0.75 * height)
     taken: set[int] = set()
-    for first in np.flatnonzero(follows.any(axis=1)):
+    for first in np.flatnonzero(follows.any(axis=1) | lone):
         if first not in taken:
             chain = [int(first)]
             while follows[chain[-1]].any():
@@ -131,7 +132,7 @@ def _span(chain: list[list[float]]) -> tuple[complex, complex, float, float]:
     """The ends of a chain's middle, its height, and its promise."""
     x = [left + width / 2 for left, _, width, _ in chain]
     y = [top + height / 2 for _, top, _, height in chain]
-    slope, offset = linear_regression(x, y)
+    slope, offset = linear_regression(x, y) if len(chain) > 1 else (0, y[0])
     start, end = (
         complex(e, offset + slope * e) for e in (chain[0][0], chain[-1][0] + chain[-1][2])
     )
@@ -139,4 +140,4 @@ def _span(chain: list[list[float]]) -> tuple[complex, complex, float, float]:
     # Most digits are upright oblongs; keys and letters are squarer.
     worth = [1 if 0.4 < w / h < 0.85 else 0.5 if w < h else 0.1 for *_, w, h in chain]
     even = max(1 - 4 * fmean(abs(height / tall - 1) for *_, height in chain), 0.2)
-    return start, end, tall, min(sum(worth), 4) * fmean(worth) * even
+    return start, end, tall, min(sum(worth), 4) * fmean(worth) * (even if len(chain) > 1 else 0.35)

@@ -76,6 +76,6 @@ def reach(row: Row) -> tuple[int, int]:
         if right < end and start < right + row.width + 4:
             right = end
     for start, end, height, peak in sorted(inside, reverse=True):
-        if start < left < end + row.width and height > 0.7 * HEIGHT and peak > 0.7:
+        if start < left < end + row.width + 6 and height > 0.7 * HEIGHT and peak > 0.7:
             left = start
     return left, right

@@ -83,7 +83,7 @@ def _witnesses(row: Row, span: tuple[int, int], ocr: Ocr, lines: Sequence[Line])
     area = np.s_[TOP - 6 : BOTTOM + 6, max(span[0] - 7, 0) : span[1] + 7]
 
     def heard(grey: Array, trust: float) -> _Vote:
-        return _vote(row, *ocr.read(cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)), trust)
+        return _vote(row, *ocr.read(np.dstack([grey] * 3).astype(np.uint8)), trust)
 
     yield from (
         _vote(row, line.text, line.confidence, 0.6) for line in lines if _lies_on(row, line)
@@ -118,7 +118,8 @@ def _vote(row: Row, text: str, confidence: float, trust: float) -> _Vote:
 def _punctuated(row: Row, votes: list[_Vote]) -> str:
     """The votes' digits, with the marks that geometry finds or that it cannot deny."""
     digits = votes[0].digits
-    seen, dots = {}, marks.dots(row)
+    dots = marks.dots(row)
+    seen: dict[int, tuple[float, float]] = {}
     for kind, a, a_end, b, b_end in SequenceMatcher(None, row.text, digits).get_opcodes():
         if kind == "equal" or a_end - a == b_end - b:
             seen.update(zip(range(b, b_end), dots[a:a_end], strict=True))

@@ -53,6 +53,8 @@ def _as_labels_read(row: Row, ocr: Ocr, lines: Sequence[Line]) -> float:
             frame = np.array([(0, 0), (size[0], 0), size, (0, 48)], np.float32)
             change = cv2.getPerspectiveTransform(np.roll(corners, -first, axis=0), frame)
             crop = cv2.warpPerspective(row.strip.photo.levels[0], change, size)[:, :320]
-            sure = [ocr.read(way.copy())[1] for way in (crop, crop[::-1, ::-1])]
+            sure = [
+                ocr.read(way.astype(np.uint8, order="C"))[1] for way in (crop, crop[::-1, ::-1])
+            ]
             lead += sure[0] - sure[1] if max(sure) > 0.9 else 0
     return float(np.clip(10 * lead, -1.6, 1.6))
