@@ -1,16 +1,26 @@
 """Explains the ink of a strip as a row of segment characters of one size."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median
 
 import cv2
 import numpy as np
 
 from iriis.vision.displays import glyphs
-from iriis.vision.displays.strips import BOTTOM, HEIGHT, ROWS, TOP, Array, Strip
+from iriis.vision.displays.strips import (
+    BOTTOM,
+    HEIGHT,
+    ROWS,
+    TOP,
+    Array,
+    Strip,
+    brightness,
+    quantile,
+)
 
-_WIDTHS = np.array([11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 25, 27, 29, 31])
+_WIDTHS = np.array([11, 13, 14, 15, 16, 17, 18, 19, 20, 22, 24, 26, 29])
 _ONE = glyphs.CHARACTERS.index("1")
 _LIT = 0.36  # Ink above this speaks for a segment, and below it against.
 _LETTERS = np.array([not character.isdigit() for character in glyphs.CHARACTERS])
@@ -93,7 +103,32 @@ class Row:
                     )
                     arms = min(along[7:13].mean(), along[-13:-7].mean())
                     dips.append(1 - float(along[15:21].min() / max(arms, 0.1)))
-        return float(np.median(dips)) if dips else 0
+        return median(dips) if dips else 0
+
+
+def against_hollows(row: Row) -> str:
+    """A second opinion, which compares each segment with the hollows of its own character.
+
+    Beside a dark bezel, a segment hardly stands out from the ground outside it.
+    """
+    shade = brightness(row.strip.pixels, row.strip.tone)[TOP:BOTTOM].astype(np.float32)
+    stroke, text = row.stroke, ""
+    for cell in row.cells:
+        if cell.shape == _ONE:
+            text += "1"
+            continue
+        glyph = shade[:, cell.right - row.width : cell.right]
+        level = glyph[:, stroke:-stroke].mean(axis=1)
+        upper, lower = glyph[8:13].mean(axis=0), glyph[-13:-8].mean(axis=0)
+        high, low = upper[stroke:-stroke].min(), lower[stroke:-stroke].min()
+        a, g, d = level[:stroke].max(), level[15:21].max(), level[-stroke:].max()
+        (f, b), (e, c) = ((half[:stroke].max(), half[-stroke:].max()) for half in (upper, lower))
+        lit = np.array(
+            [a - high, b - high, c - low, d - low, e - low, f - high, g - (high + low) / 2]
+        )
+        lit = np.minimum(lit / max(np.sort(lit)[-2], 1), 1) - 0.5
+        text += glyphs.CHARACTERS[(glyphs.SEGMENTS @ lit).argmax()]
+    return text
 
 
 def fit_row(strip: Strip) -> Row | None:
@@ -141,7 +176,7 @@ def _stroke(ink: Array) -> int:
     lit = np.pad(ink[np.r_[TOP + 8 : TOP + 13, BOTTOM - 13 : BOTTOM - 8]] > 0.5, ((0, 0), (1, 1)))
     edges = np.flatnonzero(np.diff(lit.ravel()))
     runs = edges[1::2] - edges[::2]
-    return int(np.clip(round(np.percentile(runs, 55)), 3, 8)) if runs.size else 4
+    return int(np.clip(quantile(runs, 0.55), 3, 8)) if runs.size else 4
 
 
 def _gains(ink: Array, widths: Array, stroke: int) -> Array:
@@ -172,11 +207,24 @@ def _lay_out(gains: Array, shapes: Array, width: int, stroke: int) -> tuple[floa
     inner = gains[1:-1]
     peaks = np.flatnonzero((inner > 0) & (inner >= gains[:-2]) & (inner >= gains[2:])) + 1
     layouts: list[tuple[float, list[int]]] = [(0, [])]
+    ends: list[int] = []
     for right in peaks.tolist():
         start = right - ((width + stroke) // 2 + 2 if shapes[right] == _ONE else width)
-        total, rights = max(each for each in layouts if not each[1] or each[1][-1] <= start)
-        layouts.append((total + float(gains[right]), [*rights, right]))
-    return max(layouts)
+        total, rights = layouts[bisect(ends, start)]
+        layouts.append(max(layouts[-1], (total + float(gains[right]), [*rights, right])))
+        ends.append(right)
+    return layouts[-1]
+
+
+def _is_frame(row: Row, cell: Cell) -> bool:
+    """Whether a 1 has the window on one side of it and the housing on the other."""
+    left = row.left_of(cell)
+    if cell.shape != _ONE or left < 5 or cell.right + 5 > row.strip.width:
+        return False
+    area = row.strip.pixels[TOP + 4 : BOTTOM - 10, left - 5 : cell.right + 5]
+    columns = area.mean(axis=0)
+    before, bar, after = columns[:3].mean(0), columns[5:-5].mean(0), columns[-3:].mean(0)
+    return bool(abs(before - after).sum() > 0.55 * max(abs(bar - s).sum() for s in (before, after)))
 
 
 def _trimmed(row: Row) -> Row:
@@ -188,7 +236,7 @@ def _trimmed(row: Row) -> Row:
             runs.append([])
         runs[-1].append((cell, glyphs.likeness(row.model[area], ink[area])))
     run = max(runs, key=lambda run: sum(fit * (1 + (c.shape != _ONE)) for c, fit in run))
-    least = 0.75 * float(np.median([fit for _, fit in run]))
-    kept = [i for i, (_, fit) in enumerate(run) if fit >= least] or [0]
+    least = 0.75 * median(fit for _, fit in run)
+    kept = [i for i, (c, fit) in enumerate(run) if fit >= least and not _is_frame(row, c)] or [0]
     cells = tuple(cell for cell, _ in run[kept[0] : kept[-1] + 1])
     return Row(row.strip, cells, row.width, row.stroke)
