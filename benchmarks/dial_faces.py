@@ -84,8 +84,8 @@ def draw_scale(canvas, random, marks, angle_of, base, way, ink):
     """Ticks stand on the circle `base`, with their numbers inside it (`way` -1) or outside."""
     first, step, count = marks
     sweep = abs(angle_of(first + step * count) - angle_of(first))
-    parts = random.choice([n for n in (2, 4, 5, 10, 20) if 1.7 < sweep / count / n < 17] or [5])
-    short, width = random.uniform(0.04, 0.08), random.uniform(0.006, 0.015)
+    parts = random.choice([n for n in (1, 2, 4, 5, 10, 20) if 1.7 < sweep / count / n < 25] or [5])
+    short, width = random.uniform(0.04, 0.08), random.triangular(0.005, 0.025, 0.008)
     long, bold = short * random.uniform(1.3, 2), width * random.uniform(1, 2.8)
     if random.random() < 0.5:
         canvas.band(angle_of(first), angle_of(first + step * count), base, base + 0.008, ink)
@@ -105,9 +105,9 @@ def draw_scale(canvas, random, marks, angle_of, base, way, ink):
 
 
 def draw_needle(canvas, random, angle, length, colour, has_tail):
-    root = random.uniform(0.008, 0.04)
+    root = random.uniform(0.005, 0.05)
     point = random.choice([0.003, 0.005, min(root, 0.012)])
-    tail = random.uniform(0.1, 0.45) * has_tail
+    tail = random.uniform(0.1, 0.6) * has_tail
     fat = root * random.uniform(1, 2.2)
     half = np.array([-tail + 1j * fat, 1j * root, length + 1j * point])
     outline = np.array([*half, *half[::-1].conj()]) * ray(angle)
@@ -120,7 +120,7 @@ def draw_needle(canvas, random, angle, length, colour, has_tail):
         canvas.disc(pivot - tail * ray(angle), random.uniform(0.04, 0.08), colour)
     if random.random() < 0.12:
         canvas.shape(np.array([0.6 - 0.045j, 0.78, 0.6 + 0.045j]) * ray(angle) + pivot, colour)
-    canvas.disc(pivot, random.uniform(0.05, 0.2), random.choice([colour, (30,) * 3, (170,) * 3]))
+    canvas.disc(pivot, random.triangular(0.05, 0.38, 0.06), random.choice([colour, (30,) * 3, (170,) * 3]))
     canvas.disc(pivot, 0.025, (190, 170, 110))
 
 
@@ -177,7 +177,19 @@ def draw_dial(seed):
     draw_needle(canvas, random, angle_of(value), base * random.uniform(0.8, 1.06), colour, not panel)
     if panel and random.random() < 0.6:
         canvas.shape(np.array([-1 - 0.22j, 1 - 0.22j, 1 + 0.2j, -1 + 0.2j]) * ray(middle + 90), rim)
-    return Case(canvas.picture, value, scale)
+    flatness = random.choice([0, 0, 0.3, 0.6]) * panel
+    return Case(flattened(canvas.picture, middle, flatness), value, scale)
+
+
+def flattened(picture, middle, flatness):
+    """The arc of many a panel meter is flatter than a circle around its pivot."""
+    if not flatness:
+        return picture
+    axis = np.arange(SIDE, dtype="f") - SIDE / 2
+    z = axis + 1j * axis[:, None]
+    z *= 1 - flatness * (1 - np.cos(np.angle(z / ray(middle)))).clip(0, 0.4)
+    x, y = (part.astype("f") + SIDE / 2 for part in (z.real, z.imag))
+    return Image.fromarray(cv2.remap(np.asarray(picture), x, y, cv2.INTER_LINEAR))
 
 
 def draw_clock(seed):

@@ -49,14 +49,14 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
     elif agreeing := _agreeing_run(face, words, scale):
         run, factor = agreeing
         value, confidence = _by_numbers(face, run, needle.angle)
-        value, confidence = value * factor, min(1, confidence * 1.4)
+        value, confidence = value * factor, min(1, confidence * 1.25)
         run = run if factor == 1 else None
     else:
         run = None
         value, confidence = _by_ends(face, runs, scale, needle.angle)
 
     low, high = sorted((scale.minimum, scale.maximum))
-    confidence *= needle.clarity
+    confidence *= needle.clarity * (1 if ring.score else 0.7)
     if confidence < _LEAST_CONFIDENCE or max(low - value, value - high) > 0.08 * scale.span:
         return None
 
@@ -75,15 +75,16 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
 
 
 def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Run]]:
-    """Takes a second, slower look if much of the scale is unread."""
-    words = read_words(face, ocr, inked_places(face, needle))
+    """Takes a second look, in another way, if much of the scale is unread."""
+    words = read_words(face, ocr, detected_places(face, ocr))
     runs = find_runs(numbers_in(words))
     main = _main_run(runs)
-    if main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1] and not _has_outer(words, main):
+    covered = main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1]
+    if main and covered and not _has_outer(words, main):
         return words, runs
-    read = [number.radius * ray(number.angle) for run in runs if run.score > 3 for number in run.numbers]
-    boxes = [box for box in detected_places(face, ocr) if all(abs(box.mean() - place) > 0.06 for place in read)]
-    words += read_words(face, ocr, boxes)
+    read = [n.radius * ray(n.angle) for run in runs if run.score > 3 for n in run.numbers]
+    boxes = inked_places(face, needle)
+    words += read_words(face, ocr, [b for b in boxes if all(abs(b.mean() - p) > 0.08 for p in read)])
     return words, find_runs(numbers_in(words))
 
 
@@ -113,7 +114,9 @@ def _agreeing_run(face: Face, words: list[Word], scale: Scale) -> tuple[Run, flo
             # Ticks are often missed and seldom imagined.
             miss = (sweep - shared) / sweep + 0.5 * (1 - shared / (last - first))
             miss += 0.08 * (factor != 1)
-            if run.score >= 1.6 and last - first < 375 and miss < min(0.4, 0.08 * run.score + 0.05):
+            fits_ticks = run.score >= 1.6 and miss < min(0.4, 0.08 * run.score + 0.05)
+            fills_scale = run.score >= 3 and np.ptp(run.values) > 0.7 * (high - low)
+            if (fits_ticks or fills_scale) and last - first < 375:
                 found.append((miss - 0.02 * run.score, run, factor))
     return min(found, key=lambda match: match[0])[1:] if found else None
 

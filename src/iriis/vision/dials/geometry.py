@@ -20,6 +20,7 @@ class Ring:
     lean: complex
     strokes: Array
     score: float = 0
+    rim_squash: complex | None = None
 
     def flatten(self, points: Array) -> Array:
         """From the picture to the face seen head on, where the ring is the unit circle."""
@@ -44,9 +45,11 @@ class Ring:
         wanted = 1 / np.abs(z) - np.abs(u + self.squash * u.conj()) + 1
         wanted += (u * u * self.squash.conjugate()).real
         weight = 1 / np.hypot(1, (np.abs(self.flatten(points)) - 1) / 0.02)
-        # A short arc says little of the tilt, so it is drawn towards none.
-        size, *rest = solve(terms, wanted, weight / weight.max(), [0, 0.03, 0.03, 0.15, 0.15])
-        squash, lean = complex(*rest[:2]) / size, complex(*rest[2:]) / size
+        # A short arc says little of the tilt, so it is drawn towards the rim's, or towards none.
+        likely, pull = (0j, 0.03) if self.rim_squash is None else (self.rim_squash, 8)
+        wanted -= (u * u * likely.conjugate()).real
+        size, *rest = solve(terms, wanted, weight / weight.max(), [0, pull, pull, 0.15, 0.15])
+        squash, lean = (likely + complex(*rest[:2])) / size, complex(*rest[2:]) / size
         return replace(self, radius=self.radius / size, squash=squash, lean=lean)
 
 

@@ -91,7 +91,7 @@ def _pointedness(flat: Array, angle: float, offset: float) -> float:
 
 
 def _centred(flat: Array, angle: float, offset: float) -> float:
-    """Where the needle points, from a line through the middle of its width."""
+    """Where a line through the middle of the needle crosses the ring."""
     radii = np.linspace(0.2, 0.85, 40)
     points, ink = _profile(flat, angle, offset, radii)
     ink = np.maximum(ink - 0.4, 0)
@@ -106,5 +106,4 @@ def _centred(flat: Array, angle: float, offset: float) -> float:
     for _ in range(4):
         slope, miss = np.polyfit(middles.real, middles.imag, 1, w=weight)
         weight = 1 / np.hypot(1, (middles.imag - slope * middles.real - miss) / 0.003)
-    # Its direction is right if it misses the pivot by parallax, its tip if the pivot is off.
-    return angle + float(np.degrees(np.arctan(slope + 0.5 * miss)))
+    return angle + float(np.degrees(np.arctan(slope + miss)))

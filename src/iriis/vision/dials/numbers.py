@@ -10,7 +10,7 @@ from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import Array, ray, turn
 from iriis.vision.ocr import Ocr
 
-_MOST_READINGS = 45
+_MOST_READINGS = 36
 _LOOKALIKES = str.maketrans("OoDQ〇IlSB,·−–—", "000001158..---")
 _NUMBER = re.compile(r"(-?)\W?(\d{1,5}(?:\.\d{1,3})?|\.\d{1,2})\W{0,2}")
 
@@ -85,7 +85,7 @@ def _read(face: Face, ocr: Ocr, box: Array, slant: float) -> Word:
     columns = np.linspace(-0.5, 0.5, max(16, round(48 * width / height))) * width * 1.05
     rows = np.linspace(-0.5, 0.5, 48)[:, None] * height
     crop = face.at(box.mean() + (columns + 1j * rows) * ray(slant))
-    text, confidence = ocr._recognise(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX))
+    text, confidence = ocr.read(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX))
     return Word(text, confidence, complex(box.mean()), float(height))
 
 
@@ -114,7 +114,8 @@ def _values(text: str) -> list[tuple[float, float]]:
     if match is None:
         return []
     sign, digits = match.groups()
-    weight = 1 if re.search(r"\d", text) else 0.7
+    # Any stroke reads as a one.
+    weight = 1 if re.search(r"\d", text) and digits != "1" else 0.7
     if re.fullmatch(r"0\d+", digits):  # A lost point, or a number upside down.
         digits, weight = f"0.{digits[1:]}", 0.5
     value = float(digits)

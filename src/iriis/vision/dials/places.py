@@ -7,12 +7,12 @@ from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import Array, ray, turn
 from iriis.vision.ocr import Ocr
 
-_REACH = 1.6
+_REACH = 1.75
 _PIXELS = 170  # To the radius.
 
 
 def inked_places(face: Face, needle: float) -> list[Array]:
-    """Clusters of marks the size of digits. It finds the lone ones that a text detector misses."""
+    """Clusters of marks the size of digits. It finds lone ones, which the detector misses."""
     axis = np.arange(-_REACH, _REACH, 1 / _PIXELS)
     grid = axis + 1j * axis[:, None]
     ink = cv2.GaussianBlur(face.ink(grid, (15, 15)), (3, 3), 0)
@@ -30,7 +30,7 @@ def inked_places(face: Face, needle: float) -> list[Array]:
         points = grid[contour[:, 0, 1], contour[:, 0, 0]]
         radial = points / points.mean() * abs(points.mean())
         length, width = np.ptp(radial.real), np.ptp(radial.imag)
-        is_tick = width < 0.045 and np.abs(np.abs(points) - 1).min() < band + 0.015
+        is_tick = width < 0.045 and np.abs(np.abs(points) - 1).min() < band + 0.035
         size = max(length, width)
         if 0.055 < size < 0.55 and not is_tick and (length > 0.035 or width < 0.25):
             cv2.drawContours(glyphs, [contour], 0, 1)
@@ -50,11 +50,11 @@ def inked_places(face: Face, needle: float) -> list[Array]:
 
 
 def detected_places(face: Face, ocr: Ocr) -> list[Array]:
-    """What the text detector finds. It is slower, and better at print that touches other marks."""
+    """What the text detector finds. It copes with print that touches other marks."""
     start, sweep = face.arc
-    outline = ray(start + np.linspace(-40, sweep + 40, 40)) * np.array([[0.3], [1.5]])
+    outline = ray(start + np.linspace(-40, sweep + 40, 40)) * np.array([[0.3], [1.65]])
     corner = complex(outline.real.min(), outline.imag.min())
-    pixel = max(np.ptp(outline.real), np.ptp(outline.imag)) / 640
+    pixel = max(np.ptp(outline.real), np.ptp(outline.imag)) / 576
     columns, rows = (np.arange(0, np.ptp(part), pixel) for part in (outline.real, outline.imag))
     flat = face.at(corner + columns + 1j * rows[:, None])
     return _likeliest_first(face, [corner + box @ [1, 1j] * pixel for box in ocr._find(flat, 1)])
@@ -68,5 +68,5 @@ def _likeliest_first(face: Face, boxes: list[Array]) -> list[Array]:
         small = max(0, 0.2 - abs(box[2] - box[0]))
         return float(abs(abs(abs(box.mean()) - 0.97) - 0.22) + 0.15 * off_arc + 4 * small)
 
-    near = (box for box in boxes if 0.15 < abs(box.mean()) < 1.55 and abs(box[2] - box[0]) < 0.9)
+    near = (box for box in boxes if 0.15 < abs(box.mean()) < 1.7 and abs(box[2] - box[0]) < 0.9)
     return sorted(near, key=doubt)

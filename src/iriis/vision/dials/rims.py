@@ -22,17 +22,17 @@ def rings_in_rims(grey: Array) -> Iterator[Ring]:
         small = resized(grey, zoom)
         rim = rim.moved(zoom)
         strength = _marks(small, rim)[1]
-        if strength.max() < 1.25 * np.percentile(strength, 15) + 0.15:
+        if strength.max() < max(0.8, np.percentile(strength, 15) + 0.5):
             continue
         rim = _centred(small, rim)
         marks, strength = _marks(small, rim)
         row = int(strength.argmax())
-        if strength[row] < 1.5 * np.percentile(strength, 15) + 0.15:
+        if strength[row] < max(0.95, np.percentile(strength, 15) + 0.65):
             continue
         ticks = ray(_ANGLES[marks[row] >= np.percentile(marks[row], 80)])
         strokes = rim.project(ticks[:, None] * _RADII[row] * [0.97, 1.03]) / zoom
         radius, lean = rim.radius * _RADII[row] / zoom, rim.lean * _RADII[row]
-        yield Ring(rim.pivot / zoom, radius, rim.squash, lean, strokes)
+        yield Ring(rim.pivot / zoom, radius, rim.squash, lean, strokes, rim_squash=rim.squash)
 
 
 def _rims(grey: Array) -> list[Ring]:
@@ -61,7 +61,9 @@ def _rims(grey: Array) -> list[Ring]:
 def _marks(grey: Array, rim: Ring) -> tuple[Array, Array]:
     """Fine strokes that point at the pivot, by radius and angle, and their strength by radius."""
     polar = cv2.blur(sample(grey, rim.project(_POLAR)).astype(np.float32), (1, 4))
-    marks = np.abs(polar - cv2.blur(polar, (5, 1)))
+    # An edge that runs round the pivot is a little jagged too.
+    edges = cv2.dilate(np.abs(np.gradient(polar, axis=0)), np.ones((3, 3), np.uint8))
+    marks = np.maximum(np.abs(polar - cv2.blur(polar, (5, 1))) - 0.15 * edges, 0)
     # Of twelve sectors the best two do not count: ticks go a long way round.
     sectors = np.sort(np.sqrt(marks).reshape(len(_RADII), 12, -1).mean(2), axis=1)
     return marks, sectors[:, 4:-2].mean(1)

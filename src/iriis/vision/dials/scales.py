@@ -127,7 +127,7 @@ def _best_run(numbers: list[Number], way: int) -> Run | None:
 def _worth(number: Number) -> float:
     """Scales are numbered roundly."""
     figures = f"{abs(number.value):g}".replace(".", "").strip("0")
-    return number.weight * (1 if len(figures.removesuffix("5")) <= 2 else 0.4)
+    return number.weight * (1 if len(figures.removesuffix("5")) <= 2 or number.value % 10 == 0 else 0.4)
 
 
 def _unevenness(a: Number, b: Number, c: Number, way: int) -> float:

@@ -54,6 +54,7 @@ def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring |
     corner = complex(left, top) + (0.5 / zoom - 0.5) * (1 + 1j)
     starts = [_likeliest(strokes, pivot) for pivot in _pivots(strokes, side)]
     if guess:
+        starts += [replace(s, rim_squash=guess.rim_squash) for s in starts[:1] if s and guess.rim_squash]
         starts.append(guess.moved(zoom, -corner * zoom))
     best = _better(*(_fitted(start, strokes) for start in starts if start))
     return best and best.moved(1 / zoom, corner)
@@ -105,7 +106,8 @@ def _fitted(ring: Ring, strokes: Array) -> Ring | None:
     angles = np.angle(ring.flatten(middle[chosen]), deg=True)
     if len(np.unique(angles // 10)) < 6:
         return None
-    return replace(ring, score=len(np.unique(angles // 2)) * float(chosen.sum() / near.sum()))
+    score = len(np.unique(angles // 2)) * float(chosen.sum() / near.sum())
+    return replace(ring, score=score * (1 if ring.rim_squash is None else 1.25))
 
 
 def _likeliest(strokes: Array, pivot: complex) -> Ring | None:
