@@ -120,7 +120,9 @@ def draw_needle(canvas, random, angle, length, colour, has_tail):
         canvas.disc(pivot - tail * ray(angle), random.uniform(0.04, 0.08), colour)
     if random.random() < 0.12:
         canvas.shape(np.array([0.6 - 0.045j, 0.78, 0.6 + 0.045j]) * ray(angle) + pivot, colour)
-    canvas.disc(pivot, random.triangular(0.05, 0.38, 0.06), random.choice([colour, (30,) * 3, (170,) * 3]))
+    canvas.disc(
+        pivot, random.triangular(0.05, 0.38, 0.06), random.choice([colour, (30,) * 3, (170,) * 3])
+    )
     canvas.disc(pivot, 0.025, (190, 170, 110))
 
 
@@ -158,7 +160,9 @@ def draw_dial(seed):
     base = (0.85 if panel else 0.72) if outside else random.uniform(0.95, 1.07)
     for colour in random.sample([RED, (40, 160, 70), (235, 195, 40)], random.choice([0, 0, 1, 2])):
         start = angle_of(first + scale.span * random.uniform(0, 0.8))
-        canvas.band(start, start + way * sweep / 5, base, base + (0.06 if outside else -0.06), colour)
+        canvas.band(
+            start, start + way * sweep / 5, base, base + (0.06 if outside else -0.06), colour
+        )
     draw_scale(canvas, random, marks, angle_of, base, 1 if outside else -1, ink)
     if double:
         ratio = random.choice([14.5, 0.069, 0.145, 0.62])
@@ -166,15 +170,21 @@ def draw_dial(seed):
         other = next(n * tens for n in (1, 2, 5, 10) if scale.span * ratio / n / tens < 8)
         inner = (0, other, int(scale.span * ratio / other))
         colour = random.choice([ink, RED, (50, 90, 200)])
-        draw_scale(canvas, random, inner, lambda v: angle_of(first + v / ratio), base - 0.02, -1, colour)
+        draw_scale(
+            canvas, random, inner, lambda v: angle_of(first + v / ratio), base - 0.02, -1, colour
+        )
     canvas.write(random.choice(["bar", "psi", "°C", "V", "km/h", "kg"]), -0.3j, 0.12, ink)
     for place in random.sample([0.3j, 0.5j, 0.85j, 0.25 + 0.68j], 3 * (not panel)):
         canvas.write(random.choice(LOGOS), place, random.uniform(0.05, 0.1), ink)
     for place in (-0.28, 0.28) * (random.random() < 0.4):
         canvas.disc(complex(place), 0.04, (120, 120, 120))
-    value = first + scale.span * (random.uniform(0.02, 0.98) if random.random() < 0.9 or sweep == 360 else 0)
+    value = first + scale.span * (
+        random.uniform(0.02, 0.98) if random.random() < 0.9 or sweep == 360 else 0
+    )
     colour = random.choice([ink, ink, ink, RED, (240, 120, 20)])
-    draw_needle(canvas, random, angle_of(value), base * random.uniform(0.8, 1.06), colour, not panel)
+    draw_needle(
+        canvas, random, angle_of(value), base * random.uniform(0.8, 1.06), colour, not panel
+    )
     if panel and random.random() < 0.6:
         canvas.shape(np.array([-1 - 0.22j, 1 - 0.22j, 1 + 0.2j, -1 + 0.2j]) * ray(middle + 90), rim)
     flatness = random.choice([0, 0, 0.3, 0.6]) * panel
@@ -261,14 +271,20 @@ def photograph(face, seed):
         shadow = np.clip(edge * random.uniform(3, 60), 0, 1) * random.uniform(0.2, 0.6)
         pixels *= 1 - shadow[..., None]
     for _ in range(random.choice([0, 1, 1, 2])):
-        spot = (grid - random.uniform(0, 0.4) * ray(random.uniform(0, 360))) * ray(random.uniform(0, 180))
-        far = (spot.real / random.uniform(0.05, 0.35)) ** 2 + (spot.imag / random.uniform(0.03, 0.12)) ** 2
+        spot = (grid - random.uniform(0, 0.4) * ray(random.uniform(0, 360))) * ray(
+            random.uniform(0, 180)
+        )
+        far = (spot.real / random.uniform(0.05, 0.35)) ** 2 + (
+            spot.imag / random.uniform(0.03, 0.12)
+        ) ** 2
         glare = np.exp(-(far ** random.choice([1, 3]))) * random.uniform(0.3, 0.9)
         pixels += (255 - pixels) * glare[..., None]
     pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.4, 1.4)) * random.uniform(0.5, 1.1)
     pixels += np.random.default_rng(seed).standard_normal(pixels.shape, "f") * random.uniform(1, 7)
     saved = io.BytesIO()
-    Image.fromarray(pixels.clip(0, 255).astype("B")).save(saved, "JPEG", quality=random.randint(40, 90))
+    Image.fromarray(pixels.clip(0, 255).astype("B")).save(
+        saved, "JPEG", quality=random.randint(40, 90)
+    )
     return Image.open(saved)
 
 

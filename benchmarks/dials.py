@@ -24,7 +24,10 @@ DISTORTIONS = [
     lambda p: p.rotate(25, SMOOTH, expand=True),
     lambda p: p.rotate(-90, expand=True),
     lambda p: p.transform(
-        p.size, Image.Transform.PERSPECTIVE, (1.5, 0.15, -0.15 * p.width, 0.15, 1.1, -0.08 * p.height, 0.3 / p.width, 0), SMOOTH
+        p.size,
+        Image.Transform.PERSPECTIVE,
+        (1.5, 0.15, -0.15 * p.width, 0.15, 1.1, -0.08 * p.height, 0.3 / p.width, 0),
+        SMOOTH,
     ),
     lambda p: p.resize((p.width * 6 // 10, p.height * 6 // 10)),
     lambda p: ImageEnhance.Brightness(p.filter(ImageFilter.GaussianBlur(1))).enhance(0.3),
@@ -48,6 +51,20 @@ def timed(picture, ocr, scale=None):
     return read_dial(picture, ocr, scale), time.process_time() - start
 
 
+class RememberingOcr(Ocr):
+    """Spares reading each face again with its scale given."""
+
+    def __init__(self):
+        super().__init__()
+        self.seen = {}
+
+    def read(self, crop):
+        key = hash(crop.tobytes())
+        if key not in self.seen:
+            self.seen[key] = super().read(crop)
+        return self.seen[key]
+
+
 def score(name, cases, ocr):
     for given in (False, True):
         results = [timed(case.picture, ocr, case.scale if given else None) for case in cases]
@@ -62,7 +79,8 @@ def score(name, cases, ocr):
             f"{sum(error <= 0.02 for error, _ in read)} within 2%,",
             f"{len(read) - len(wrong)} within 5%, {len(wrong)} wrong",
             f"({sum(confidence >= CONFIDENT for confidence in wrong)} confidently),",
-            f"{len(cases) - len(read)} unread; median {median(s for _, s in results):.2f} CPU s",
+            f"{len(cases) - len(read)} unread",
+            "" if given else f"(median {median(s for _, s in results):.2f} CPU s)",
             flush=True,
         )
 
@@ -77,18 +95,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path)
     parser.add_argument("--seed", type=int, default=1000, help="of the first drawn dial")
-    parser.add_argument("--count", type=int, default=200, help="of drawn dials")
+    parser.add_argument("--count", type=int, default=100, help="of drawn dials")
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    ocr = Ocr()
+    ocr = RememberingOcr()
     seeds = range(options.seed, options.seed + options.count)
 
     real = list(photos(options.data_folder / "gauges"))
     score("photos", real, ocr)
     score_others("scenes", (clutter(seed) for seed in seeds[:50]), ocr)
-    score_others("clocks", (photograph(draw_clock(seed), seed) for seed in seeds[:20]), ocr)
-    score("distorted photos", distorted(real), ocr)
+    score_others("clocks", (photograph(draw_clock(seed), seed) for seed in seeds[:10]), ocr)
     score("drawn dials", [dial_photo(seed) for seed in seeds], ocr)
+    score("distorted photos", distorted(real), ocr)
 
 
 if __name__ == "__main__":

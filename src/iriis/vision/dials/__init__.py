@@ -84,7 +84,9 @@ def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Ru
         return words, runs
     read = [n.radius * ray(n.angle) for run in runs if run.score > 3 for n in run.numbers]
     boxes = inked_places(face, needle)
-    words += read_words(face, ocr, [b for b in boxes if all(abs(b.mean() - p) > 0.08 for p in read)])
+    words += read_words(
+        face, ocr, [b for b in boxes if all(abs(b.mean() - p) > 0.08 for p in read)]
+    )
     return words, find_runs(numbers_in(words))
 
 
@@ -142,9 +144,10 @@ def _by_ends(face: Face, runs: list[Run], scale: Scale, angle: float) -> tuple[f
     """The same, with `scale` laid along the ticks from the first to the last."""
     start, sweep = face.arc
     share = 0.5 + float(turn(angle - start - sweep / 2)) / sweep
-    if (main := _main_run(runs)) and main.way < 0:
-        share = 1 - share
-    value = scale.minimum + share * (scale.maximum - scale.minimum)
+    first, last = scale.minimum, scale.maximum
+    if main := _main_run(runs):
+        first, last = sorted((first, last), reverse=main.way < 0)
+    value = first + share * (last - first)
     return value, _trust_in_ends(face) if sweep < 320 else 0
 
 

@@ -28,8 +28,12 @@ class Face:
         blue, green, red = cv2.split(self.at(points))
         # The channel in which coloured print differs most from the face.
         if self._is_light:
-            return cv2.morphologyEx(green // 2 + np.minimum(blue, red) // 2, cv2.MORPH_BLACKHAT, np.ones(width))
-        return cv2.morphologyEx(green // 2 + np.maximum(blue, red) // 2, cv2.MORPH_TOPHAT, np.ones(width))
+            return cv2.morphologyEx(
+                green // 2 + np.minimum(blue, red) // 2, cv2.MORPH_BLACKHAT, np.ones(width)
+            )
+        return cv2.morphologyEx(
+            green // 2 + np.maximum(blue, red) // 2, cv2.MORPH_TOPHAT, np.ones(width)
+        )
 
     @cached_property
     def tick_length(self) -> float:
@@ -50,7 +54,8 @@ class Face:
             # Print in the gap of the scale can pass for a tick or two, but not for a row of them.
             rows = np.split(ticks, np.flatnonzero(gaps[:-1] > 2.6 * np.median(gaps)) + 1)
             real = [
-                row for row in rows
+                row
+                for row in rows
                 if len(row) > 6 or (np.abs(turn(row[:, None] - known)) < 1.5).any(1).sum() >= 3
             ]
             known = np.concatenate(real) if real else known

@@ -59,7 +59,7 @@ def ray(angle: Array | float) -> Array:
 
 def turn(angle: Array | float) -> Array:
     """The same angle, from -180 to 180."""
-    return (np.asarray(angle) + 180) % 360 - 180
+    return np.asarray((angle + 180) % 360 - 180)
 
 
 def resized(pixels: Array, zoom: float) -> Array:

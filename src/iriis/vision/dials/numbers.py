@@ -33,6 +33,11 @@ class Number:
     radius: float
     height: float
 
+    def is_at(self, other: "Number") -> bool:
+        return bool(
+            abs(turn(self.angle - other.angle)) < 5 and abs(self.radius - other.radius) < 0.08
+        )
+
 
 def read_words(face: Face, ocr: Ocr, boxes: list[Array]) -> list[Word]:
     start, sweep = face.arc
@@ -85,7 +90,8 @@ def _read(face: Face, ocr: Ocr, box: Array, slant: float) -> Word:
     columns = np.linspace(-0.5, 0.5, max(16, round(48 * width / height))) * width * 1.05
     rows = np.linspace(-0.5, 0.5, 48)[:, None] * height
     crop = face.at(box.mean() + (columns + 1j * rows) * ray(slant))
-    text, confidence = ocr.read(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX))
+    cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)
+    text, confidence = ocr.read(crop)
     return Word(text, confidence, complex(box.mean()), float(height))
 
 
@@ -99,11 +105,7 @@ def numbers_in(words: list[Word]) -> list[Number]:
         for value, weight in _values(word.text):
             number = Number(value, weight * word.confidence, angle, radius, word.height)
             if not any(
-                n.value == value
-                and abs(turn(n.angle - angle)) < 4
-                and abs(n.radius - radius) < 0.08
-                and n.weight >= number.weight
-                for n in found
+                n.value == value and n.weight >= number.weight and n.is_at(number) for n in found
             ):
                 found.append(number)
     return found

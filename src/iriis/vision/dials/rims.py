@@ -53,7 +53,9 @@ def _rims(grey: Array) -> list[Ring]:
                 found.append(rim.moved(1 / zoom, (0.5 + 0.5j) / zoom))
     rims: list[Ring] = []
     for rim in sorted(found, key=lambda rim: -rim.radius):
-        if all(abs(rim.pivot - r.pivot) > r.radius / 3 or rim.radius < r.radius * 0.6 for r in rims):
+        if all(
+            abs(rim.pivot - r.pivot) > r.radius / 3 or rim.radius < r.radius * 0.6 for r in rims
+        ):
             rims.append(rim)
     return rims
 

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from iriis.core.sight import Scale
 from iriis.vision.dials.geometry import turn
 from iriis.vision.dials.numbers import Number
+
+_Chain = tuple[float, float, tuple[Number, ...]]  # Score, sweep and members.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Run:
     def places(self) -> list[float]:
         """How far along the scale each number is from the first, in degrees."""
         steps = ((b.angle - a.angle) * self.way % 360 for a, b in pairwise(self.numbers))
-        return np.cumsum([0, *steps]).tolist()  # type: ignore[no-any-return]
+        return list(accumulate(steps, initial=0.0))
 
     def place(self, angle: float) -> float:
         middle = self.places[-1] / 2
@@ -54,10 +56,12 @@ class Run:
         first, last = self.values[0], self.values[-1]
         if sweep > 345:
             return self.holding(self.value(360)) if self.places[-1] > 280 else Scale(first, last)
-        return self.holding(*(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55)
+        return self.holding(
+            *(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55
+        )
 
     def holding(self, *values: float, slack: float = 0.25) -> Scale:
-        """From the first number to the last, and on by whole steps to within `slack` of `values`."""
+        """The numbered range, widened by whole steps to within `slack` steps of `values`."""
         first, last = self.values[0], self.values[-1]
         low = first - max(0, math.ceil((first - min(values)) / self.step - slack)) * self.step
         high = last + max(0, math.ceil((max(values) - last) / self.step - slack)) * self.step
@@ -91,18 +95,14 @@ def find_runs(numbers: list[Number]) -> list[Run]:
         if not found:
             break
         runs.append(best := max(found, key=lambda run: run.score))
-        numbers = [n for n in numbers if not any(_same_place(n, m) for m in best.numbers)]
+        numbers = [n for n in numbers if not any(n.is_at(m) for m in best.numbers)]
     return runs
-
-
-def _same_place(one: Number, other: Number) -> bool:
-    return bool(abs(turn(one.angle - other.angle)) < 5 and abs(one.radius - other.radius) < 0.08)
 
 
 def _best_run(numbers: list[Number], way: int) -> Run | None:
     numbers = sorted(numbers, key=lambda number: number.value)
-    # For each number, the best run that ends in it by way of each other: score, sweep, members.
-    ending: list[list[tuple[float, float, tuple[Number, ...]]]] = []
+    # For each number, the best run that ends in it by way of each other.
+    ending: list[list[_Chain]] = []
     for last in numbers:
         runs = []
         for before, earlier in zip(numbers, ending, strict=False):
@@ -112,9 +112,15 @@ def _best_run(numbers: list[Number], way: int) -> Run | None:
                 continue
             gain = _worth(last) - 8 * max(0, apart - 0.07)
             gain -= max(0, abs(math.log(last.height / before.height)) - 0.4)
-            options = [(_worth(before) + gain - 0.4 * (way < 0), step, (before, last))]
+            options: list[_Chain] = [
+                (_worth(before) + gain - 0.4 * (way < 0), step, (before, last))
+            ]
             options += [
-                (score + gain - _unevenness(*run[-2:], last, way), sweep + step, (*run, last))
+                (
+                    score + gain - _unevenness(run[-2], run[-1], last, way),
+                    sweep + step,
+                    (*run, last),
+                )
                 for score, sweep, run in earlier
                 if sweep + step < 355
             ]
@@ -127,7 +133,9 @@ def _best_run(numbers: list[Number], way: int) -> Run | None:
 def _worth(number: Number) -> float:
     """Scales are numbered roundly."""
     figures = f"{abs(number.value):g}".replace(".", "").strip("0")
-    return number.weight * (1 if len(figures.removesuffix("5")) <= 2 or number.value % 10 == 0 else 0.4)
+    return number.weight * (
+        1 if len(figures.removesuffix("5")) <= 2 or number.value % 10 == 0 else 0.4
+    )
 
 
 def _unevenness(a: Number, b: Number, c: Number, way: int) -> float:

@@ -10,9 +10,9 @@ import numpy as np
 from iriis.vision.dials.geometry import Array, Ring, resized, solve
 from iriis.vision.dials.rims import rings_in_rims
 
-_SIDE = 640
+_SIDE = 864
 # Scores: worth a closer look, a ring, better than a guess from the rim, and beyond doubt.
-_HINT, _ENOUGH, _CLEAR, _PLAIN = 5.5, 8.5, 14, 40
+_HINT, _ENOUGH, _CLEAR, _PLAIN = 4.5, 8.5, 14, 40
 _BAND = 0.03  # How far a tick's middle may be from its ring, in radii.
 
 
@@ -37,7 +37,9 @@ def _better(*rings: Ring | None) -> Ring | None:
     return max(filter(None, rings), key=lambda ring: ring.score, default=None)
 
 
-def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring | None = None) -> Ring | None:
+def _search(
+    grey: Array, centre: complex, reach: float, side: int, guess: Ring | None = None
+) -> Ring | None:
     """The best ring in a square around `centre`, looked at `side` pixels wide."""
     left, top = max(0, int(centre.real - reach)), max(0, int(centre.imag - reach))
     window = grey[top : max(0, int(centre.imag + reach)), left : max(0, int(centre.real + reach))]
@@ -45,7 +47,9 @@ def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring |
     if min(window.shape) * min(zoom, 1) < 24:
         return None
     window = cv2.normalize(resized(window, zoom), window.copy(), 0, 255, cv2.NORM_MINMAX)
-    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[0]
+    lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[
+        0
+    ]
     if lines is None:
         return None
     strokes = lines.reshape(-1, 4).astype(float).view(complex)
@@ -54,7 +58,9 @@ def _search(grey: Array, centre: complex, reach: float, side: int, guess: Ring |
     corner = complex(left, top) + (0.5 / zoom - 0.5) * (1 + 1j)
     starts = [_likeliest(strokes, pivot) for pivot in _pivots(strokes, side)]
     if guess:
-        starts += [replace(s, rim_squash=guess.rim_squash) for s in starts[:1] if s and guess.rim_squash]
+        starts += [
+            replace(s, rim_squash=guess.rim_squash) for s in starts[:1] if s and guess.rim_squash
+        ]
         starts.append(guess.moved(zoom, -corner * zoom))
     best = _better(*(_fitted(start, strokes) for start in starts if start))
     return best and best.moved(1 / zoom, corner)
