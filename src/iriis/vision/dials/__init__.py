@@ -9,7 +9,7 @@ from PIL import Image
 from iriis.core.sight import Dial, Point, Scale
 from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import ray, turn
-from iriis.vision.dials.needle import find_needle
+from iriis.vision.dials.needle import Needle, find_needle
 from iriis.vision.dials.numbers import Word, numbers_in, read_words
 from iriis.vision.dials.places import detected_places, inked_places
 from iriis.vision.dials.scales import Run, find_runs
@@ -41,14 +41,14 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
         run = _main_run(runs)
         if run is None:
             return None
-        value, confidence = _by_numbers(face, run, needle.angle)
+        value, confidence = _by_numbers(face, run, needle)
         scale = run.ends(*face.arc)
         # The needle may hide the last ticks and the last number.
         reach = run.holding(min(max(value, scale.minimum - run.step), scale.maximum + run.step))
         scale = Scale(min(scale.minimum, reach.minimum), max(scale.maximum, reach.maximum))
     elif agreeing := _agreeing_run(face, words, scale):
         run, factor = agreeing
-        value, confidence = _by_numbers(face, run, needle.angle)
+        value, confidence = _by_numbers(face, run, needle)
         value, confidence = value * factor, min(1, confidence * 1.25)
         run = run if factor == 1 else None
     else:
@@ -75,12 +75,12 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
 
 
 def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Run]]:
-    """Takes a second look, in another way, if much of the scale is unread."""
+    """Takes a second look, in another way, if numbers that matter are unread."""
     words = read_words(face, ocr, detected_places(face, ocr))
     runs = find_runs(numbers_in(words))
     main = _main_run(runs)
     covered = main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1]
-    if main and covered and not _has_outer(words, main):
+    if main and covered and main.is_numbered_at(needle) and not _has_outer(words, main):
         return words, runs
     read = [n.radius * ray(n.angle) for run in runs if run.score > 3 for n in run.numbers]
     boxes = inked_places(face, needle)
@@ -123,8 +123,9 @@ def _agreeing_run(face: Face, words: list[Word], scale: Scale) -> tuple[Run, flo
     return min(found, key=lambda match: match[0])[1:] if found else None
 
 
-def _by_numbers(face: Face, run: Run, angle: float) -> tuple[float, float]:
-    """The value at an angle, and the confidence in it."""
+def _by_numbers(face: Face, run: Run, needle: Needle) -> tuple[float, float]:
+    """The value that the needle points at, and the confidence in it."""
+    angle = needle.angle_at(max(1, run.radius - 0.1))
     slack = min(4.0, float(np.diff(run.places).min()) / 6)
     snapped = (
         replace(n, angle=face.major_tick(n.angle, n.radius, slack))

@@ -53,11 +53,7 @@ class Face:
             ticks, gaps = _from_widest_gap(ticks)
             # Print in the gap of the scale can pass for a tick or two, but not for a row of them.
             rows = np.split(ticks, np.flatnonzero(gaps[:-1] > 2.6 * np.median(gaps)) + 1)
-            real = [
-                row
-                for row in rows
-                if len(row) > 6 or (np.abs(turn(row[:, None] - known)) < 1.5).any(1).sum() >= 3
-            ]
+            real = [row for row in rows if _is_ticks(row, known)]
             known = np.concatenate(real) if real else known
         ticks, gaps = _from_widest_gap(known)
         return float(ticks[0]), float(360 - gaps[-1])
@@ -87,6 +83,14 @@ class Face:
         grey = cv2.cvtColor(self.at(points), cv2.COLOR_BGR2GRAY)
         marks = grey.astype(float) - cv2.medianBlur(grey, 21)
         return bool(np.mean(np.clip(marks, -60, 60) ** 3) < 0)
+
+
+def _is_ticks(row: Array, known: Array) -> bool:
+    """Whether marks at these angles are evenly spaced, or many are strokes aimed at the pivot."""
+    gaps = np.diff(row) % 360
+    if len(row) > 6 and np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.15) > 0.7:
+        return True
+    return bool((np.abs(turn(row[:, None] - known)) < 1).any(1).sum() >= max(3, 0.35 * len(row)))
 
 
 def _from_widest_gap(angles: Array) -> tuple[Array, Array]:

@@ -19,7 +19,12 @@ class Needle:
     """`clarity`, from 0 to 1, is how far it stands out from anything else that could be one."""
 
     angle: float
+    miss: float
     clarity: float
+
+    def angle_at(self, radius: float) -> float:
+        """`angle` is where it crosses the ring, and it passes the pivot at a distance of `miss`."""
+        return self.angle + float(np.degrees(self.miss * (1 / radius - 1)))
 
 
 def find_needle(face: Face) -> Needle | None:
@@ -55,7 +60,7 @@ def find_needle(face: Face) -> Needle | None:
         if ahead < 0:
             best, offset = tail, tail_offset
         clarity *= min(1, 0.4 + abs(ahead))
-    return Needle(_centred(flat, best, offset), float(clarity))
+    return Needle(*_centred(flat, best, offset), float(clarity))
 
 
 def _look(flat: Array, points: Array) -> Array:
@@ -90,8 +95,8 @@ def _pointedness(flat: Array, angle: float, offset: float) -> float:
     return -0.5 * float(np.log(np.median(ink.sum(1)) + 1))
 
 
-def _centred(flat: Array, angle: float, offset: float) -> float:
-    """Where a line through the middle of the needle crosses the ring."""
+def _centred(flat: Array, angle: float, offset: float) -> tuple[float, float]:
+    """The angle and the miss of a line through the middle of the needle."""
     radii = np.linspace(0.2, 0.85, 40)
     points, ink = _profile(flat, angle, offset, radii)
     ink = np.maximum(ink - 0.4, 0)
@@ -100,10 +105,10 @@ def _centred(flat: Array, angle: float, offset: float) -> float:
     ink[:, 16::-1] *= np.cumprod(ink[:, 16::-1] > 0, axis=1)
     seen = ink.sum(1) > 0.3
     if seen.sum() < 10:
-        return angle
+        return angle, offset
     middles = (points * ink).sum(1)[seen] / ink.sum(1)[seen] / ray(angle)
     weight = np.ones(len(middles))
     for _ in range(4):
         slope, miss = np.polyfit(middles.real, middles.imag, 1, w=weight)
         weight = 1 / np.hypot(1, (middles.imag - slope * middles.real - miss) / 0.003)
-    return angle + float(np.degrees(np.arctan(slope + miss)))
+    return angle + float(np.degrees(np.arctan(slope + miss))), float(miss)

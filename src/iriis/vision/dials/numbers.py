@@ -1,6 +1,7 @@
 """Reads what is printed on a face, whether it stands upright or follows the arc."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import cv2
@@ -10,8 +11,9 @@ from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import Array, ray, turn
 from iriis.vision.ocr import Ocr
 
-_MOST_READINGS = 36
+_MOST_READINGS = 40
 _LOOKALIKES = str.maketrans("OoDQ〇IlSB,·−–—", "000001158..---")
+_ONE_WAY_UP = re.compile(r"[23457]|^1\d|[a-zA-Z]{2}")  # Upside down, 0, 6, 8 and 9 are digits too.
 _NUMBER = re.compile(r"(-?)\W?(\d{1,5}(?:\.\d{1,3})?|\.\d{1,2})\W{0,2}")
 
 
@@ -41,31 +43,26 @@ class Number:
 
 def read_words(face: Face, ocr: Ocr, boxes: list[Array]) -> list[Word]:
     start, sweep = face.arc
-    # How far the print is turned at an angle: as the picture is, along the arc, or as the dial is.
-    styles = [(0, 0.0), (1, 90.0), (0, start + sweep / 2 + 90), (1, -90.0)]
-    wins = dict.fromkeys(styles, 0)
     words: list[Word] = []
+    proven: list[tuple[float, int]] = []  # Each ring of print may stand in its own way.
     for box in boxes:
         if len(words) >= _MOST_READINGS:
             break
-        angle = float(np.angle(box.mean(), deg=True))
+        angle, radius = float(np.angle(box.mean(), deg=True)), abs(box.mean())
+        # As the picture stands, along the arc, as the dial stands, and along the arc from outside.
+        ways = np.array([0, angle + 90, start + sweep / 2 + 90, angle - 90])
+        wins = Counter(way for other, way in proven if abs(other - radius) < 0.12)
         tried: list[float] = []
-        for style in sorted(wins, key=lambda style: -wins[style]):
-            slant = _slant(box, style[0] * angle + style[1])
-            if (
-                slant is None
-                or len(tried) == 3
-                or (np.abs(turn(np.array(tried) - slant)) < 25).any()
-            ):
+        for way in sorted(range(len(ways)), key=lambda way: -wins[way]):
+            slant = _slant(box, ways[way])
+            if slant is None or any(abs(turn(other - slant)) < 25 for other in tried):
                 continue
             tried.append(slant)
             words.append(word := _read(face, ocr, box, slant))
-            # Upside down, these digits are still digits.
-            if word.confidence > 0.93 and re.search(r"[23457]|^1\d|[a-zA-Z]{2}", word.text):
-                for other in wins:
-                    wins[other] += bool(abs(turn(other[0] * angle + other[1] - slant)) < 25)
+            if word.confidence > 0.97 and _ONE_WAY_UP.search(word.text):
+                proven += [(radius, int(i)) for i in np.flatnonzero(abs(turn(ways - slant)) < 25)]
                 break
-            if wins[style] >= 3 and sorted(wins.values())[-2] < wins[style] - 1:
+            if len(tried) == 3 or (wins[way] >= 3 and word.confidence > 0.98):
                 break
     return words
 
@@ -87,7 +84,7 @@ def _read(face: Face, ocr: Ocr, box: Array, slant: float) -> Word:
     sides = (corners + np.roll(corners, 1)) / 2
     width = (np.ptp(corners.real) + 2 * np.ptp(sides.real)) / 3
     height = (np.ptp(corners.imag) + 2 * np.ptp(sides.imag)) / 3
-    columns = np.linspace(-0.5, 0.5, max(16, round(48 * width / height))) * width * 1.05
+    columns = np.linspace(-0.5, 0.5, max(16, round(52 * width / height))) * width * 1.05
     rows = np.linspace(-0.5, 0.5, 48)[:, None] * height
     crop = face.at(box.mean() + (columns + 1j * rows) * ray(slant))
     cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)

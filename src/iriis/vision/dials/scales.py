@@ -1,6 +1,7 @@
 """Picks the scales out of the numbers on a face: runs that climb evenly around one circle."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -51,14 +52,26 @@ class Run:
         places = [-720, *self.places, 1080]
         return float(np.interp(value, [self.value(place) for place in places], places))
 
+    def is_numbered_at(self, angle: float) -> bool:
+        """Whether the numbers on both sides of an angle were read."""
+        after = bisect(self.places, self.place(angle))
+        return (
+            0 < after < len(self.numbers)
+            and self.values[after] - self.values[after - 1] < 1.5 * self.step
+        )
+
     def ends(self, start: float, sweep: float) -> Scale:
         """The values at the ends of an arc of ticks, in whole steps of the numbers."""
         first, last = self.values[0], self.values[-1]
         if sweep > 345:
             return self.holding(self.value(360)) if self.places[-1] > 280 else Scale(first, last)
-        return self.holding(
-            *(self.value(self.place(angle)) for angle in (start, start + sweep)), slack=0.55
+        if self.places[-1] > 258:  # Few open scales go further: marks beyond are the maker's print.
+            return Scale(first, last)
+        ends = self.holding(
+            *(self.value(self.place(a)) for a in (start, start + sweep)), slack=0.55
         )
+        # A scale numbered from zero is far likelier to start there than to have lost its minuses.
+        return Scale(0, ends.maximum) if first == 0 else ends
 
     def holding(self, *values: float, slack: float = 0.25) -> Scale:
         """The numbered range, widened by whole steps to within `slack` steps of `values`."""
