@@ -9,7 +9,7 @@ from PIL import Image
 from iriis.core.sight import Dial, Point, Scale
 from iriis.vision.dials.face import Face
 from iriis.vision.dials.geometry import ray, turn
-from iriis.vision.dials.needle import find_needle
+from iriis.vision.dials.needle import Needle, find_needle
 from iriis.vision.dials.numbers import Word, numbers_in, read_words
 from iriis.vision.dials.places import detected_places, inked_places
 from iriis.vision.dials.scales import Run, find_runs
@@ -41,22 +41,22 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
         run = _main_run(runs)
         if run is None:
             return None
-        value, confidence = _by_numbers(face, run, needle.angle)
+        value, confidence = _by_numbers(face, run, needle)
         scale = run.ends(*face.arc)
         # The needle may hide the last ticks and the last number.
         reach = run.holding(min(max(value, scale.minimum - run.step), scale.maximum + run.step))
         scale = Scale(min(scale.minimum, reach.minimum), max(scale.maximum, reach.maximum))
     elif agreeing := _agreeing_run(face, words, scale):
         run, factor = agreeing
-        value, confidence = _by_numbers(face, run, needle.angle)
-        value, confidence = value * factor, min(1, confidence * 1.4)
+        value, confidence = _by_numbers(face, run, needle)
+        value, confidence = value * factor, min(1, confidence * 1.25)
         run = run if factor == 1 else None
     else:
         run = None
         value, confidence = _by_ends(face, runs, scale, needle.angle)
 
     low, high = sorted((scale.minimum, scale.maximum))
-    confidence *= needle.clarity
+    confidence *= needle.clarity * (1 if ring.score else 0.7)
     if confidence < _LEAST_CONFIDENCE or max(low - value, value - high) > 0.08 * scale.span:
         return None
 
@@ -75,26 +75,18 @@ def read_dial(picture: Image.Image, ocr: Ocr, scale: Scale | None = None) -> Dia
 
 
 def _read_face(face: Face, ocr: Ocr, needle: float) -> tuple[list[Word], list[Run]]:
-    """Takes a second, slower look if much of the scale is unread."""
-    words = read_words(face, ocr, inked_places(face, needle))
+    """Takes a second look, in another way, if numbers that matter are unread."""
+    words = read_words(face, ocr, detected_places(face, ocr))
     runs = find_runs(numbers_in(words))
     main = _main_run(runs)
-    if (
-        main
-        and main.score > 3.8
-        and main.places[-1] > 0.7 * face.arc[1]
-        and not _has_outer(words, main)
-    ):
+    covered = main and main.score > 3.8 and main.places[-1] > 0.7 * face.arc[1]
+    if main and covered and main.is_numbered_at(needle) and not _has_outer(words, main):
         return words, runs
-    read = [
-        number.radius * ray(number.angle) for run in runs if run.score > 3 for number in run.numbers
-    ]
-    boxes = [
-        box
-        for box in detected_places(face, ocr)
-        if all(abs(box.mean() - place) > 0.06 for place in read)
-    ]
-    words += read_words(face, ocr, boxes)
+    read = [n.radius * ray(n.angle) for run in runs if run.score > 3 for n in run.numbers]
+    boxes = inked_places(face, needle)
+    words += read_words(
+        face, ocr, [b for b in boxes if all(abs(b.mean() - p) > 0.08 for p in read)]
+    )
     return words, find_runs(numbers_in(words))
 
 
@@ -124,13 +116,16 @@ def _agreeing_run(face: Face, words: list[Word], scale: Scale) -> tuple[Run, flo
             # Ticks are often missed and seldom imagined.
             miss = (sweep - shared) / sweep + 0.5 * (1 - shared / (last - first))
             miss += 0.08 * (factor != 1)
-            if run.score >= 1.6 and last - first < 375 and miss < min(0.4, 0.08 * run.score + 0.05):
+            fits_ticks = run.score >= 1.6 and miss < min(0.4, 0.08 * run.score + 0.05)
+            fills_scale = run.score >= 3 and np.ptp(run.values) > 0.7 * (high - low)
+            if (fits_ticks or fills_scale) and last - first < 375:
                 found.append((miss - 0.02 * run.score, run, factor))
     return min(found, key=lambda match: match[0])[1:] if found else None
 
 
-def _by_numbers(face: Face, run: Run, angle: float) -> tuple[float, float]:
-    """The value at an angle, and the confidence in it."""
+def _by_numbers(face: Face, run: Run, needle: Needle) -> tuple[float, float]:
+    """The value that the needle points at, and the confidence in it."""
+    angle = needle.angle_at(max(1, run.radius - 0.1))
     slack = min(4.0, float(np.diff(run.places).min()) / 6)
     snapped = (
         replace(n, angle=face.major_tick(n.angle, n.radius, slack))
@@ -150,9 +145,10 @@ def _by_ends(face: Face, runs: list[Run], scale: Scale, angle: float) -> tuple[f
     """The same, with `scale` laid along the ticks from the first to the last."""
     start, sweep = face.arc
     share = 0.5 + float(turn(angle - start - sweep / 2)) / sweep
-    if (main := _main_run(runs)) and main.way < 0:
-        share = 1 - share
-    value = scale.minimum + share * (scale.maximum - scale.minimum)
+    first, last = scale.minimum, scale.maximum
+    if main := _main_run(runs):
+        first, last = sorted((first, last), reverse=main.way < 0)
+    value = first + share * (last - first)
     return value, _trust_in_ends(face) if sweep < 320 else 0
 
 
