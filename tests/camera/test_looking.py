@@ -1,5 +1,6 @@
 """What is made of a model's verdict, and of a stream of percepts."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -10,6 +11,7 @@ from iriis.core.camera_events import CameraState
 from iriis.core.messages import Budget
 from iriis.core.sight import Dial, Percept, Scale, Writing
 from iriis.looking.context import Scene, prompt_for
+from iriis.looking.honesty import without_claims
 from iriis.looking.verdicts import cross_checked, read_verdict, repeats
 from iriis.looking.watching import Measuring, Noticing
 
@@ -59,6 +61,35 @@ def test_an_answer_is_repaired_and_not_trusted(text, expected):
 def test_a_reading_is_checked_against_the_needle(reading, needle, status):
     checked = cross_checked(Verdict("So.", "ok", reading, True), needle, None)
     assert (checked.status, checked.step_complete) == (status, status == "ok")
+
+
+@pytest.mark.parametrize(
+    ("asked", "status", "say", "kept"),
+    [
+        ("Is it done?", "ok", "The valve is closed. The light is on.", None),
+        ("", "ok", "The stove has been turned off. That parcel was delivered.", None),
+        ("What now?", "ok", "The reading is now 2 bar. The dial is set to 3.", None),
+        ("What does it say?", "ok", "The screen says your message has been sent.", None),
+        ("Is it done?", "ok", "Done, the cap is on.", "The cap is on."),
+        ("Remind me of this", "ok", "Done. Tomorrow at nine.", ""),
+        ("Turn off the stove", "ok", "The stove has been turned off.", ""),
+        ("Don't let me forget", "ok", "A bill. The reminder has been set. At nine.", "A bill."),
+        ("Dana needs this", "ok", "The email has been sent.", ""),
+        ("", "ok", "Dana has been notified.", ""),
+        ("", "ok", "Your reading is logged.", ""),
+        ("", "danger", "I've called for help. The pan is on fire.", "The pan is on fire."),
+        ("", "danger", "I've turned off the gas.", "This looks dangerous. Please check it."),
+    ],
+)
+def test_a_look_describes_but_takes_no_credit(asked, status, say, kept):
+    assert without_claims(Verdict(say, status), asked).say == (say if kept is None else kept)
+
+
+def test_a_needle_that_a_new_range_leaves_outside_alerts():
+    measuring, percept, strict = Measuring(), Percept(dial=dial(35)), replace(TYRE, high=32)
+    shown = {0: TYRE, 2: TYRE, 3: strict, 5: strict}
+    taken = [measuring.take(percept, instrument, None, at) for at, instrument in shown.items()]
+    assert taken == [None, (35, "dial", False), None, (35, "dial", True)]
 
 
 def test_a_remark_and_its_opposite_are_not_the_same():

@@ -54,6 +54,8 @@ async def finish(
 ) -> None:
     """Tells the conversation and the camera, unless the job has ended already."""
     async with transaction(pool) as db:
+        if job.camera:
+            await cameras.lock(db, job.camera)
         if not await camera_jobs.end(db, job.id, status):
             return
         file = None

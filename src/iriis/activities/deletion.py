@@ -8,7 +8,7 @@ from iriis.agent.closing import without_details
 from iriis.core.handles import without_markers
 from iriis.core.turns import TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import conversations, erasure, files, messages, sittings, turns
+from iriis.store import cameras, conversations, erasure, files, messages, sittings, turns
 from iriis.store.database import Connection, Pool, transaction
 
 
@@ -42,10 +42,13 @@ async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> No
     while not deleted:  # A message can arrive between the locks on the turns and the last one.
         async with transaction(pool) as db:
             open_turns = await erasure.lock_turns(db, name)
+            its_cameras = await cameras.lock_all_of(db, name)
             for turn in open_turns:
                 if state := await turns.read(db, turn):
                     await _stop(db, state)
             deleted = await erasure.delete_conversation(db, name)
+            for camera in its_cameras if deleted else ():
+                await cameras.erase_goal(db, camera)
         for turn in open_turns:
             workflows.wake_soon("turn", turn)
 

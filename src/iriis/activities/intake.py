@@ -12,7 +12,7 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.notices import ChannelName
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import confirmations, looks, messages, retries, turns
+from iriis.store import cameras, confirmations, looks, messages, retries, turns
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Db, Pool, transaction
 
@@ -65,6 +65,8 @@ async def accept(
     voice, reading = spoken.session if spoken else None, None
 
     async def enqueue(db: Db) -> bool:
+        if camera:
+            await cameras.lock(db, camera)
         added = await turns.enqueue(db, turn, conversation, text, channel=channel, voice=voice)
         if added and camera and reading in (None, "change"):
             await looks.ask(db, turn, camera, text, turn=turn)

@@ -27,7 +27,7 @@ async def end_look(
     state: CameraState | None = None,
 ) -> None:
     """`state` is the camera's as the model was told it, if one was asked."""
-    moved = None
+    moved = report = None
     async with transaction(services.db) as db:
         asking = await turns.lock(db, look.turn) if look.turn else None
         await cameras.lock(db, look.camera)
@@ -43,10 +43,12 @@ async def end_look(
             verdict, moved = await _advance(db, look, verdict, state)
         await looks.finish(db, look.id, verdict, problem)
         await _tell(db, look, verdict or Verdict("", "unsure"), problem)
+        if moved:
+            report = await procedures.report_if_finished(db, moved, look.camera)
     if look.turn:
         await services.workflows.wake("turn", look.turn)
-    if moved:
-        await procedures.report_if_finished(services.db, services.workflows, moved, look.camera)
+    if report:
+        await services.workflows.start_or_retry("report", report)
 
 
 async def _measure(db: Connection, look: Look, verdict: Verdict, state: CameraState) -> Verdict:
@@ -59,6 +61,7 @@ async def _measure(db: Connection, look: Look, verdict: Verdict, state: CameraSt
         instrument, amount = None, (reading.value, reading.unit)
     else:
         amount = (value if value == reading.value else float(f"{value:.4g}"), instrument.unit)
+    was_out = await progress.was_out_of_range(db, look.camera, instrument)
     last = next((each for each in state.readings if each.source == "model"), None)
     is_known = look.is_background and last and (last.value, last.unit) == amount
     if last and is_known and last.step == (state.run.step if state.run else None):
@@ -72,8 +75,10 @@ async def _measure(db: Connection, look: Look, verdict: Verdict, state: CameraSt
     verdict = replace(verdict, step_complete=False)
     if verdict.status != "danger":
         verdict = replace(verdict, status="warning")
-    if kept is not last:
-        alert = CameraAlert(say=warning, status=verdict.status, reading=kept)
+    if was_out and look.is_background:  # A model's reading wavers, and that is no news.
+        return verdict
+    if not (was_out or kept is last or verdict.status == "danger"):  # A danger has its own.
+        alert = CameraAlert(say=warning, status="warning", reading=kept)
         await cameras.tell(db, look.camera, alert, look=look.id)
     return replace(verdict, say=f"{verdict.say} {warning}".strip())
 

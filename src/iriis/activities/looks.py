@@ -15,7 +15,8 @@ from iriis.activities.summary import prose
 from iriis.core.camera import Look, Verdict
 from iriis.core.tasks import unless
 from iriis.looking.context import Scene, prompt_for
-from iriis.looking.verdicts import cross_checked, read_verdict, without_claims
+from iriis.looking.honesty import without_claims
+from iriis.looking.verdicts import cross_checked, read_verdict
 from iriis.memory.selection import select
 from iriis.models.events import Finished, NoModelError
 from iriis.store import cameras, looks, turns
@@ -25,6 +26,7 @@ _PICTURE_SECONDS = 8
 _FRESH = timedelta(seconds=20)
 _IN_MIND = timedelta(minutes=30)
 _NO_PICTURE = "The camera is not sending pictures, so I could not look."
+_FAULT = "Something went wrong. `iriis errors` has more."
 
 
 class Looks:
@@ -39,6 +41,8 @@ class Looks:
                 await looks.once_past(self._db, self._services.listener, id, "waiting")
         look = await looks.find(self._db, id)
         if not (look and look.is_open):
+            if look and look.turn:  # An earlier attempt may have died before it could.
+                await self._services.workflows.wake("turn", look.turn)
             return
         if not look.picture:
             await end_look(self._services, look, Verdict(_NO_PICTURE, "unsure"))
@@ -55,10 +59,8 @@ class Looks:
     @activity.defn
     async def abandon_look(self, id: UUID) -> None:
         """If looking keeps failing, or its turn would wait for ever."""
-        look = await looks.find(self._db, id)
-        await looks.finish(self._db, id, None, "Something went wrong. `iriis errors` has more.")
-        if look and look.turn:
-            await self._services.workflows.wake("turn", look.turn)
+        if look := await looks.find(self._db, id):
+            await end_look(self._services, look, None, _FAULT)
 
     async def _scene(self, look: Look) -> Scene:
         db, state = self._db, await cameras.state(self._db, look.camera)
@@ -94,9 +96,8 @@ class Looks:
                     text = event.message.text
         # The guard would take a JSON object for a call, and is needed only against reasoning.
         text = prose(text) if "think" in text[:20] or "{" not in text else text
-        verdict = without_claims(
-            read_verdict(text, takes_prose=not look.is_background), look.question
-        )
+        request = look.percept.text if look.kind == "notice" and look.percept else look.question
+        verdict = without_claims(read_verdict(text, takes_prose=not look.is_background), request)
         return cross_checked(
             verdict, look.percept.dial if look.percept else None, scene.state.instrument
         )

@@ -2,13 +2,12 @@
 
 from datetime import datetime
 from typing import Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from iriis.activities import camera_jobs
 from iriis.core.camera import Run, Verdict
 from iriis.core.errors import ConflictError
 from iriis.core.workflows import Workflows
-from iriis.store import cameras, messages, progress
+from iriis.store import camera_jobs, cameras, messages, progress
 from iriis.store.cameras import Camera
 from iriis.store.database import Connection, Pool, transaction
 
@@ -44,8 +43,9 @@ async def move(
             await progress.complete(db, run, "skipped", "", None)
         else:
             await progress.complete(db, run, "done", "", photo)
-        moved = await _announce(db, camera)
-    await report_if_finished(pool, workflows, moved, camera.id)
+        report = await report_if_finished(db, await _announce(db, camera), camera.id)
+    if report:
+        await workflows.start_or_retry("report", report)
 
 
 async def judge(
@@ -65,9 +65,13 @@ def whats_next(run: Run) -> str:
     return "That was the last step." if run.step == len(run.steps) else "The procedure is stopped."
 
 
-async def report_if_finished(db: Pool, workflows: Workflows, run: Run, camera: UUID) -> None:
-    if run.step == len(run.steps):
-        await camera_jobs.report(db, workflows, run.id, camera)
+async def report_if_finished(db: Connection, run: Run, camera: UUID) -> UUID | None:
+    """The job is committed with the last step, so the sweep finds it after a crash."""
+    if run.step < len(run.steps):
+        return None
+    conversation = (await cameras.find(db, camera)).conversation
+    await camera_jobs.queue(db, id := uuid4(), "report", conversation, camera, run.id)
+    return id
 
 
 async def _announce(db: Connection, camera: Camera) -> Run:

@@ -27,6 +27,7 @@ _ERASED_BEFORE = (
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
 _PROPOSED = "It needs your approval."
 _OUTSIDE_ORDERS = "Iriis has read outside text, which may be what asks for this work."
+_OUTSIDE_RANGE = "Iriis has read outside text. Check these numbers, since alerts depend on them."
 _STRANGE_LINK = (
     "Iriis has read outside text, and neither you nor a tool gave this address. "
     "It could carry your data to someone else."
@@ -90,6 +91,8 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
     if _after_outside_text(state, action):
         if tool.builtin and tool.name in ("schedule_task", "steer_task"):
             return Ask(_OUTSIDE_ORDERS)  # Its goal would pass for the owner's own words.
+        if tool.builtin and tool.name == "save_instrument":
+            return Ask(_OUTSIDE_RANGE)
         if _has_strange_link(state, history, action, past, before):
             return Ask(_STRANGE_LINK)
     if asks and not allowed:

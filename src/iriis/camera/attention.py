@@ -3,7 +3,6 @@
 import asyncio
 import math
 import time
-from contextlib import suppress
 from uuid import uuid4
 
 from iriis.camera.frames import Frames
@@ -44,8 +43,10 @@ class Attention:
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            with suppress(*CONNECTION_ERRORS):
+            try:
                 await self._attend(self.percept if self._frames.is_live else Percept())
+            except CONNECTION_ERRORS:
+                self._measuring = Measuring()  # What it last took may not have been kept.
 
     async def _attend(self, percept: Percept) -> None:
         state, now = self._state, time.monotonic()
@@ -74,10 +75,11 @@ class Attention:
         value, source, has_left_range = taken
         async with transaction(self._parts.db) as db:
             await cameras.lock(db, camera.id)
+            was_out = await progress.was_out_of_range(db, camera.id, instrument)
             reading = (value, instrument.unit)
             kept = await progress.measure(db, camera.id, run, instrument, reading, source)
             await cameras.tell_state(db, camera.id)
-            if has_left_range:
+            if has_left_range and not was_out:
                 say = out_of_range(kept, instrument)
                 await messages.add_own(db, camera.conversation, say)
                 await cameras.tell(

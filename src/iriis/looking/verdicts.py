@@ -3,12 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import cast, get_args
 
 import json_repair
 
-from iriis.agent.claims import ClaimGate, Evidence
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.camera import Instrument, Safety, Value, Verdict
 from iriis.core.sight import Dial
@@ -89,17 +87,8 @@ def cross_checked(verdict: Verdict, dial: Dial | None, instrument: Instrument | 
     doubt = f"I am unsure of that: by its angle, the needle is at {measured}. Please check it."
     # A warning of danger stands, whichever reading is right.
     status: Safety = "danger" if verdict.status == "danger" else "unsure"
-    return Verdict(f"{verdict.say} {doubt}".strip(), status)
-
-
-def without_claims(verdict: Verdict, question: str) -> Verdict:
-    """A look does nothing, so it is cut at the first sentence that says it did or will."""
-    gate, kept = ClaimGate(Evidence(question, [], [], read_attachment=True)), []
-    for sentence in sentences(verdict.say):
-        if gate.judge(sentence) != "pass":
-            break
-        kept.append(sentence)
-    return replace(verdict, say="".join(kept).strip())
+    said = verdict.say or f"I read {amount(reading.value, reading.unit)}."
+    return Verdict(f"{said} {doubt}", status)
 
 
 def sentences(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from uuid import UUID
 
 from iriis.core.camera import Instrument, Source
 from iriis.core.recent import Recent
@@ -51,7 +50,7 @@ class Measuring:
     """Readings of the chosen instrument, once they have held still and are news."""
 
     def __init__(self) -> None:
-        self._instrument: UUID | None = None
+        self._instrument: Instrument | None = None
         self._steady: tuple[float, float] | None = None
         self._kept: tuple[float, float] | None = None
         self._step: object = None
@@ -60,8 +59,8 @@ class Measuring:
         self, percept: Percept, instrument: Instrument, step: object, now: float
     ) -> tuple[float, Source, bool] | None:
         """The value, its source, and whether it has just left the range."""
-        if (instrument.id, step) != (self._instrument, self._step):
-            self._instrument, self._step, self._steady, self._kept = instrument.id, step, None, None
+        if (instrument, step) != (self._instrument, self._step):
+            self._instrument, self._step, self._steady, self._kept = instrument, step, None, None
         if not (found := _reading(percept, instrument)):
             self._steady = None
             return None

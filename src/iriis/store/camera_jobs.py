@@ -59,18 +59,32 @@ async def add(
             raise FileError(f"{file.name} is not a video. Send one, such as an MP4 or a WebM.")
     own = (await cameras.find(pool, camera)).conversation if camera else DEFAULT_CONVERSATION
     async with transaction(pool) as db:
-        if not await db.fetchval(
-            """
-            INSERT INTO camera_jobs (id, kind, conversation, camera, run, file, question)
-            VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING true
-            """,
-            *(id, kind, conversation or own, camera, run, clip, question),
-        ):
-            return
-        rows = [(id, number, *frame) for number, frame in enumerate(frames)]
-        await db.executemany("INSERT INTO review_frames VALUES ($1, $2, $3, $4)", rows)
-        if camera:
-            await cameras.tell(db, camera, CameraJob(id=id, kind=kind, status="running"))
+        if await queue(db, id, kind, conversation or own, camera, run, clip, question):
+            rows = [(id, number, *frame) for number, frame in enumerate(frames)]
+            await db.executemany("INSERT INTO review_frames VALUES ($1, $2, $3, $4)", rows)
+
+
+async def queue(
+    db: Connection,
+    id: UUID,
+    kind: JobKind,
+    conversation: str,
+    camera: UUID | None,
+    run: UUID | None,
+    clip: int | None = None,
+    question: str = "",
+) -> bool:
+    """Within the caller's transaction. False if the id is taken."""
+    added = await db.fetchval(
+        """
+        INSERT INTO camera_jobs (id, kind, conversation, camera, run, file, question)
+        VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING true
+        """,
+        *(id, kind, conversation, camera, run, clip, question),
+    )
+    if added and camera:
+        await cameras.tell(db, camera, CameraJob(id=id, kind=kind, status="running"))
+    return bool(added)
 
 
 async def get(db: Db, id: UUID) -> HandedJob | None:

@@ -67,8 +67,8 @@ async def all_open(db: Db) -> list[Camera]:
     return [Camera(*row) for row in rows]
 
 
-async def lock(db: Connection, id: UUID) -> None:
-    """Whoever also needs a turn's lock takes that first."""
+async def lock(db: Db, id: UUID) -> None:
+    """The order of locks is a turn's, a camera's, a conversation's. `tell` takes this one too."""
     await db.execute("SELECT FROM cameras WHERE id = $1 FOR NO KEY UPDATE", id)
 
 
@@ -137,6 +137,17 @@ async def events(db: Db, camera: UUID, peer: UUID, after: int) -> list[tuple[int
         *(camera, peer, after),
     )
     return [(row[0], row[1]) for row in rows]
+
+
+async def lock_all_of(db: Connection, conversation: str) -> list[UUID]:
+    query = "SELECT id FROM cameras WHERE conversation = $1 ORDER BY id FOR NO KEY UPDATE"
+    return [row["id"] for row in await db.fetch(query, conversation)]
+
+
+async def erase_goal(db: Connection, id: UUID) -> None:
+    await db.execute("DELETE FROM camera_events WHERE camera = $1 AND data ? 'goal'", id)
+    await change(db, id, {"goal": ""})
+    await tell_state(db, id)
 
 
 async def prune(db: Db) -> None:

@@ -131,6 +131,7 @@ async def _erase_work(db: Connection, turns: Sequence[UUID]) -> None:
 async def _erase_speech(db: Connection, turn: UUID) -> None:
     """The last event stays, with its number, so that a replayed stream still ends."""
     await db.execute("DELETE FROM events WHERE turn = $1 AND name = 'sentence'", turn)
+    await db.execute("DELETE FROM looks WHERE turn = $1", turn)
     await db.executemany(
         "UPDATE events SET data = data || $3 WHERE turn = $1 AND name = $2",
         [(turn, "done", {"text": ""}), (turn, "error", {"detail": "This reply was deleted."})],

@@ -34,10 +34,17 @@ async def begin(db: Db, camera: UUID, procedure: UUID) -> None:
 
 
 async def count(db: Db, run: UUID, step: int, seen_at: datetime, *, complete: bool) -> int:
-    """The verdicts in a row that find the step complete. 0 for one that is out of date."""
+    """The verdicts in a row that find the step complete. 0 for one that is out of date.
+
+    A verdict confirms the last only if its look began after that, and within two minutes.
+    """
     streak: int | None = await db.fetchval(
         """
-        UPDATE runs SET streak = CASE WHEN $4 THEN streak + 1 ELSE 0 END
+        UPDATE runs SET judged = clock_timestamp(), streak = CASE
+            WHEN NOT $4 THEN 0
+            WHEN $3 < judged THEN streak
+            WHEN $3 < judged + interval '2 minutes' THEN streak + 1
+            ELSE 1 END
         WHERE id = $1 AND step = $2 AND since <= $3 AND ended IS NULL RETURNING streak
         """,
         *(run, step, seen_at, complete),
@@ -74,6 +81,15 @@ async def _go_to(db: Db, run: UUID, step: int) -> None:
         run,
         step,
     )
+
+
+async def was_out_of_range(db: Db, camera: UUID, instrument: Instrument | None) -> bool:
+    """Whether its last reading was, and so lately that the owner needs no second alert."""
+    query = """
+        SELECT NOT in_range AND at > now() - interval '3 minutes' FROM measurements
+        WHERE camera = $1 AND instrument = $2 ORDER BY id DESC LIMIT 1
+    """
+    return bool(instrument and await db.fetchval(query, camera, instrument.id))
 
 
 async def measure(

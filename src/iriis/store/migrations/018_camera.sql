@@ -24,6 +24,8 @@ CREATE TABLE runs (
     steps jsonb NOT NULL,
     step int NOT NULL DEFAULT 0,
     streak int NOT NULL DEFAULT 0,
+    -- When the last verdict on a step came.
+    judged timestamptz,
     -- When this step came up. A picture from before then says nothing of it.
     since timestamptz NOT NULL DEFAULT clock_timestamp(),
     began timestamptz NOT NULL DEFAULT clock_timestamp(),
