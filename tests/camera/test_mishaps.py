@@ -1,11 +1,13 @@
 """Questions that overlap, readings that waver, and what is deleted or lost on the way."""
 
+import pytest
+
 from iriis.activities import procedures
 from iriis.store import camera_jobs, cameras, messages
 from iriis.store.database import transaction
 from tests.camera.filming import filming, verdict
 from tests.camera.test_asking import BOILER, bar, eyes, iriis, sight  # noqa: F401
-from tests.conversations.support import delete, listed, tables_with
+from tests.conversations.support import delete, listed, retry, tables_with
 from tests.harness import eventually
 from tests.receipts.conftest import mail, start_with_mail  # noqa: F401
 from tests.standins.openai import Reply
@@ -93,3 +95,39 @@ async def test_a_range_that_a_picture_may_have_dictated_needs_confirmation(iriis
         await camera.send("ask", text="Save the instrument as this label says")
         assert "alerts depend" in str(await camera.wait_for("confirm"))
     assert [each["high"] for each in await iriis.items("/api/instruments")] == [2]
+
+
+async def test_a_look_ends_with_its_turn_which_can_be_retried_with_the_photo(iriis, eyes):
+    eyes.verdicts.append(held := verdict("Late.", pause_after=0))
+    eyes.replies.append("A valve.")
+    async with filming(iriis) as camera:
+        await camera.send("ask", text="What is this?")
+        turn = (await camera.wait_for("thinking"))["turn"]
+        await eventually(held.paused)
+        await iriis.post(f"/api/turns/{turn}/interrupt")
+        await camera.wait_for("done")
+        assert (await camera.wait_for("answer"))["say"] == ""
+    assert (await retry(iriis, turn)).text == "A valve."
+    assert len(eyes.looks) == len(eyes.turns) == 1 and "image_url" in str(eyes.turns[0])
+
+
+@pytest.mark.slow
+async def test_a_question_without_frames_is_told_so(iriis, eyes):
+    async with filming(iriis, frame=None) as camera:
+        assert "not sending pictures" in (await camera.ask("What is this?"))["say"]
+    assert not eyes.looks
+
+
+@pytest.mark.slow
+async def test_a_look_survives_kill_9_and_is_answered_once(processes, eyes):
+    eyes.verdicts += [held := verdict("Lost.", pause_after=0), verdict("A valve.")]
+    await processes.up()
+    async with filming(processes.client) as camera:
+        await camera.wait_for("perception")
+        await camera.send("ask", text="What is this?")
+        turn = (await camera.wait_for("thinking"))["turn"]
+        await eventually(held.paused)
+        processes.kill_all()
+    await processes.up()
+    assert (await processes.client.follow(turn)).done["text"] == "A valve."
+    assert len(await processes.client.messages("camera")) == 2

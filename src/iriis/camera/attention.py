@@ -35,10 +35,15 @@ class Attention:
         was, run = self._state.run, state.run
         if not (run and run.current and run.streak):
             self._second_look = math.inf
-        elif not (was and was.streak):
-            self._second_look = time.monotonic() + _SECOND_LOOK_SECONDS
         self._state = state
+        if not (was and was.streak):
+            self.look_again()
         self._frames.watch.scale = state.instrument.scale if state.instrument else None
+
+    def look_again(self) -> None:
+        """If the step has one verdict, and waits for its second."""
+        if (run := self._state.run) and run.current and run.streak:
+            self._second_look = time.monotonic() + _SECOND_LOOK_SECONDS
 
     async def run(self) -> None:
         while True:

@@ -85,6 +85,8 @@ class Session:
             self._attention.follow(event)
         elif isinstance(event, e.CameraThinking):
             self._asked.set()
+        elif isinstance(event, e.CameraAnswer) and event.step_complete:
+            self._attention.look_again()  # The first verdict may have been too old to confirm.
         self._send(event)
 
     async def _keep_open(self) -> None:
