@@ -3,7 +3,6 @@
 import asyncio
 import math
 import time
-from contextlib import suppress
 from uuid import uuid4
 
 from iriis.camera.frames import Frames
@@ -36,16 +35,23 @@ class Attention:
         was, run = self._state.run, state.run
         if not (run and run.current and run.streak):
             self._second_look = math.inf
-        elif not (was and was.streak):
-            self._second_look = time.monotonic() + _SECOND_LOOK_SECONDS
         self._state = state
+        if not (was and was.streak):
+            self.look_again()
         self._frames.watch.scale = state.instrument.scale if state.instrument else None
+
+    def look_again(self) -> None:
+        """If the step has one verdict, and waits for its second."""
+        if (run := self._state.run) and run.current and run.streak:
+            self._second_look = time.monotonic() + _SECOND_LOOK_SECONDS
 
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            with suppress(*CONNECTION_ERRORS):
+            try:
                 await self._attend(self.percept if self._frames.is_live else Percept())
+            except CONNECTION_ERRORS:
+                self._measuring = Measuring()  # What it last took may not have been kept.
 
     async def _attend(self, percept: Percept) -> None:
         state, now = self._state, time.monotonic()
@@ -74,10 +80,11 @@ class Attention:
         value, source, has_left_range = taken
         async with transaction(self._parts.db) as db:
             await cameras.lock(db, camera.id)
+            was_out = await progress.was_out_of_range(db, camera.id, instrument)
             reading = (value, instrument.unit)
             kept = await progress.measure(db, camera.id, run, instrument, reading, source)
             await cameras.tell_state(db, camera.id)
-            if has_left_range:
+            if has_left_range and not was_out:
                 say = out_of_range(kept, instrument)
                 await messages.add_own(db, camera.conversation, say)
                 await cameras.tell(
