@@ -12,7 +12,10 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class Ring:
-    """A circle seen in perspective. `strokes` holds the two ends of each of its ticks."""
+    """A circle seen in perspective. `strokes` holds the two ends of each of its ticks.
+
+    `squash` is what makes it an ellipse, and `lean` what makes its near side the larger.
+    """
 
     pivot: complex
     radius: float

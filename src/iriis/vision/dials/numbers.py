@@ -119,7 +119,7 @@ def _values(text: str) -> list[tuple[float, float]]:
         digits, weight = f"0.{digits[1:]}", 0.5
     value = float(digits)
     if value == 0:
-        return [(0, weight)]
+        return [(value, weight)]
     # A tick beside a number passes for a minus, and a true minus or point is easily lost.
     values = [(value, weight * (0.7 if sign else 1)), (-value, weight * (1 if sign else 0.4))]
     if re.fullmatch(r"\d[1-9]", digits):

@@ -71,7 +71,7 @@ class Run:
             *(self.value(self.place(a)) for a in (start, start + sweep)), slack=0.55
         )
         # A scale numbered from zero is far likelier to start there than to have lost its minuses.
-        return Scale(0, ends.maximum) if first == 0 else ends
+        return Scale(first, ends.maximum) if first == 0 else ends
 
     def holding(self, *values: float, slack: float = 0.25) -> Scale:
         """The numbered range, widened by whole steps to within `slack` steps of `values`."""
@@ -80,7 +80,7 @@ class Run:
         high = last + max(0, math.ceil((max(values) - last) / self.step - slack)) * self.step
         # A zero is often hidden by the needle, or has no ticks beside it.
         if first > 0 and abs(low) <= self.step:
-            low = 0
+            low = 0.0
         return Scale(round(low, 6), round(high, 6))
 
     @property

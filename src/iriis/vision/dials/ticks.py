@@ -46,7 +46,8 @@ def _search(
     zoom = side / 2 / reach
     if min(window.shape) * min(zoom, 1) < 24:
         return None
-    window = cv2.normalize(resized(window, zoom), window.copy(), 0, 255, cv2.NORM_MINMAX)
+    window = resized(window, zoom)
+    cv2.normalize(window, window, 0, 255, cv2.NORM_MINMAX)
     lines = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, quant=1.5, ang_th=27).detect(window)[
         0
     ]
