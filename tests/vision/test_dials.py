@@ -17,7 +17,7 @@ def ocr():
 
 
 class BlindOcr:
-    def _find(self, pixels, scale):
+    def find(self, pixels, scale):
         return []
 
     def read(self, crop):

@@ -70,7 +70,7 @@ class _Rapid:
                 "Det.thresh": 0.2,
                 "Det.box_thresh": 0.35,
                 "Det.limit_type": "max",
-                "Det.limit_side_len": 1 << 16,  # `_find` scales, with a better filter.
+                "Det.limit_side_len": 1 << 16,  # `Ocr.find` scales, with a better filter.
             }
         )
 
@@ -104,7 +104,7 @@ class Ocr:
         """
         pixels = _pixels(picture)
         top, bottom = int(band[0] * picture.height), math.ceil(band[1] * picture.height)
-        found = self._find(pixels[top:bottom], side / max(picture.size))
+        found = self.find(pixels[top:bottom], side / max(picture.size))
         boxes = (box + np.array([0, top], np.float32) for box in found)
         lines = (self._read(pixels, box) for box in boxes if not _is_among(box, known))
         return [line for line in lines if line.confidence >= _LEGIBLE]
@@ -115,11 +115,11 @@ class Ocr:
         pixels = _pixels(picture)
         # By area, so that a till roll or a long screenshot is not shrunk to nothing.
         scale = side / math.sqrt(picture.width * picture.height * 4 / 3)
-        boxes = self._find(pixels, scale)
+        boxes = self.find(pixels, scale)
         if len(boxes) > 3 and scale < 1:
             heights = sorted(min(_size(box)) for box in boxes)
             if heights[len(heights) // 4] * scale < _SMALL_PRINT:
-                boxes = self._find(pixels, scale * 5 / 3)
+                boxes = self.find(pixels, scale * 5 / 3)
         boxes = self._turn_upright(pixels, boxes)
         lines = [self._read(pixels, box) for box in boxes if time.monotonic() < deadline]
         legible = [line for line in lines if line.confidence >= _LEGIBLE]
@@ -136,7 +136,8 @@ class Ocr:
         text, confidence = self._engine.read(crop)
         return text.strip(), confidence if text.strip() else 0
 
-    def _find(self, pixels: _Pixels, scale: float) -> list[_Box]:
+    def find(self, pixels: _Pixels, scale: float) -> list[_Box]:
+        """The corners of each line, looked for at this share of the picture's size."""
         size = np.array(pixels.shape[1::-1])
         scaled = np.clip(np.round(size * min(scale, 1) / 32) * 32, 32, 8192).astype(int)
         small = cv2.resize(pixels, scaled.tolist(), interpolation=cv2.INTER_AREA)

@@ -57,7 +57,7 @@ def detected_places(face: Face, ocr: Ocr) -> list[Array]:
     pixel = max(np.ptp(outline.real), np.ptp(outline.imag)) / 576
     columns, rows = (np.arange(0, np.ptp(part), pixel) for part in (outline.real, outline.imag))
     flat = face.at(corner + columns + 1j * rows[:, None])
-    return _likeliest_first(face, [corner + box @ [1, 1j] * pixel for box in ocr._find(flat, 1)])
+    return _likeliest_first(face, [corner + box @ [1, 1j] * pixel for box in ocr.find(flat, 1)])
 
 
 def _likeliest_first(face: Face, boxes: list[Array]) -> list[Array]:
