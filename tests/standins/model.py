@@ -183,7 +183,7 @@ class ModelServer:
 
         return respond
 
-    async def _hold(self, reply, receive, write, media_type):
+    async def _hold(self, reply, receive, write, media_type="text/event-stream"):
         """Whether the reply should go on."""
         gone = asyncio.ensure_future(receive())
         reply.paused.set()

@@ -44,7 +44,7 @@ async def test_what_is_not_speech_gives_nothing(hearing):
 async def test_cancelling_keeps_the_model_and_the_order(hearing):
     await hearing.warm()
     before, given_up = models(), asyncio.create_task(hearing.utterance(spoken(DENTIST)))
-    [engine] = hearing._engines.values()
+    [engine] = hearing._engines._engines.values()
     await eventually(lambda: engine._live._run._open)
     given_up.cancel()
     assert words(await hearing.utterance(spoken(TABLE))) == words(TABLE)

@@ -8,7 +8,7 @@ import pytest
 
 from iriis.activities import intake
 from iriis.agent.replies import read_reply
-from iriis.api import voice
+from iriis.api import sockets
 from iriis.core.words import words
 from iriis.talk.read_back import CUE
 from tests.harness import eventually
@@ -44,7 +44,7 @@ async def test_a_second_socket_takes_over_and_its_resent_text_interrupts_nothing
 
 
 async def test_it_beats_waits_for_the_owner_to_finish_and_stays_asleep(start_talking, monkeypatch):
-    monkeypatch.setattr(voice, "_BEAT_SECONDS", 0.5)
+    monkeypatch.setattr(sockets, "_BEAT_SECONDS", 0.5)
     iriis = await start_talking(IRIIS_VOICE_IDLE_SECONDS="0.9")
     async with talking(iriis) as owner:
         await owner.send("press")
