@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections import deque
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from uuid import uuid4
 
 from websockets.asyncio.client import connect
@@ -50,6 +50,9 @@ class Staged:
 
     async def detector(self):
         return None, "There is none."
+
+    def making_room(self):
+        return nullcontext()
 
     def watch(self):
         self._frames = asyncio.Queue()

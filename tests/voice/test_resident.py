@@ -88,3 +88,13 @@ def test_it_ends_with_its_parent_even_while_busy():
         child.stderr.readline()
         child.stdin.close()
         assert child.wait(60) == 0
+
+
+async def test_a_suspended_process_goes_on_after_the_block_or_the_time(resident):
+    model = resident()
+    process = psutil.Process(await pid(model))
+    with model.suspended(60):
+        await eventually(lambda: process.status() == psutil.STATUS_STOPPED)
+    assert await pid(model) == process.pid
+    with model.suspended(0.05):
+        assert await pid(model) == process.pid

@@ -88,7 +88,12 @@ def _watched(
     return with_audio(stream, backend, turn, after) if speak else stream
 
 
-@router.post("/chat", response_class=EventSourceResponse)
+async def _with_room(backend: BackendDep) -> AsyncIterator[None]:
+    with backend.perception.making_room():
+        yield
+
+
+@router.post("/chat", response_class=EventSourceResponse, dependencies=[Depends(_with_room)])
 async def chat(stream: Annotated[Events, Depends(_accepted)]) -> AsyncIterator[ServerSentEvent]:
     """The message is committed before the stream starts. The same `id` again joins its turn."""
     async for event in stream:

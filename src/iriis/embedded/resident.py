@@ -10,8 +10,8 @@ import os
 import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
 
 from iriis.core.errors import UnavailableError, describe
 from iriis.embedded.resident_child import SIZES, Packet, frame
@@ -46,6 +46,20 @@ class Resident:
     async def stop(self) -> None:
         async with self._starting:
             await self._stop()
+
+    @contextmanager
+    def suspended(self, at_most: float) -> Iterator[None]:
+        """Takes the process off the cores. Only Linux can end a stopped child with its parent."""
+        if not (run := self._run) or sys.platform != "linux":
+            yield
+            return
+        run.signal(signal.SIGSTOP)
+        timer = asyncio.get_running_loop().call_later(at_most, run.signal, signal.SIGCONT)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            run.signal(signal.SIGCONT)
 
     async def ask(self, request: Packet) -> list[Packet]:
         return [answer async for answer in self.stream(request)]
@@ -122,11 +136,14 @@ class _Run:
         if not self._open:
             self._wind()
 
-    def end(self, reason: str) -> None:
+    def signal(self, number: int) -> None:
         if not self.ended and self._child.returncode is None:
             with suppress(ProcessLookupError):
                 # `Process.kill` reaps a child that has just died, behind the event loop's back.
-                os.kill(self._child.pid, signal.SIGKILL)
+                os.kill(self._child.pid, number)
+
+    def end(self, reason: str) -> None:
+        self.signal(signal.SIGKILL)
         self.ended = True
         if self._timer:
             self._timer.cancel()

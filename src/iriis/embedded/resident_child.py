@@ -1,8 +1,11 @@
 """The child's side of `Resident`, and the frames that the two exchange."""
 
+import ctypes
 import json
 import os
+import signal
 import struct
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ from iriis.core.errors import IriisError, describe
 
 # The lengths of a frame's JSON and of its bytes.
 SIZES = struct.Struct("!II")
+_SIGNAL_AT_PARENTS_DEATH = 1
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def frame(kind: str, number: int, packet: Packet) -> bytes:
 
 def serve(load: Callable[[], Handler]) -> None:
     """Loads the model, then answers requests until the parent is gone."""
+    if sys.platform == "linux":  # While it is suspended, it could not see its input end.
+        ctypes.CDLL(None).prctl(_SIGNAL_AT_PARENTS_DEATH, signal.SIGKILL)
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for a frame.
     requests = SimpleQueue[tuple[int, Packet]]()

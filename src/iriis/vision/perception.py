@@ -7,8 +7,8 @@ picture: it keeps each reader's findings with the frame that they were found in.
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -26,6 +26,7 @@ REREAD_SECONDS = 15.0
 
 _DETECTOR_SECONDS = 4
 _IDLE_SECONDS = 120
+_ROOM_SECONDS = 0.1  # By then a turn is only waiting for its model.
 _REST_SECONDS = 5  # After the slow process has failed.
 
 _Job = Literal["text", "dial"]
@@ -216,6 +217,16 @@ class Perception:
         if detector.graph:
             return detector.name, None
         return None, detector.problem or f"The detector {detector.name} is still being loaded."
+
+    @contextmanager
+    def making_room(self) -> Iterator[None]:
+        """For the start of a turn. It passes between processes many times, and at each it would
+        wait for the time slice of even the nicest one."""
+        with (
+            self._quick.process.suspended(_ROOM_SECONDS),
+            self._slow.process.suspended(_ROOM_SECONDS),
+        ):
+            yield
 
     def watch(self) -> Watch:
         return Watch(self._quick, self._slow, self._detector)

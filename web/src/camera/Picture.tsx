@@ -71,10 +71,12 @@ function Overlays({ session, isMirrored }: { session: CameraSession; isMirrored:
   );
 }
 
-function boxesOf({ detections = [], lines = [], digits }: Percept) {
+function boxesOf({ detections = [], lines = [], digits, dial }: Percept) {
+  // Labels on a dial's own numbers would only hide them.
+  const shown = dial ? lines.filter(({ text }) => /\p{L}{4}/u.test(text)) : lines;
   return [
     ...detections.map(({ label, box }) => ({ kind: "thing", label, box })),
-    ...lines.map(({ text, box }) => ({ kind: "writing", label: text, box })),
+    ...shown.map(({ text, box }) => ({ kind: "writing", label: text, box })),
     ...(digits ? [{ kind: "digits", label: digits.text, box: digits.box }] : []),
   ];
 }
