@@ -37,6 +37,13 @@ CLICK = """async ([tag, action]) => {
     event.waitUntil = (promise) => (work = promise);
     dispatchEvent(event);
     await work;
+    while ((await registration.getNotifications({ tag })).length);
+}"""
+# Asked for its notifications while it is showing one, Chromium may forget that one as stale.
+COUNT_SHOWN = """() => {
+    const show = registration.showNotification.bind(registration);
+    self.finished = 0;
+    registration.showNotification = (...given) => show(...given).then(() => void finished++);
 }"""
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
@@ -58,11 +65,15 @@ async def pusher(page, origin):
     )
     await session.send("ServiceWorker.enable")
     await eventually(lambda: found)
+    [worker] = page.context.service_workers
+    await worker.evaluate(COUNT_SHOWN)
 
     async def push(data, title):
         """The notification that it leads to."""
         message = {"origin": origin, "registrationId": found[0]["registrationId"], "data": data}
+        before = await worker.evaluate("finished")
         await session.send("ServiceWorker.deliverPushMessage", message)
+        await eventually(lambda: worker.evaluate(f"finished > {before}"))
         return await eventually(lambda: shown(page, title))
 
     return push
