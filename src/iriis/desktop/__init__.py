@@ -1,0 +1,1 @@
+"""The desktop agent, which lends a computer's tools over an outbound socket."""

@@ -1,0 +1,1 @@
+"""Experts as folders: the catalogue, and the sources that they are shown."""

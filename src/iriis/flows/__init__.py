@@ -1,0 +1,1 @@
+"""Flows: plain Python functions that run as durable jobs."""

@@ -1,0 +1,1 @@
+"""Changes to repositories, made in throwaway worktrees and a sandbox."""
