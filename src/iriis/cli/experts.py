@@ -32,7 +32,7 @@ def check() -> None:
 def _show(expert: Expert) -> None:
     grants = expert.grants
     out.print(inert(expert.name + (f" (team {expert.team})" if expert.team else "")), style="bold")
-    rows = {
+    rows: dict[str, list[str]] = {
         "servers": sorted(grants.servers),
         "clearance": [grants.clearance],
         "memory": [grants.memory],

@@ -9,7 +9,7 @@ from iriis.core.errors import FileError, NotFoundError
 from iriis.core.experts import Expert
 from iriis.core.text import clean, shorten
 from iriis.experts.folders import CAPABILITIES, FLOWS, SKILL, is_litter
-from iriis.experts.pages import LARGEST_FILE, closest
+from iriis.experts.pages import LARGEST_FILE, closest, is_file
 from iriis.experts.sources import decoded, start_of
 
 _MOST_LISTED = 200
@@ -53,7 +53,7 @@ def _walk(root: Path) -> Iterator[str]:
 
 def _within(folder: Path, path: str) -> Path | None:
     root, found = Path(os.path.realpath(folder)), Path(os.path.realpath(folder / path))
-    inside = found.is_relative_to(root) and os.path.isfile(found)
+    inside = found.is_relative_to(root) and is_file(found)
     return found if inside and _is_reference(found.relative_to(root)) else None
 
 

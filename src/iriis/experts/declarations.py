@@ -1,7 +1,6 @@
 """Reads what TEAM.md and capabilities.md grant."""
 
 import json
-import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 
 from iriis.core.experts import Clearance, Grants, Scope, Source
 from iriis.core.messages import JsonObject
-from iriis.experts.pages import Keys, Page, closest, remedy
+from iriis.experts.pages import Keys, Page, closest, is_file, remedy
 
 GRANTS = ("servers", "clearance", "memory", "sources", "peers")
 DESKTOP = "desktop_servers"
@@ -102,7 +101,7 @@ def read_sources(page: Page, known: Known, *, files_must_exist: bool) -> dict[st
     sources = {}
     for name in page.mapping(("sources",)):
         source = sources[str(name)] = _source(page, name, known)
-        if files_must_exist and source.file and not os.path.isfile(source.file):
+        if files_must_exist and source.file and not is_file(source.file):
             close = closest(source.file.name, [path.name for path in source.file.parent.glob("*")])
             hint = f"Did you mean `{close}`?" if close else "Make it, or correct the path."
             page.fault(("sources", name, "file"), f"There is no file {source.file}. {hint}")
@@ -127,18 +126,19 @@ def _source(page: Page, name: str, known: Known) -> Source:
         if "://" in value:
             page.fault(at, "That is an address. Did you mean `url`?")
             return source
-        return replace(source, file=page.path.parent / Path(os.path.expanduser(value)))
+        file = Path.home() / value[2:] if value.startswith("~/") else page.path.parent / value
+        return replace(source, file=file)
     if kinds == ["url"]:
         if not _is_address(value):
             page.fault(at, "It should be an address like https://example.com/feed.xml.")
         return replace(source, url=value)
     server, divided, _ = value.partition("__")
+    # A built-in tool's name has no server in it, and one that was altered begins with a digest.
+    names_server = divided and not re.match(r"t[0-9a-f]{6}_", value)
     if not re.fullmatch(r"[\w-]+", value):
         page.fault(at, "It should be a tool's name as `iriis tools` shows it: server__tool.")
-    elif divided and known.servers is not None and server not in known.servers:
-        # A name that had to be altered begins with a digest, and says nothing sure of its server.
-        if not re.match(r"t[0-9a-f]{6}_", value):
-            page.fault(at, f"There is no server `{server}`. {remedy(server, known.servers)}")
+    elif names_server and known.servers is not None and server not in known.servers:
+        page.fault(at, f"There is no server `{server}`. {remedy(server, known.servers)}")
     return replace(source, tool=value, arguments=_arguments(page, (*keys, "arguments")))
 
 

@@ -17,7 +17,7 @@ _ROOT = re.compile(
     re.DOTALL,
 )
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w+;)?", re.DOTALL)
-_BLOCKS = "p div li tr td th br h1 h2 h3 h4 h5 h6 pre section article dt dd".split()
+_BLOCKS = "p div li tr td th br h1 h2 h3 h4 h5 h6 pre section article dt dd"
 
 
 def feed_text(text: str) -> str | None:
@@ -47,7 +47,7 @@ def html_text(markup: str) -> str:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     page = etree.fromstring(f"<html>{markup}".encode(errors="replace"), parser)
     etree.strip_elements(page, "head", "script", "style", "template", "svg", with_tail=False)
-    for element in page.iter(*_BLOCKS):
+    for element in page.iter(*_BLOCKS.split()):
         gap = " " if element.tag in ("td", "th") else "\n"
         element.text, element.tail = gap + (element.text or ""), gap + (element.tail or "")
     lines = (" ".join(line.split()) for line in "".join(page.itertext()).splitlines())

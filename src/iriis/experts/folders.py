@@ -8,7 +8,7 @@ from pathlib import Path
 
 from iriis.core.text import clean
 from iriis.core.watching import stamps
-from iriis.experts.pages import closest
+from iriis.experts.pages import closest, is_file
 
 SKILL, TEAM, CAPABILITIES, FLOWS = "SKILL.md", "TEAM.md", "capabilities.md", "flows"
 
@@ -55,7 +55,7 @@ class Survey:
         for path in self._list(root, self.problems) if os.path.lexists(root) else ():
             if path.name in (SKILL, TEAM, CAPABILITIES):
                 self.problems.append(_at(path, "Move it into a team's or an expert's folder."))
-            elif not os.path.isfile(path):
+            elif not is_file(path):
                 self._sort(path)
 
     def watch(self, path: Path) -> Path:
@@ -64,11 +64,11 @@ class Survey:
 
     def _list(self, folder: Path, problems: list[str]) -> list[Path]:
         try:
-            names = os.listdir(self.watch(folder))
+            paths = sorted(self.watch(folder).iterdir())
         except OSError as error:
             problems.append(_at(folder, f"{error.strerror}. Make it a folder that can be read."))
             return []
-        return [folder / name for name in sorted(names) if not is_litter(name)]
+        return [path for path in paths if not is_litter(path.name)]
 
     def _sort(self, folder: Path) -> None:
         before = len(self.problems)
@@ -90,7 +90,7 @@ class Survey:
         for path in entries:
             if path.name in (SKILL, FLOWS) or path in _like(CAPABILITIES, [path]):
                 team.problems.append(_at(path, "It belongs in a member's folder. Move it there."))
-            elif not os.path.isfile(path) and path.name != TEAM:
+            elif not is_file(path) and path.name != TEAM:
                 self._member(team, path)
         return team
 
@@ -101,7 +101,7 @@ class Survey:
             team.members.append(self._expert(folder, entries))
             return
         for path in entries:
-            if os.path.isfile(path / SKILL):
+            if is_file(path / SKILL):
                 self.problems.append(_at(path / SKILL, f"It is too deep. Move it to {team.path}."))
 
     def _expert(self, folder: Path, entries: Sequence[Path]) -> ExpertFolder:
@@ -148,7 +148,7 @@ def _like(name: str, entries: Sequence[Path]) -> list[Path]:
         path
         for path in entries
         if path.name == name
-        or (closest(_TEXT_ENDINGS.sub("", path.name), [stem], cutoff) and os.path.isfile(path))
+        or (closest(_TEXT_ENDINGS.sub("", path.name), [stem], cutoff) and is_file(path))
     ]
 
 

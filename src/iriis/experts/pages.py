@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -106,6 +107,10 @@ class Page:
                 yield (*keys, index), str(name)
             else:
                 self.fault((*keys, index), "Each entry should be a name.")
+
+
+def is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  `Path.is_file` raises for a closed folder.
 
 
 def read_small(path: Path) -> str:

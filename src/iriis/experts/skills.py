@@ -4,6 +4,7 @@ import ast
 import re
 import unicodedata
 import warnings
+from importlib.util import decode_source
 from pathlib import Path
 
 from iriis.core.errors import SettingsError
@@ -65,14 +66,17 @@ def flow_problems(path: Path) -> list[str]:
     page = Page(path)
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(read_small(path))
+            read_small(path)
+            # As Python will read it when it runs, which rules out UTF-16.
+            module = ast.parse(decode_source(path.read_bytes()))
             compile(module, path.name, "exec", dont_inherit=True)  # Finds a stray `return`.
     except SettingsError as error:
         page.fault_at(1, str(error))
     except SyntaxError as error:
-        page.fault_at(error.lineno or 1, f"It is not valid Python: {error.msg}. Correct it.")
-    except (ValueError, RecursionError, MemoryError):
-        page.fault_at(1, "Python cannot read it. Save it as plain text, with less nesting.")
+        remedy = "Correct it." if error.lineno else "Save it as UTF-8."
+        page.fault_at(error.lineno or 1, f"It is not valid Python: {error.msg}. {remedy}")
+    except (OSError, ValueError, RecursionError, MemoryError):
+        page.fault_at(1, "Python cannot read it. Save it as UTF-8, or nest it less.")
     else:
         _check_run(page, module)
     return page.problems

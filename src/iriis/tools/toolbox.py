@@ -25,6 +25,7 @@ from iriis.store.errors import log_unexpected
 from iriis.tools.catalogue import may_belong
 from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
+from iriis.tools.protected import protected_target
 from iriis.tools.remote import how_to_sign_in
 from iriis.tools.results import read_result
 from iriis.tools.server import WAIT_SECONDS, Builtins, Server
@@ -81,6 +82,11 @@ class Toolbox:
         except UnavailableError as error:
             return str(error)
         return None
+
+    def protected(self, tool: Tool, arguments: JsonObject) -> str | None:
+        """The path, if this call could change a file that grants or holds rights."""
+        server = self._servers.get(tool.server)
+        return protected_target(tool, arguments, server.config if server else None, self._home)
 
     async def call(self, tool: Tool, arguments: JsonObject, action: str) -> Outcome:
         unsure: Literal["failed", "unknown"] = "failed" if tool.effect == "read" else "unknown"
