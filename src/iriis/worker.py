@@ -12,10 +12,11 @@ from uuid import uuid4
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
-from iriis.activities import calls, tasks
+from iriis.activities import calls, delegation, tasks
 from iriis.activities.camera_jobs import JobEndings
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
+from iriis.activities.judgement import Judge
 from iriis.activities.learning import Learning
 from iriis.activities.looks import Looks
 from iriis.activities.manuals import Manuals
@@ -44,6 +45,7 @@ from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
+from iriis.servers.experts import Desk
 from iriis.servers.schedule import Controls
 from iriis.store import owner, workers
 from iriis.store.database import CONNECTION_ERRORS
@@ -54,6 +56,7 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
+from iriis.workflows.judgement import JudgementWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.look import LookWorkflow
 from iriis.workflows.manual import ManualWorkflow
@@ -78,6 +81,7 @@ WORKFLOWS = (
     TaskWorkflow,
     WakeWorkflow,
     LookWorkflow,
+    JudgementWorkflow,
 )
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -106,6 +110,10 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             backend.readings,
             partial(router.complete, purpose="look", background=False),
             backend.listener,
+            desk=Desk(
+                partial(delegation.ask_owner, db, settings),
+                partial(delegation.steer, db, backend.workflows),
+            ),
         )
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
@@ -165,6 +173,7 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             Wakes(services).wake_if_due,
             looking.look,
             looking.abandon_look,
+            Judge(services).judge_work,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.

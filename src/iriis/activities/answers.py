@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from iriis.core.actions import Reason
+from iriis.core.delegations import GO_AHEAD
 from iriis.core.turns import Answer, TurnState
 from iriis.store import confirmations, deliveries, ledger, turns
 from iriis.store.database import Connection
@@ -34,7 +35,7 @@ async def close_question(
     if answer != "approved":
         reason, text = _DECLINES[answer]
         await ledger.enter(db, action, "declined", text, reason)
-    elif always:
+    elif always and action.tool != GO_AHEAD:
         await confirmations.allow(db, action.tool)
     return answer, True
 

@@ -1,15 +1,13 @@
 """Deleting a message or a conversation for good, whatever is under way in it."""
 
-from dataclasses import replace
 from uuid import UUID
 
-from iriis.activities.ending import close_turn
+from iriis.activities.ending import stop_turn
 from iriis.agent.closing import without_details
 from iriis.core.handles import without_markers
-from iriis.core.turns import TurnState
 from iriis.core.workflows import Workflows
 from iriis.store import cameras, conversations, erasure, files, messages, sittings, turns
-from iriis.store.database import Connection, Pool, transaction
+from iriis.store.database import Pool, transaction
 
 
 async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
@@ -18,11 +16,11 @@ async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
         message = await messages.locate(db, id)
         if message.turn and (state := await turns.lock(db, message.turn)):
             if state.turn.status != "closed":
-                await _stop(db, state)
+                await stop_turn(db, state)
                 # Its own workflow may be held up in a write, and wake the next one only after that.
                 to_wake = [message.turn, await turns.following(db, message.turn)]
-            calls = state.tried + state.actions
-            made = await files.made_by(db, [action.id for action in state.actions])
+            calls = state.tried + state.actions + state.delegated
+            made = await files.made_by(db, [each.id for each in state.actions + state.delegated])
             await erasure.reword_reply(
                 db, message.turn, lambda text: without_markers(without_details(text, calls), made)
             )
@@ -45,15 +43,9 @@ async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> No
             its_cameras = await cameras.lock_all_of(db, name)
             for turn in open_turns:
                 if state := await turns.read(db, turn):
-                    await _stop(db, state)
+                    await stop_turn(db, state)
             deleted = await erasure.delete_conversation(db, name)
             for camera in its_cameras if deleted else ():
                 await cameras.erase_goal(db, camera)
         for turn in open_turns:
             workflows.wake_soon("turn", turn)
-
-
-async def _stop(db: Connection, state: TurnState) -> None:
-    """Close the turn here and now, since its worker may be busy or gone."""
-    await turns.interrupt(db, state.turn.id, None)
-    await close_turn(db, replace(state, turn=replace(state.turn, interrupted=True)), None)

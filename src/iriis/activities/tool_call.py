@@ -2,18 +2,18 @@
 
 import asyncio
 import logging
-from datetime import timedelta
 
 from temporalio import activity
 
 from iriis.activities.answers import close_question
 from iriis.activities.ending import CUT_OFF
 from iriis.activities.model_step import PlannedCall
-from iriis.activities.notices import announce_question
+from iriis.activities.notices import put_question
 from iriis.activities.services import Services
 from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
 from iriis.agent.questions import question_for
 from iriis.agent.replies import is_further_request
+from iriis.agent.rights import may_use
 from iriis.core.actions import Action, Reason
 from iriis.core.errors import ConflictError
 from iriis.core.events import ScreenEvent
@@ -37,7 +37,7 @@ class ToolCalls:
 
     @activity.defn
     async def run_tool(self, call: PlannedCall) -> bool:
-        """False while the call waits for the owner's answer."""
+        """False while the call waits for the owner's answer, or for an expert's."""
         state = await turns.read(self._db, call.turn)
         if state is None or state.turn.status == "closed" or state.turn.interrupted:
             return True
@@ -52,12 +52,15 @@ class ToolCalls:
             missing = f"There is no tool named “{name}”. Use one that you were offered."
             await ledger.enter(self._db, action, "failed", missing)
         elif action.started:
-            await self._run(tool, action)
+            return await self._run(tool, action)
         else:
             return await self._permit(state, action, tool)
         return True
 
     async def _permit(self, state: TurnState, action: Action, tool: Tool) -> bool:
+        if barred := self._barred(state, action, tool):
+            await ledger.enter(self._db, action, "declined", barred, "blocked")
+            return True
         history = History("", ())
         if needs_history(state, action):
             history = await conversations.history(self._db, state.turn.conversation, action.turn)
@@ -65,12 +68,18 @@ class ToolCalls:
             case Refuse(text, reason, status):
                 await ledger.enter(self._db, action, status, text, reason)
             case Run(reason):
-                await self._start(tool, action, reason)
+                return await self._start(tool, action, reason)
             case Ask(warning):
                 if not state.confirmation_of(action):
                     await self._ask(state, action, tool, warning)
                 return False
         return True
+
+    def _barred(self, state: TurnState, action: Action, tool: Tool) -> str | None:
+        """By the folders as they now stand, so that a grant that is taken back ends at once."""
+        if not may_use(self._services.library.current(), state.turn, tool):
+            return "That tool has not been granted for this work."
+        return None
 
     async def _ask(self, state: TurnState, action: Action, tool: Tool, warning: str | None) -> None:
         # An earlier question about this tool is outdated, unless the owner wants both calls.
@@ -85,23 +94,22 @@ class ToolCalls:
                 async with transaction(self._db) as db:
                     await close_question(db, old.id, "withdrawn")
                 self._services.workflows.wake_soon("turn", old.turn)
-        question = question_for(tool, action, warning)
-        lifetime = timedelta(seconds=self._services.settings.confirm_seconds)
+        origin = f"the expert {state.turn.experts[-1]}" if state.delegation else ""
+        question = question_for(tool, action, warning, origin)
         async with transaction(self._db) as db:
-            asked = await confirmations.ask(db, action, question.text, question.command, lifetime)
-            if asked:
-                await announce_question(db, state.turn, asked)
+            await put_question(db, self._services.settings, state, action, question)
 
-    async def _start(self, tool: Tool, action: Action, reason: Reason | None) -> None:
+    async def _start(self, tool: Tool, action: Action, reason: Reason | None) -> bool:
         # Found out before the claim, a dead server is a plain failure and not an unknown outcome.
         if obstacle := await self._services.toolbox.unreachable(tool):
             await ledger.enter(self._db, action, "failed", obstacle)
-        elif await ledger.enter(self._db, action, "started", reason=reason):
-            await self._run(tool, action)
-        else:
+            return True
+        if not await ledger.enter(self._db, action, "started", reason=reason):
             raise ConflictError("Another attempt got to the call first.")
+        return await self._run(tool, action)
 
-    async def _run(self, tool: Tool, action: Action) -> None:
+    async def _run(self, tool: Tool, action: Action) -> bool:
+        """False if a built-in read has no result yet, and is to be run again once it has."""
         calling = self._services.toolbox.call(tool, action.arguments, action.id)
         if action.writes:
             # Stopping a write would only make it unknown. Even if Temporal has given this attempt
@@ -113,12 +121,16 @@ class ToolCalls:
             self._writes.add(task)
             task.add_done_callback(self._writes.discard)
             await asyncio.shield(task)
-        elif tool.outside:
+            return True
+        if tool.outside:
             interruption = turns.interruption(self._db, self._services.listener, action.turn)
-            outcome = await unless(interruption, calling)
-            await self._record(action, outcome or Outcome("failed", "The owner interrupted it."))
+            ended = await unless(interruption, calling)
+            outcome = ended or Outcome("failed", "The owner interrupted it.")
         else:
-            await self._record(action, await calling)
+            outcome = await calling
+        if not outcome.pending:
+            await self._record(action, outcome)
+        return not outcome.pending
 
     async def _record(self, action: Action, outcome: Outcome) -> None:
         while True:

@@ -1,10 +1,10 @@
 """What differs between the uses of the one agent loop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from iriis.core.tools import Tool
-from iriis.core.turns import Ending, Mode, Step
+from iriis.core.turns import Ending, Mode, Step, Turn
 
 # With these, work that nobody watches could multiply, or rewrite what the owner has said.
 _ONLY_IN_CHAT = ("schedule_task", "steer_task", "cancel_scheduled", "remember", "forget")
@@ -18,11 +18,15 @@ class Policy:
     attended: bool = True
     self_started: bool = False
     recurs: bool = False
+    # Nobody is waiting for it, so it gives way to the owner's turns.
+    background: bool = False
+    delegated: bool = False
 
     def permits(self, tool: Tool) -> bool:
         if self.self_started:
             return tool.tier == "auto" and (tool.effect == "read" or tool.reversible)
-        return self.attended or not (tool.builtin and tool.name in _ONLY_IN_CHAT)
+        in_chat = self.attended and not self.delegated
+        return in_chat or not (tool.builtin and tool.name in _ONLY_IN_CHAT)
 
     def offers_tools(self, earlier: Sequence[Step]) -> bool:
         """Not in the last step, nor after an empty one: both must end in words."""
@@ -49,7 +53,18 @@ POLICIES: dict[Mode, Policy] = {
     "chat": CHAT,
     # Its one step is the call that a task wanted to make, so no model is asked.
     "proposal": Policy(steps=1),
-    "task": Policy(steps=20, attended=False),
-    "routine": Policy(steps=20, attended=False, recurs=True),
-    "autonomy": Policy(steps=20, attended=False, self_started=True),
+    "task": Policy(steps=20, attended=False, background=True),
+    "routine": Policy(steps=20, attended=False, background=True, recurs=True),
+    "autonomy": Policy(steps=20, attended=False, background=True, self_started=True),
+    "guest": Policy(steps=10, attended=False),
+    # A flow can wait for the owner as long as it takes.
+    "flow": Policy(steps=1, background=True),
 }
+
+
+def policy_of(turn: Turn) -> Policy:
+    """Delegated work may do what its caller may, and no more."""
+    if turn.behalf is None:
+        return POLICIES[turn.mode]
+    steps = 20 if turn.mode == "expert" else 1
+    return replace(POLICIES[turn.behalf], steps=steps, recurs=False, delegated=True)

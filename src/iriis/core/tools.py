@@ -11,6 +11,8 @@ ServerStatus = Literal["starting", "ready", "down", "off"]
 
 # The key in an MCP request's `_meta` that carries the call's ledger id.
 ACTION_KEY = "iriis/action"
+# In a built-in read's result: there is none yet, and the turn is to wait out of line for it.
+PENDING_KEY = "iriis/pending"
 
 LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"

@@ -21,7 +21,11 @@ _OVERVIEW = f"""
     name, title, {_FIRST}, {_start_of_message("DESC", 1500)}, updated, (
         SELECT count(*) > 0 FROM turns t WHERE conversation = c.id AND status <> 'closed' AND (
             SELECT bool_or(status = 'open' AND expires > now()) FROM confirmations
-            WHERE turn = t.id))
+            WHERE turn = t.id)
+    ) OR (
+        SELECT count(*) > 0 FROM delegations d WHERE home = c.name AND status = 'open' AND (
+            SELECT bool_or(status = 'open' AND expires > now()) FROM confirmations
+            WHERE turn = d.id))
 """
 
 
@@ -48,6 +52,9 @@ class Pulse:
     turns: list[UUID]
     version: int
     erasures: int
+    expert: str | None = None
+    # Work is being done for it, which may have questions.
+    has_delegated: bool = False
 
 
 async def latest(db: Db, before: tuple[int, UUID] | None, limit: int) -> Page[Overview]:
@@ -82,7 +89,8 @@ async def pulse(db: Db, name: str) -> Pulse:
         SELECT c.id IS NOT NULL, title, {_FIRST},
             (array({open_turns} ORDER BY status <> 'running', number))[1],
             array({open_turns} ORDER BY number), coalesce(version, 0),
-            coalesce((SELECT count FROM erasures WHERE digest = md5($1)), 0)
+            coalesce((SELECT count FROM erasures WHERE digest = md5($1)), 0), expert,
+            (SELECT count(*) > 0 FROM delegations WHERE status = 'open' AND home = $1)
         FROM (SELECT) one LEFT JOIN conversations c ON name = $1
         """,
         name,

@@ -32,12 +32,19 @@ _SELECT_STATE = """
             WHERE events.turn = turn.id AND name = 'sentence' ORDER BY number),
         'confirmations', array(SELECT q FROM confirmations q WHERE q.turn = turn.id),
         'allowed', array(SELECT tool FROM allowed_tools),
-        'tried', CASE WHEN first_try IS NULL THEN '{}' ELSE array(
+        'tried', array(
             SELECT a FROM action_states a WHERE effect <> 'read' AND started AND a.turn = ANY(
-                turn.first_try || array(
-                    SELECT id FROM turns WHERE first_try = turn.first_try AND id <> turn.id))
-            ORDER BY number) END
-    )::text FROM turns turn WHERE id = $1
+                CASE WHEN first_try IS NULL THEN below ELSE turn.first_try || array(
+                    SELECT id FROM turns WHERE first_try = turn.first_try AND id <> turn.id) END)
+            ORDER BY number),
+        'delegation', (SELECT d FROM delegations d WHERE id = $1),
+        'delegated', array(SELECT a FROM action_states a WHERE a.turn = ANY(below) ORDER BY number),
+        'interjections', array(SELECT i FROM interjections i WHERE i.turn = $1 ORDER BY created),
+        'briefing', (SELECT text FROM briefings WHERE briefings.turn = $1)
+    )::text
+    FROM turns turn, coalesce(
+        array(SELECT id FROM delegations WHERE callers @> ARRAY[$1::uuid])) below
+    WHERE id = $1
 """
 
 
@@ -59,10 +66,13 @@ async def enqueue(
             SELECT $2, 1 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
             AND NOT EXISTS (SELECT FROM deleted_turns WHERE id = $1)
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
-            RETURNING id, turns
+            RETURNING id, turns, expert
         ), turn AS (
-            INSERT INTO turns (id, conversation, number, events, first_try, channel, mode, voice)
-            SELECT $1, id, turns, 1, $6, $7, $8, $10 FROM conversation
+            INSERT INTO turns
+                (id, conversation, number, events, first_try, channel, mode, voice, experts)
+            SELECT $1, id, turns, 1, $6, $7, $8, $10,
+                array(SELECT expert WHERE expert IS NOT NULL AND $8 <> 'proposal')
+            FROM conversation
             ON CONFLICT (id) DO NOTHING RETURNING *
         ), message AS (
             INSERT INTO messages (conversation, turn, role, text, created, placed)
@@ -82,7 +92,7 @@ async def enqueue(
         first_try,
         channel,
         mode,
-        attached(text or "") if mode == "chat" else [],
+        attached(text or "") if mode in ("chat", "guest") else [],
         voice,
     )
     return bool(added)
@@ -149,7 +159,7 @@ async def conversation_name(db: Db, turn: UUID) -> str:
     return name
 
 
-async def begin(db: Pool, turn: UUID) -> TurnStatus:
+async def begin(db: Db, turn: UUID) -> TurnStatus:
     """Let the turn run if it is first in line, and has its look if it asked a camera.
 
     One that was stopped while queued is `closed`.
@@ -177,10 +187,13 @@ async def begin(db: Pool, turn: UUID) -> TurnStatus:
     return status or "closed"
 
 
-async def step_aside(db: Db, turn: UUID) -> None:
-    await db.execute(
-        "UPDATE turns SET status = 'queued' WHERE id = $1 AND status = 'running'", turn
+async def step_aside(db: Db, turn: UUID) -> Mode | None:
+    """Gives its mode, if it was running."""
+    mode: Mode | None = await db.fetchval(
+        "UPDATE turns SET status = 'queued' WHERE id = $1 AND status = 'running' RETURNING mode",
+        turn,
     )
+    return mode
 
 
 async def read(db: Db, turn: UUID) -> TurnState | None:

@@ -13,6 +13,7 @@ from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.request import read_request
+from iriis.agent.sentences import SentenceChunker
 from iriis.core.handles import attached, without_handles
 from iriis.core.messages import ToolCall
 
@@ -81,3 +82,10 @@ class ClaimGate:
             # An item of a list may be a line of what was read.
             return [replace(c, form="state") if c.form == "terse" else c for c in claims]
         return claims
+
+
+def first_unbacked(evidence: Evidence, text: str) -> str | None:
+    """For a text that reaches the owner whole or not at all, with no call beside it."""
+    chunker, gate = SentenceChunker(), ClaimGate(evidence)
+    sentences = chunker.feed(text) + chunker.finish()
+    return next((each for each in sentences if gate.judge(each) != "pass"), None)
