@@ -21,6 +21,9 @@ READ_SKILL_FILE = "read_skill_file"
 # It does nothing, so a flow's call to it is a bare approval.
 GO_AHEAD = "go_ahead"
 
+# Begins the result of a delegation that gave no report.
+ASKED_IN_VAIN = "The expert was asked, but"
+
 
 @dataclass(frozen=True)
 class Delegation:

@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.agent.claims import Evidence, first_unbacked
 from iriis.core.actions import turn_of
+from iriis.core.delegations import ASKED_IN_VAIN
 from iriis.core.events import StatusEvent
 from iriis.core.experts import Expert
 from iriis.core.handles import brings_outside_text
@@ -54,11 +55,11 @@ def build_delegation(db: Pool, library: Library) -> MCPServer:
                 await events.emit(adding, caller.turns[0], StatusEvent(f"Asking {name}"))
         if not work or work.status == "open":
             return _PENDING
-        _, report = (await messages.of_turn(db, id)).get("assistant", (0, ""))
+        report = (await experts.find_work(db, id)).result or ""
         if work.status != "done":
-            told = (await experts.find_work(db, id)).result
             how = "was stopped by the owner" if work.status == "stopped" else "did not finish"
-            raise ToolError(f"The expert {how}. {told or ''}")
+            # An exception's text would be given a prefix.
+            return _said(f"{ASKED_IN_VAIN} {how}. {report}", failed=True)
         return _said(report)
 
     return server
@@ -143,8 +144,8 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
 _PENDING = types.CallToolResult(content=[], _meta={PENDING_KEY: True})
 
 
-def _said(text: str) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=text)])
+def _said(text: str, *, failed: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
 
 async def _state(db: Pool, context: Context) -> TurnState:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from iriis.agent.claims import verbs
+from iriis.agent.claims.consulting import consults
 from iriis.agent.claims.deeds import Deed, deed_of, is_named_as_read
 from iriis.agent.claims.evidence import Claim
 from iriis.agent.claims.matching import fits
@@ -20,6 +21,8 @@ def carries_out(call: ToolCall, announced: Claim) -> bool:
     """Any call may be a way of checking, but a change needs a call of its kind."""
     kinds = verbs.kinds_of(announced.verb)
     if not kinds or "look" in kinds or announced.verb in _MAY_ONLY_LOOK:
+        return True
+    if consults(announced, call.name, call.arguments):
         return True
     return fits(replace(announced, text=announced.text.removeprefix("i am ")), _intended(call))
 

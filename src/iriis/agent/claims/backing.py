@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from iriis.agent.claims import targets, verbs
+from iriis.agent.claims import consulting, targets, verbs
 from iriis.agent.claims.clauses import names_in, terms
 from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
@@ -13,6 +13,8 @@ from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
 from iriis.agent.claims.scheduling import is_under_way
 from iriis.agent.claims.words import words
+from iriis.core.actions import Action
+from iriis.core.delegations import ASKED_IN_VAIN, TELL_EXPERT
 
 _EARLIER_AT_MOST = 50
 _READ_AT_MOST = 2000
@@ -39,6 +41,10 @@ class Backing:
         if claim.form == "promise":
             return self._evidence.goes_on or self._keeps(claim)
         if self._evidence.read_attachment and reads_attachment(claim):
+            return True
+        if any(
+            consulting.consults(claim, e.tool, e.arguments, sentence) for e in self._consultations
+        ):
             return True
         names = names_in(sentence)
         if done := self._fitting(claim, self._succeeded):
@@ -83,7 +89,13 @@ class Backing:
 
     @cached_property
     def _deeds(self) -> list[Deed]:
-        return [deed_of(action) for action in self._evidence.actions]
+        return [deed_of(each) for each in self._evidence.actions if each.tool != TELL_EXPERT]
+
+    @cached_property
+    def _consultations(self) -> list[Action]:
+        """An expert that did not finish was still asked."""
+        calls = self._evidence.actions
+        return [e for e in calls if e.status == "succeeded" or e.result.startswith(ASKED_IN_VAIN)]
 
     @cached_property
     def _succeeded(self) -> list[Deed]:
@@ -92,7 +104,11 @@ class Backing:
     @cached_property
     def _earlier(self) -> list[Deed]:
         actions = self._evidence.earlier[-_EARLIER_AT_MOST:]
-        return [deed_of(action) for action in actions if action.status == "succeeded"]
+        return [
+            deed_of(action)
+            for action in actions
+            if action.status == "succeeded" and action.tool != TELL_EXPERT
+        ]
 
     @cached_property
     def _left_undone(self) -> list[Deed]:

@@ -7,6 +7,7 @@ from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import FILE_NAME, terms
 from iriis.agent.claims.words import PLACES, words
 from iriis.core.actions import Action
+from iriis.core.delegations import KEEP_NOTE
 
 _READ_AT_MOST = 2000
 # As `tools.effects.words_in`, whose module would bring the whole MCP client with it.
@@ -119,7 +120,7 @@ def deed_of(action: Action) -> Deed:
         addresses=frozenset(each.strip("[]'\" ") for each in re.split("[,;]", addressed)) - {""},
         ways=frozenset(re.findall("[a-z]+", wanted.lower()) or own),
         shown=frozenset(map(verbs.past, result)) - {""},
-        is_memory=bool(nouns & _MEMORY) or action.tool == "forget",
+        is_memory=bool(nouns & _MEMORY) or action.tool in ("forget", KEEP_NOTE),
         is_draft=is_draft,
         is_open=is_command or not named or named == ["run"] or "trigger" in named,
     )
