@@ -64,3 +64,11 @@ servers:
     tier: auto
     timeout: 600
     keywords: [webcam, you see, look at, looking at, holding, in front of me, pointing at]
+  workspace:
+    builtin: workspace
+    requires_env: [IRIIS_REPOSITORIES]
+    tier: auto
+    timeout: 900
+    effects: {open_workspace: write, run_in_workspace: write, offer_changes: write}
+    keywords: [repo, repository, codebase, source code, my code, the code, refactor, bug, readme,
+      the tests, diff, patch]

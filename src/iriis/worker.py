@@ -12,7 +12,7 @@ from uuid import uuid4
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
-from iriis.activities import calls, tasks
+from iriis.activities import calls, notices, tasks
 from iriis.activities.camera_jobs import JobEndings
 from iriis.activities.delivery import Deliveries
 from iriis.activities.interceptor import ActivityInterceptor
@@ -20,6 +20,7 @@ from iriis.activities.learning import Learning
 from iriis.activities.looks import Looks
 from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
+from iriis.activities.offers import tidy_workspaces
 from iriis.activities.outbox import follow_outbox
 from iriis.activities.reviews import Reviews
 from iriis.activities.run_reports import RunReports
@@ -43,7 +44,7 @@ from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
-from iriis.servers import builtin_servers
+from iriis.servers import builtin_servers, workspace
 from iriis.servers.schedule import Controls
 from iriis.store import owner, workers
 from iriis.store.database import CONNECTION_ERRORS
@@ -107,6 +108,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             partial(router.complete, purpose="look", background=False),
             backend.listener,
         )
+        builtins["workspace"] = workspace.build(backend.live_settings.current, db, notices.tell)
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
@@ -124,6 +126,9 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
         tidy = partial(asyncio.to_thread, clear_scratch, settings)
         await enter(alongside(_every(settings.sweep_seconds, tidy)))
+        await enter(
+            alongside(_every(settings.sweep_seconds, partial(tidy_workspaces, db, settings)))
+        )
         await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(alongside(_every(1, backend.recall.indexer.run)))
         if settings.telegram_token:

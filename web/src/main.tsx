@@ -8,6 +8,7 @@ import "./styles/memory.css";
 import "./styles/schedule.css";
 import "./styles/calls.css";
 import "./styles/voice.css";
+import "./styles/changes.css";
 import { render } from "preact";
 import { followNotifications } from "./notifications/opening";
 import { App } from "./shell/App";

@@ -7,6 +7,7 @@ from iriis.core.handles import without_handles
 from iriis.core.messages import ToolSpec
 from iriis.tools.routing_words import terms
 
+_CODE = r"\b(?:workspace|repo|repository|codebase)\b"
 _CUES = {
     name: re.compile(cue, re.I)
     for name, cue in {
@@ -35,6 +36,13 @@ _CUES = {
         "search_manuals": r"\b(?:manuals?|handbook)\b",
         "list_readings": r"\b(?:readings|last reading|measurements)\b",
         "review_video": r"\breview\b.*\b(?:video|clip|recording)\b",
+        "open_workspace": _CODE,
+        "list_workspace": r"\blist\b.*\b(?:workspace|repo|repository)\b",
+        "read_workspace_file": _CODE,
+        "write_workspace_file": rf"\b(?:add|create|write)\b.*{_CODE}",
+        "edit_workspace_file": _CODE,
+        "run_in_workspace": rf"\brun\b.*(?:\btests?\b|{_CODE})",
+        "offer_changes": rf"{_CODE}|\boffer\b",
         "inspect_file": r"\b(?:file|part) \d",
         "go_to_sleep": r"\b(?:(?:good ?)?bye|good ?night|go to sleep|hang up|stop listening)\b",
         "look_through_camera": r"\bcamera\b",

@@ -34,6 +34,7 @@ from iriis.voice.hosted_engine import HostedEngine
 from iriis.voice.hosted_voice import HostedVoice
 from iriis.voice.local_engine import LocalEngine
 from iriis.voice.local_voice import LocalVoice
+from iriis.workspace import sandbox
 
 _LOW_DISK = 1_000_000_000
 _DOWNLOAD_SECONDS = 15
@@ -59,6 +60,8 @@ async def findings(report: Report) -> AsyncIterator[Finding]:
         yield _certificate(settings)
     yield _tool_file(settings)
     yield _disk(settings)
+    if settings.repositories:
+        yield await check_workspace(settings)
     async with AsyncExitStack() as stack:
         try:
             servers = await _servers(stack, settings, report)
@@ -140,6 +143,19 @@ def _disk(settings: Settings) -> Finding:
     if free < _LOW_DISK:
         return Finding("fault", "Disk", f"{free / 1e6:.0f} MB free. Make room for the database.")
     return Finding("ok", "Disk", f"{free / 1e9:.0f} GB free")
+
+
+async def check_workspace(settings: Settings) -> Finding:
+    if lost := [str(each) for each in settings.repositories if not (each / ".git").exists()]:
+        why = f"no git repository is at {', '.join(lost)}. Mend IRIIS_REPOSITORIES."
+        return Finding("fault", "Workspace", why)
+    if not shutil.which("git"):
+        return Finding("fault", "Workspace", "git is not on PATH. Install it.")
+    try:
+        await sandbox.check(settings)
+    except IriisError as error:
+        return Finding("fault", "Workspace", str(error))
+    return Finding("ok", "Workspace", "bubblewrap confines its commands")
 
 
 async def _temporal(settings: Settings, servers: Running, db: Pool) -> Finding:

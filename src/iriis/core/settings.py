@@ -155,6 +155,12 @@ def _postgres_url(value: str) -> str:
     return value
 
 
+def _full_path(path: Path) -> Path:
+    if not (full := Path(os.path.expanduser(path))).is_absolute():  # noqa: PTH111
+        raise ValueError(f"“{path}” is not a full path. Write it like ~/code/app or /srv/app")
+    return full
+
+
 def _key(value: str) -> str:
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise ValueError("a key cannot hold spaces or non-ASCII characters. Paste it again")
@@ -172,6 +178,9 @@ File = Annotated[Path, AfterValidator(Path.expanduser)]
 HttpUrl = Annotated[str, AfterValidator(check_http_url)]
 Choices = Annotated[
     tuple[Annotated[ModelChoice, BeforeValidator(_model_choice)], ...], BeforeValidator(_split)
+]
+Folders = Annotated[
+    tuple[Annotated[Path, AfterValidator(_full_path)], ...], BeforeValidator(_split)
 ]
 Key = Annotated[str, AfterValidator(_key)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -254,6 +263,10 @@ class Settings(BaseModel):
 
     file_seconds: Seconds = Field(600, alias="IRIIS_FILE_SECONDS", le=3000)
     file_megabytes: int = Field(1500, alias="IRIIS_FILE_MEGABYTES", ge=50, le=100_000)
+
+    repositories: Folders = Field((), alias="IRIIS_REPOSITORIES")
+    readable: Folders = Field((), alias="IRIIS_WORKSPACE_READABLE")
+    workspaces: Folder | None = Field(None, alias="IRIIS_WORKSPACES")
 
     search_url: HttpUrl | None = Field(None, alias="IRIIS_SEARCH_URL")
     web_allow: Annotated[tuple[str, ...], BeforeValidator(_split)] = Field(

@@ -14,6 +14,19 @@ ACTION_KEY = "iriis/action"
 
 LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"
+RUN_IN_WORKSPACE = "run_in_workspace"
+OFFER_CHANGES = "offer_changes"
+WORKSPACE_WRITES = frozenset(
+    (
+        "open_workspace",
+        "write_workspace_file",
+        "edit_workspace_file",
+        RUN_IN_WORKSPACE,
+        OFFER_CHANGES,
+    )
+)
+# No tool has this name. It is how the ledger knows the owner's applying of an offer.
+APPLY_CHANGES = "apply_changes"
 STUDIO_TOOLS = frozenset(
     f"create_{kind}"
     for kind in ("chart", "plot", "sketch", "pdf", "word_document", "slides", "spreadsheet")

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from iriis.core.errors import SettingsError
 from iriis.core.settings import Settings, load_settings
 
 # An editor may empty a file before it fills it.
@@ -39,7 +41,7 @@ def stamps(paths: Sequence[Path]) -> list[object]:
 
 
 class LiveSettings:
-    """The settings as `.env` has them now. Only the choice of models follows them."""
+    """The settings as `.env` has them now. Only models and workspaces follow them."""
 
     def __init__(self, settings: Settings) -> None:
         self.last_good = settings
@@ -47,6 +49,12 @@ class LiveSettings:
     def read(self) -> Settings:
         """Raises `SettingsError` while the file holds a mistake."""
         self.last_good = self.preview({})
+        return self.last_good
+
+    def current(self) -> Settings:
+        """While the file holds a mistake, the last good ones."""
+        with suppress(SettingsError):
+            self.read()
         return self.last_good
 
     def preview(self, changes: Mapping[str, str | None]) -> Settings:

@@ -29,6 +29,7 @@ Builtin = Literal[
     "workshop",
     "voice",
     "camera",
+    "workspace",
 ]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -131,7 +132,7 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera")
+_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera", "workspace")
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 

@@ -22,6 +22,7 @@ export function PlainText({ text }: { text: string }) {
 }
 
 export function Link(props: { href: string; class?: string; children?: ComponentChildren }) {
+  if (props.href.startsWith("#")) return <a {...props} />;
   return <a {...props} title={props.href} target="_blank" rel="noopener noreferrer" />;
 }
 

@@ -5,7 +5,8 @@ export type { Token };
 
 // HTML is off, so tags stay text. Only these schemes make a link.
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-parser.validateLink = (url) => /^(https?:\/\/|mailto:|tel:|\/api\/files\/\d+$)/i.test(url);
+parser.validateLink = (url) =>
+  /^(https?:\/\/|mailto:|tel:|\/api\/files\/\d+$|#\/changes\/[\da-f-]{36}$)/i.test(url);
 // Else a file name such as main.py would link to Paraguay.
 parser.linkify.set({ fuzzyLink: false });
 

@@ -1,5 +1,6 @@
 import { SquarePen } from "lucide-preact";
 import { useLoading } from "../api/resource";
+import { offers } from "../changes/offers";
 import { ConversationList } from "../chat/ConversationList";
 import { counts } from "../memory/kinds";
 import { newId } from "../storage";
@@ -9,6 +10,8 @@ import { SCREENS } from "./screens";
 
 export function Sidebar({ onChoose }: { onChoose?: () => void }) {
   useLoading(counts, 30_000);
+  useLoading(offers, 30_000);
+  const screens = [...SCREENS].filter(([, { isInUse }]) => isInUse?.() ?? true);
   return (
     <nav class="sidebar" aria-label="Main">
       <div class="bar">
@@ -20,7 +23,7 @@ export function Sidebar({ onChoose }: { onChoose?: () => void }) {
         <ConversationList onChoose={onChoose} />
       </div>
       <ul class="screens">
-        {[...SCREENS].map(([name, { title, icon: Icon, Mark }]) => (
+        {screens.map(([name, { title, icon: Icon, Mark }]) => (
           <li key={name}>
             <a
               class="nav-link"

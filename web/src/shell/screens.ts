@@ -3,6 +3,7 @@ import {
   Brain,
   CalendarClock,
   Camera,
+  GitCompareArrows,
   type LucideIcon,
   Settings2,
   Sparkles,
@@ -10,6 +11,7 @@ import {
 import type { ComponentType } from "preact";
 import { Activity } from "../activity/Activity";
 import { Autonomy } from "../autonomy/Autonomy";
+import { Changes, hasOffers, WaitingCount } from "../changes/Changes";
 import { Memory, ReviewCount } from "../memory/Memory";
 import { Schedule } from "../schedule/Schedule";
 import { Settings } from "../settings/Settings";
@@ -25,6 +27,8 @@ interface Entry {
   View: ComponentType;
   /** Shown beside its name in the menu. */
   Mark?: ComponentType;
+  /** For one that few owners use: it is in the menu only while this holds. */
+  isInUse?: () => boolean;
 }
 
 /** The screens beside the chat. An entry here gives one its address and its place in the menu. */
@@ -33,6 +37,16 @@ export const SCREENS = new Map<string, Entry>([
   ["schedule", { title: "Schedule", icon: CalendarClock, View: Schedule }],
   ["autonomy", { title: "Autonomy", icon: Sparkles, View: Autonomy }],
   ["memory", { title: "Memory", icon: Brain, View: Memory, Mark: ReviewCount }],
+  [
+    "changes",
+    {
+      title: "Changes",
+      icon: GitCompareArrows,
+      View: Changes,
+      Mark: WaitingCount,
+      isInUse: hasOffers,
+    },
+  ],
   ["activity", { title: "Activity", icon: ActivityIcon, View: Activity }],
   ["settings", { title: "Settings", icon: Settings2, View: Settings }],
 ]);

@@ -8,6 +8,7 @@ from iriis.agent.claims.clauses import names_in, terms
 from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.matching import could_serve, fits, informs, keeps, opens_to_read
+from iriis.agent.claims.offering import only_offered
 from iriis.agent.claims.reading import reads_attachment
 from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
@@ -50,6 +51,8 @@ class Backing:
                 and not self._is_spoilt(claim, done)
                 and not self._lacks_second(claim, done)
             )
+        if only_offered(claim, self._deeds):
+            return False
         if any(deed.action.writes and fits(claim, deed) for deed in self._left_undone):
             return claim.form == "state" and self._was_read_after_all(claim)
         return (

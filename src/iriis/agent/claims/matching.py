@@ -7,6 +7,7 @@ from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim
 from iriis.agent.claims.making import is_file, makes
+from iriis.agent.claims.offering import is_workspace, works
 from iriis.agent.claims.scheduling import is_own, keeps_own, schedules
 from iriis.agent.claims.words import DEVICES, PLACES, TEXT, THINGS, words
 
@@ -60,6 +61,8 @@ def fits(claim: Claim, deed: Deed) -> bool:
         return schedules(claim, deed)
     if is_file(deed):
         return makes(claim, deed)
+    if is_workspace(deed):
+        return works(claim, deed)
     if claim.verb == "do":
         if deed.is_memory:
             return deed.action.writes and not _places(claim)
