@@ -243,7 +243,9 @@ class Server:
             detail = stray_entries(config, [each.name for each in self._listed or ()])
             if detail and detail != self.state.detail:
                 log.warning("The tool server “%s”: %s", self.name, detail)
-        state = ServerState(self.name, status, detail, tools, config.core, tuple(config.keywords))
+        # Else a built-in one that was never set up would keep a need from the owner's own servers.
+        keywords = () if config.builtin and self._off else tuple(config.keywords)
+        state = ServerState(self.name, status, detail, tools, config.core, keywords)
         if state != self.state:
             self.state = state
             self._on_change()

@@ -50,7 +50,7 @@ def read(root: Path, path: bytes) -> Version | None:
             if not stat.S_ISREG(mode):
                 return None
             flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-            with open(os.open(name, flags, dir_fd=folder), "rb") as file:
+            with os.fdopen(os.open(name, flags, dir_fd=folder), "rb") as file:
                 content = file.read(LARGEST + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -62,7 +62,8 @@ def read(root: Path, path: bytes) -> Version | None:
 def write(root: Path, path: bytes, version: Version | None) -> None:
     """Whole or not at all. None removes the file, and the folders that this empties."""
     if version is None:
-        return _remove(root, path)
+        _remove(root, path)
+        return
     with _parent(root, path, make=True) as (folder, name):
         with suppress(FileNotFoundError):
             os.unlink(_UNFINISHED, dir_fd=folder)  # A crash may have left one.
@@ -83,7 +84,7 @@ def _create(folder: int, version: Version) -> None:
         runs = version.kind == "executable"
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
         made = os.open(_UNFINISHED, flags, 0o777 if runs else 0o666, dir_fd=folder)
-        with open(made, "wb") as file:
+        with os.fdopen(made, "wb") as file:
             if (kept := version.permissions) is not None:
                 if runs != bool(kept & 0o100):
                     kept = kept | 0o100 | (kept & 0o044) >> 2 if runs else kept & 0o666

@@ -17,6 +17,7 @@ from pathlib import Path
 from uuid import UUID
 
 from iriis.core.errors import IriisError
+from iriis.core.protected import is_protected
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.workspace import disk
@@ -126,11 +127,14 @@ class Tree:
         root = self.repository.resolve()
         if not (root / ".git").exists():
             raise IriisError(f"{root} is not the top of a git repository. Mend IRIIS_REPOSITORIES.")
+        if is_protected(root, self.settings.home):
+            raise IriisError(f"{root} is in IRIIS_HOME, where no tool may write. Move it out.")
         listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         paths = set(_git(root, listing, as_owner=True).split(b"\0")[:-1])
         if len(paths) > _MOST_FILES:
             raise IriisError(f"{root} has over {_MOST_FILES:,} files, which is the limit.")
-        private = tuple(f"{each}/" for each in private_paths(self.settings))
+        # The owner may have named one inside a private folder, such as ~/.config/nvim.
+        private = tuple(f"{each}/" for each in private_paths(self.settings) if root in each.parents)
 
         def is_copied(file: Path) -> bool:
             is_there = file.is_symlink() or file.is_file()
