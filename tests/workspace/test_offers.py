@@ -11,6 +11,7 @@ from iriis.activities.offers import tidy_workspaces
 from iriis.core.tools import ACTION_KEY
 from iriis.servers import workspace
 from iriis.workspace import disk
+from tests.harness import eventually
 from tests.standins.openai import Reply
 from tests.workspace.repositories import LINES, put, running, settings_for, snapshot
 
@@ -138,3 +139,30 @@ async def test_a_crash_neither_repeats_a_command_nor_leaves_half_a_change(app, m
         "a.txt": (LINES.replace(b"line 5\n", b"five\n"), False),
         "b.txt": (b"new\n", False),
     }
+
+
+async def test_it_is_off_until_a_repository_is_named_and_then_reaches_only_that(
+    iriis, model, tmp_path, tmp_path_factory
+):
+    async def offers_tools():
+        return "open_workspace" in [e["name"] for e in await iriis.items("/api/tools", limit=1000)]
+
+    assert not await offers_tools()
+    root, variables = settings_for(tmp_path_factory, {"a.txt": b"teh\n"})
+    (tmp_path / ".env").write_text("".join(f"{k}={v}\n" for k, v in variables.items()))
+    await eventually(offers_tools)
+    calls = [
+        ("list_workspace", {}, "No workspace is open"),
+        ("open_workspace", {"repository": str(tmp_path)}, f"must be one of: {root}"),
+        ("open_workspace", {"repository": "App"}, "a.txt"),
+        ("offer_changes", {"title": "Nothing"}, "Nothing has changed"),
+        ("edit_workspace_file", {"path": "a.txt", "old_text": "eh", "new_text": "he"}, "Wrote"),
+        ("write_workspace_file", {"path": "a.txt/b", "content": ""}, "not a folder"),
+        ("read_workspace_file", {"path": "a.txt"}, "the\n"),
+        ("open_workspace", {"fresh": True}, "as the owner's files are now"),
+        ("read_workspace_file", {"path": "a.txt"}, "teh\n"),
+    ]
+    model.script(*(Reply(calls=[each[:2]]) for each in calls), Reply("That is all."))
+    await iriis.chat("Look at my repo")
+    for action, (*_, told) in zip(reversed(await iriis.items("/api/actions")), calls, strict=True):
+        assert told in action["result"]

@@ -15,7 +15,7 @@ from iriis.workspace.secrets import closed_to_others
 from tests.harness import eventually
 from tests.workspace.repositories import git, put, snapshot
 
-PYTHON = Path(sys.executable).resolve()
+PYTHON = Path(sys._base_executable).resolve()
 
 
 async def run(tree, command, seconds=30):
