@@ -71,7 +71,7 @@ async def test_no_server_outside_is_reached_even_by_a_socket_in_sight(open_tree,
     monkeypatch.chdir(home)  # A socket's path must be short.
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.create_server("stream", family=socket.AF_UNIX) as unix,
+        socket.create_server("stream", family=socket.AF_UNIX),
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as datagrams,
     ):
         datagrams.bind("datagrams")
@@ -100,8 +100,11 @@ for attempt in (
 
 
 async def test_a_command_has_no_capabilities_and_sees_little(open_tree):
-    ran = await run(open_tree({}), "grep ^Cap /proc/self/status; echo pid $$; ls -d /run /var/tmp")
-    assert {line.split()[1] for line in ran.output.splitlines()[:5]} == {"0" * 16}
+    ran = await run(open_tree({}), "cat /proc/self/status; echo pid $$; ls -d /run /var/tmp")
+    # Not the bounding set, which matters only to a process that can gain privileges.
+    for held in ("CapInh", "CapPrm", "CapEff", "CapAmb"):
+        assert f"{held}:\t{'0' * 16}" in ran.output
+    assert "NoNewPrivs:\t1" in ran.output
     assert "pid 2\n" in ran.output
     assert ran.output.count("No such file") == 2
 
@@ -182,7 +185,8 @@ def test_the_file_tools_stay_inside(open_tree, home):
 def test_our_git_calls_run_nothing_that_the_files_choose(open_tree, home, tmp_path):
     put(tmp_path, {"trap": f"#!/bin/sh\ntouch {tmp_path}/sprung\ncat".encode()})
     (trap := tmp_path / "trap").chmod(0o755)
-    config = f'[core]\nfsmonitor={trap}\n[diff]\nexternal={trap}\n[filter "x"]\nclean={trap}\nsmudge={trap}\n'
+    config = f"[core]\nfsmonitor={trap}\n[diff]\nexternal={trap}\n"
+    config += f'[filter "x"]\nclean={trap}\nsmudge={trap}\n'
     put(home, {".gitconfig": config.encode()})
     tree = open_tree({"a.txt": b"one\n", "sub": b"", ".gitattributes": b"* filter=x diff=x\n"})
     (tree.files / "sub").unlink()
