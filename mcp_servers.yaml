@@ -72,3 +72,14 @@ servers:
     effects: {open_workspace: write, run_in_workspace: write, offer_changes: write}
     keywords: [repo, repository, codebase, source code, my code, the code, refactor, bug, readme,
       the tests, diff, patch]
+  delegation:
+    builtin: delegation
+    tier: auto
+    # The expert's own calls are in the ledger, each with its own effect.
+    effects: {delegate: read}
+  experts:
+    builtin: experts
+    tier: auto
+    outside: false
+    tools: {go_ahead: confirm}
+    effects: {ask_owner: read, go_ahead: read, tell_expert: write, keep_note: write}

@@ -23,12 +23,14 @@ _LIMIT = "I stopped at my limit of {steps} steps for one {unit}."
 def closing_words(state: TurnState, failure: str | None) -> list[str]:
     """The paragraphs that end the reply. `failure` is why no model could finish it."""
     ending = state.steps[-1].ending if state.steps else None
+    # What its experts got done is among `done_before`.
+    mishaps = [action for action in state.delegated if action.is_setback]
     writes = [
         action
-        for action in (*state.done_before, *state.actions)
+        for action in (*mishaps, *state.done_before, *state.actions)
         if action.is_setback or (action.writes and action.status == "succeeded")
     ]
-    if state.turn.mode == "proposal":
+    if state.turn.mode in ("proposal", "flow"):
         return _account(state.actions)
     if state.turn.interrupted:
         return _account([action for action in writes if action.started and action.is_setback])
@@ -37,7 +39,7 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
     if failure:
         return [*_account(writes), failure]
     # A task may well run again, and "go on" would not reach it.
-    in_chat = state.turn.mode == "chat"
+    in_chat = state.turn.converses
     if ending == "limit":
         limit = _LIMIT.format(steps=len(state.steps), unit="message" if in_chat else "round")
         return [f"{limit} Say “go on” for more." if in_chat else limit, *_account(writes)]

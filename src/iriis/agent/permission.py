@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iriis.agent.links import strange_link
-from iriis.agent.policy import POLICIES
+from iriis.agent.policy import policy_of
 from iriis.agent.questions import targets_in
 from iriis.core.actions import Action, Reason, Status
 from iriis.core.handles import brings_outside_text
@@ -56,7 +56,7 @@ def needs_history(state: TurnState, action: Action) -> bool:
 
 
 def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Run | Ask | Refuse:
-    policy = POLICIES[state.turn.mode]
+    policy = policy_of(state.turn)
     if not policy.permits(tool):
         return Refuse("That tool is not for work that the owner is not watching.", "blocked")
     verdict = _verdict(state, history, action, tool)
@@ -80,7 +80,7 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
         return Run("approved") if asked.status == "approved" else Ask()
 
     asks = "confirm" in (tool.tier, action.tier)
-    allowed = asks and tool.name in state.allowed and state.turn.mode == "chat"
+    allowed = asks and tool.name in state.allowed and "chat" in (state.turn.mode, state.turn.behalf)
     before = list(state.actions[: state.actions.index(action)])
     past = [each for exchange in history.exchanges for each in exchange.actions]
     if refusal := _refusal(state, before, action, asks and not allowed):
@@ -111,6 +111,7 @@ def _has_strange_link(
         if any(each.started and same_call(each, action) for each in past):
             return False  # A task may look again where it has looked before.
         owner = [] if state.turn.mode == "autonomy" else [state.turn.request]
+    owner += [state.briefing or "", *(each.text for each in state.interjections)]
     return strange_link(action, owner, past + before) is not None
 
 
@@ -215,6 +216,10 @@ def _essence(arguments: JsonObject) -> JsonObject:
 def _after_outside_text(state: TurnState, action: Action) -> bool:
     """Calls of the same step were all decided before any of their results was read."""
     turn = state.turn
+    if (
+        turn.experts
+    ):  # Its brief, notes and sources may all hold some. A flow's code is the owner's.
+        return turn.mode != "flow"
     if turn.mode == "autonomy" or brings_outside_text(turn.text):
         return True  # A model wrote some of its brief; or there is a forward, or an attachment.
     return any(each.step < action.step and each.gave_outside_text for each in state.actions)

@@ -6,13 +6,15 @@ from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
 from iriis.core.actions import Action
+from iriis.core.delegations import Delegation, Interjection
 from iriis.core.messages import AssistantMessage, ToolCall
 from iriis.core.notices import ChannelName
 
 TurnStatus = Literal["queued", "running", "closed"]
 
-# What a turn is for. A `routine` is a round of a task that repeats.
-Mode = Literal["chat", "proposal", "task", "routine", "autonomy"]
+# What a turn is for. A `routine` is a round of a task that repeats, a `guest` is another program's
+# message, and a `flow` is a single call that a flow makes.
+Mode = Literal["chat", "proposal", "task", "routine", "autonomy", "guest", "expert", "flow"]
 
 ReportStatus = Literal["done", "continue", "changed", "unchanged"]
 
@@ -61,10 +63,43 @@ class Turn:
     mode: Mode = "chat"
     # The spoken conversation that it was said in.
     voice: UUID | None = None
+    # The expert that acts in it, after those that called on each other to get there.
+    experts: tuple[str, ...] = ()
+    # For delegated work, the mode of what began it all.
+    behalf: Mode | None = None
+    first_try: UUID | None = None
+
+    @property
+    def converses(self) -> bool:
+        """It answers a message, with the earlier ones in view, and is read as it is written."""
+        return self.mode in ("chat", "guest")
 
     @property
     def request(self) -> str:
-        return self.text if self.mode == "chat" else self.text.partition(ORDERS_MARK)[0]
+        return self.text if self.converses else self.text.partition(ORDERS_MARK)[0]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whom work is delegated by. It gets the rights that `behalf` and all of `experts` share.
+
+    The owner is asked its questions in `conversation`. A flow gives its `job`, and for `behalf`
+    either "flow" or, if Iriis began it unasked, "autonomy". A turn gives the rest.
+    """
+
+    conversation: str
+    experts: tuple[str, ...]
+    behalf: Mode
+    job: UUID | None = None
+    turns: tuple[UUID, ...] = ()
+    action: str | None = None
+    # As tries of one request, a turn and its experts repeat none of each other's writes.
+    first_try: UUID | None = None
+
+    def line_to(self, expert: str | None) -> tuple[str, ...]:
+        """A flow that calls on its own expert does not go any deeper by that."""
+        is_own = expert is None or (not self.turns and self.experts[-1:] == (expert,))
+        return self.experts if is_own else (*self.experts, expert or "")
 
 
 @dataclass(frozen=True)
@@ -122,8 +157,15 @@ class TurnState:
     confirmations: tuple[Confirmation, ...] = ()
     # The tools that the owner always allows.
     allowed: tuple[str, ...] = ()
-    # If this is a retry, the writes that the earlier tries started, oldest first.
+    # The writes that others started for the same request, oldest first: earlier tries, or experts.
     tried: tuple[Action, ...] = ()
+    # Set if the turn is itself delegated work.
+    delegation: Delegation | None = None
+    # The calls of the experts that it has called on, and of theirs.
+    delegated: tuple[Action, ...] = ()
+    interjections: tuple[Interjection, ...] = ()
+    # What its expert's sources showed.
+    briefing: str | None = None
 
     @property
     def done_before(self) -> list[Action]:

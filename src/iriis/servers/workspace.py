@@ -13,9 +13,10 @@ from iriis.core.errors import IriisError
 from iriis.core.notices import NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.text import as_markdown, shorten
+from iriis.core.turns import TurnState
 from iriis.embedded.locks import wait_for_lock
-from iriis.servers.calling import action_of, refusals
-from iriis.store import changes, tasks, turns
+from iriis.servers.calling import action_of, home_of, refusals
+from iriis.store import changes, turns
 from iriis.store.changes import Called, Workspace
 from iriis.store.database import Connection, Pool, transaction
 from iriis.workspace import editing, sandbox
@@ -40,15 +41,16 @@ _OFFERED = (
 def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
     server = MCPServer("workspace", log_level="WARNING")
 
-    async def conversation_of(context: Context) -> UUID:
+    async def state_of(context: Context) -> TurnState:
         if not (state := await turns.read(db, turn_of(action_of(context)))):
             raise IriisError("The conversation has been deleted.")
-        return state.turn.conversation
+        return state
 
     @asynccontextmanager
     async def working(context: Context) -> AsyncIterator[Tree]:
         async with refusals():
-            now, found = settings(), await changes.use_workspace(db, await conversation_of(context))
+            now, turn = settings(), (await state_of(context)).turn
+            found = await changes.use_workspace(db, turn.conversation)
             tree = found and Tree(now, found.id, Path(found.repository))
             if not (tree and tree.repository in now.repositories and tree.is_ready):
                 raise IriisError("No workspace is open. Call open_workspace first.")
@@ -73,10 +75,10 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
         """Open a private copy of one of the owner's git repositories, to read or change its code.
         `fresh` throws away this conversation's earlier copy."""
         async with refusals():
-            now, conversation = settings(), await conversation_of(context)
+            now, turn = settings(), (await state_of(context)).turn
             root = _repository(now, repository)
             opened = await changes.open_workspace(
-                db, _row_of(context), conversation, str(root), fresh=fresh
+                db, _row_of(context), turn.conversation, str(root), fresh=fresh
             )
             async with _holding(tree := Tree(now, opened.id, root)):
                 if not (was_open := tree.is_ready):
@@ -133,8 +135,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             if not found:
                 raise IriisError(f"Nothing has changed, but for files that git ignores.{note}")
             title = shorten(" ".join(title.split()), 200) or "Changes"
-            task = await tasks.get(db, await conversation_of(context))
-            name = task.conversation if task else await turns.conversation_name(db, turn_of(action))
+            name = await home_of(db, await state_of(context))
             content = await asyncio.to_thread(pack, found)
             text = _invitation(id, title, tree.repository, len(found))
             async with transaction(db) as connection:

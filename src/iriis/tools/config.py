@@ -30,6 +30,8 @@ Builtin = Literal[
     "voice",
     "camera",
     "workspace",
+    "delegation",
+    "experts",
 ]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -132,7 +134,16 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera", "workspace")
+_OPTIONAL = (
+    "delegation",
+    "experts",
+    "attachments",
+    "workshop",
+    "studio",
+    "hands-free",
+    "camera",
+    "workspace",
+)
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
