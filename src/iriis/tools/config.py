@@ -29,6 +29,7 @@ Builtin = Literal[
     "workshop",
     "voice",
     "camera",
+    "workspace",
     "delegation",
     "experts",
 ]
@@ -133,7 +134,16 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("delegation", "experts", "attachments", "workshop", "studio", "hands-free", "camera")
+_OPTIONAL = (
+    "delegation",
+    "experts",
+    "attachments",
+    "workshop",
+    "studio",
+    "hands-free",
+    "camera",
+    "workspace",
+)
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
