@@ -5,6 +5,7 @@ from uuid import UUID
 
 from iriis.activities import calls as call_life
 from iriis.activities import tasks as task_life
+from iriis.activities import visits
 from iriis.activities.services import Services
 from iriis.core.settings import Settings
 from iriis.core.workflows import Kind, Workflows
@@ -49,6 +50,7 @@ async def sweep(services: Services) -> None:
     await workflows.start("nightly", workflows.installation)
     if (await wakes.bounds(db, services.settings)).on:
         await workflows.start("wake", workflows.installation)
+    await visits.erase_old(db, workflows)
 
 
 async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:

@@ -95,7 +95,8 @@ class TaskRunner:
                 if next.task.status != "cancelled":
                     proposals = await propose(db, self._services, current, calls)
                 # Of a task that repeats, the first run teaches as much as all the others.
-                is_new = not current.repeat or current.runs == 1
+                # And no webhook's sender may teach it anything.
+                is_new = (not current.repeat or current.runs == 1) and not current.delivered
                 if chosen.learning and is_new and next.outcome in ("reported", "noted"):
                     await studies.add(db, "distillation", turn)
             await tasks.update(db, next.task)
@@ -161,6 +162,8 @@ async def _tell(
     if parts:
         title = f"“{' '.join(task.title.split())}”{state}"
         work = list(dict.fromkeys(each.turn for each in calls))
+        if task.delivered and task.first_turn:  # With calls or without, it passes outside text on.
+            work = work or [task.first_turn]
         text = "\n\n".join(parts) + f"\n\n(Task {title}.)"
         await tell(db, task.conversation, "report", f"Task {title}", text, work=work)
 

@@ -16,6 +16,7 @@ from iriis.api import (
     calls,
     camera,
     camera_records,
+    completions,
     confirmations,
     conversations,
     deliveries,
@@ -26,6 +27,7 @@ from iriis.api import (
     journal,
     keys,
     links,
+    mcp_server,
     memory,
     providers,
     push,
@@ -40,12 +42,14 @@ from iriis.api import (
     turns,
     vision,
     voice,
+    webhooks,
     when,
     workshop,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
+from iriis.api.completion_errors import CompletionErrors
 from iriis.api.limits import LARGEST_BODY, BodyLimit
 from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
@@ -88,6 +92,9 @@ def app_with_routes() -> FastAPI:
         vision,
         providers,
         telegram,
+        mcp_server,
+        completions,
+        webhooks,
         health,
     ):
         # `include_router` would build each route a second time, during the first request.
@@ -106,6 +113,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_middleware(BodyLimit)
     app.add_middleware(RequireKey, backend)
     app.add_middleware(Problems)
+    app.add_middleware(CompletionErrors)
     app.add_middleware(WebApp)  # The last is the outermost.
     return app
 

@@ -22,6 +22,8 @@ from iriis.store import keys
 from iriis.store.database import CONNECTION_ERRORS
 
 _PUBLIC = {"/healthz", "/sign-in"}
+# A webhook has a secret of its own, which its route checks and which opens nothing else.
+HOOKS = "/hooks/"
 _NO_KEY = (
     "This needs a valid key. Send `Authorization: Bearer KEY`, with a key from `iriis keys add`, "
     "or open a link from `iriis sign-in`."
@@ -39,6 +41,11 @@ class Caller:
 def cookie_name(backend: Backend) -> str:
     """Browsers share cookies between a host's ports, so each home needs a name of its own."""
     return f"iriis_{backend.installation.hex[:12]}"
+
+
+def bearer_of(request: HTTPConnection) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 async def identify(backend: Backend, key: str | None) -> Caller | None:
@@ -61,9 +68,10 @@ class RequireKey:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or (scope["type"] == "http" and scope["path"] in _PUBLIC):
             return await self._app(scope, receive, send)
+        if scope.get("method") == "POST" and scope["path"].startswith(HOOKS):
+            return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        bearer = token.strip() if scheme.lower() == "bearer" else ""
+        bearer = bearer_of(request)
         if scope["type"] == "websocket" and scope.get("query_string"):  # It can have no header.
             bearer = bearer or request.query_params.get("key", "")
         key = bearer or request.cookies.get(cookie_name(self._backend), "")

@@ -9,12 +9,13 @@ from iriis.store.files import LARGEST_UPLOAD
 
 LARGEST_BODY = 2_000_000
 _ENVELOPE = 100_000
-# These routes write what they are sent to temporary files.
+# These routes take files. All but the last write them to disk as they arrive.
 LARGEST_UPLOADS = {
     "/api/import": 4_000_000_000,
     "/api/files": LARGEST_UPLOAD + _ENVELOPE,
     "/api/transcribe": LARGEST_UPLOAD + _ENVELOPE,
     "/api/vision/read": LARGEST_UPLOAD + _ENVELOPE,
+    "/v1/chat/completions": 20_000_000,
 }
 
 

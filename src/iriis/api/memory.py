@@ -8,9 +8,9 @@ from typing import Annotated, get_args
 from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel, BeforeValidator, Field
 
-from iriis.api.backend import BackendDep
+from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import Limit, MessageText, NumberCursor, number_of
-from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Origin, State
+from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Origin, Source, State
 from iriis.memory import mind as changes
 from iriis.memory.wording import terms
 from iriis.store import mind, sources, studies
@@ -115,9 +115,7 @@ async def count_studies(backend: BackendDep) -> Studies:
 @router.post("")
 async def add_memory(new: NewItem, backend: BackendDep) -> MemoryItem:
     """An item that it repeats is reinforced and returned. One that it corrects becomes history."""
-    async with transaction(backend.db) as db:
-        draft = Draft(new.kind, new.text, new.importance)
-        return await _one(db, (await changes.learn(db, draft, changes.by_owner())).item)
+    return await learn(backend, Draft(new.kind, new.text, new.importance), changes.by_owner())
 
 
 @router.get("/{id}")
@@ -151,6 +149,11 @@ async def delete_memory(id: ItemId, backend: BackendDep) -> None:
     """For good, with its earlier versions and whatever was concluded from it."""
     async with transaction(backend.db) as db:
         await changes.erase(db, id)
+
+
+async def learn(backend: Backend, draft: Draft, source: Source) -> MemoryItem:
+    async with transaction(backend.db) as db:
+        return await _one(db, (await changes.learn(db, draft, source)).item)
 
 
 async def _listed(db: Db, items: Sequence[Item]) -> list[MemoryItem]:

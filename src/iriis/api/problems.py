@@ -63,19 +63,18 @@ class Problems:
         try:
             await self._app(scope, receive, note_start)
         except Exception as error:
-            response = _response_for(error, f"{scope.get('method')} {scope.get('path')}")
+            response = problem(*explain(error, f"{scope.get('method')} {scope.get('path')}"))
             if scope["type"] == "http" and not started:
                 await response(scope, receive, send)
 
 
-def _response_for(error: Exception, request: str) -> JSONResponse:
+def explain(error: Exception, request: str) -> tuple[int, str]:
+    """The status and the detail. An error that nobody expected is logged."""
     if isinstance(error, IriisError):
-        return problem(_STATUSES.get(type(error), 422), str(error))
+        return _STATUSES.get(type(error), 422), str(error)
     if isinstance(error, asyncpg.InsufficientResourcesError):
-        return problem(
-            503, f"Postgres has run out of something: {error}. Free some, and try again."
-        )
+        return 503, f"Postgres has run out of something: {error}. Free some, and try again."
     if isinstance(error, CONNECTION_ERRORS):
-        return problem(503, "Postgres is not answering. Try again shortly, or run `iriis doctor`.")
+        return 503, "Postgres is not answering. Try again shortly, or run `iriis doctor`."
     error_id = log_unexpected(log, request, error)
-    return problem(500, f"Something went wrong (error {error_id}). `iriis errors` has the details.")
+    return 500, f"Something went wrong (error {error_id}). `iriis errors` has the details."

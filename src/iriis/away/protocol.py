@@ -59,7 +59,7 @@ def brief(task: Task, notes: Sequence[str], calls: Sequence[Action]) -> str:
     if notes:
         share = _NOTES_CHARACTERS // len(notes)
         kept = "\n\n".join(shorten(each, share) for each in notes)
-        outside = any(each.gave_outside_text for each in calls)
+        outside = task.delivered or any(each.gave_outside_text for each in calls)
         orders.append(f"In progress. Your notes so far:\n{wrap(kept) if outside else kept}")
     if task.watch:
         seen = without_handles(task.result or "")
@@ -69,6 +69,8 @@ def brief(task: Task, notes: Sequence[str], calls: Sequence[Action]) -> str:
         orders.append(prompt(__file__, "routine" if task.repeat else "deliver"))
     else:
         orders.append(prompt(__file__, "status"))
+    if task.delivered:  # Last, since a brief that is too long for a model loses its end.
+        orders.append(f"{prompt(__file__, 'delivered')}\n{wrap(task.delivered)}")
     return request + ORDERS_MARK + "\n\n".join(orders)
 
 

@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from iriis.cli import chat, doctor, errors, export, imports, journal, keys, serve, telegram, tools
+from iriis.cli import (
+    chat,
+    doctor,
+    errors,
+    export,
+    imports,
+    journal,
+    keys,
+    serve,
+    telegram,
+    tools,
+    webhooks,
+)
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
 
@@ -24,6 +36,7 @@ app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")
 app.add_typer(keys.app, name="keys")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
 app.command()(serve.api)

@@ -36,6 +36,7 @@ class Task:
     steered: bool = False
     result: str | None = None
     seen: str | None = None
+    delivered: str | None = None
 
     @property
     def is_open(self) -> bool:

@@ -12,6 +12,7 @@ import { Row, Section, Verbatim } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
 import { HttpsHelp, Pairing } from "./Pairing";
+import { Webhooks } from "./Webhooks";
 
 type Key = Schemas["KeyInfo"];
 type Keys = Resource<{ items: Key[] }>;
@@ -48,6 +49,7 @@ export function Devices() {
       >
         <KeyList keys={keys} kind="key" />
       </Section>
+      <Webhooks />
     </>
   );
 }
