@@ -30,6 +30,7 @@ Kind = Literal[
     "manual",
     "review",
     "report",
+    "flow",
 ]
 
 WAKE_SIGNAL = "wake"
