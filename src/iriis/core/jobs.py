@@ -13,8 +13,9 @@ from iriis.core.turns import Mode
 
 JobStatus = Literal["running", "waiting", "parked", "done", "cancelled"]
 StepKind = Literal["step", "now", "read", "tell", "sleep", "signal", "approval", "expert", "effect"]
-# An effect is `checking` from its call's end until its check has seen the result.
-StepStatus = Literal["running", "waiting", "checking", "done", "failed", "stopped"]
+# An effect is `checking` from its call's end until its check has seen the result, and
+# `unconfirmed` if nothing could show that it took place.
+StepStatus = Literal["running", "waiting", "checking", "unconfirmed", "done", "failed", "stopped"]
 # What the owner says of an effect in doubt: send it again, or take it as done.
 Verdict = Literal["again", "done"]
 
