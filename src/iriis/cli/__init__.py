@@ -9,6 +9,7 @@ from iriis.cli import (
     chat,
     doctor,
     errors,
+    experts,
     export,
     imports,
     journal,
@@ -35,6 +36,8 @@ app.command()(export.export)
 app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")
+app.add_typer(experts.app, name="experts")
+app.add_typer(flows.app, name="flows")
 app.add_typer(keys.app, name="keys")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(telegram.app, name="telegram")
