@@ -3,10 +3,8 @@
 import base64
 import hashlib
 import re
-import tempfile
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field, JsonValue
@@ -18,16 +16,18 @@ from iriis.core.errors import IriisError
 from iriis.core.files import plain_name
 from iriis.core.handles import MOST_ATTACHMENTS
 from iriis.core.prompts import prompt
+from iriis.core.settings import Settings
 from iriis.core.text import clean
 from iriis.core.turns import ORDERS_MARK
 from iriis.files.kinds import media_type_of
+from iriis.files.scratch import scratch_folder
 from iriis.store.messages import Role
 
 # More than a prompt has room for, so keeping the rest would only cost time.
 _HISTORY_CHARACTERS = 40_000
 _HISTORY_MESSAGES = 100
 _SYSTEM_CHARACTERS = 20_000
-_DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)(?:;[^;,]+)*?;base64,", re.I)
+_DATA_URL = re.compile(r"data:[^,]*;base64,", re.I)
 
 
 class Image(BaseModel):
@@ -85,7 +85,7 @@ class _Said:
     attached: list[Part] = field(default_factory=list)
 
 
-def visit_of(request: CompletionRequest, caller: str) -> Visit:
+def visit_of(request: CompletionRequest, caller: str, settings: Settings) -> Visit:
     if request.tool_choice not in (None, "auto", "none"):
         raise IriisError(
             "Iriis uses its own tools, and never calls the client's. Leave `tool_choice` out, "
@@ -105,7 +105,7 @@ def visit_of(request: CompletionRequest, caller: str) -> Visit:
         text += wrap(clip(wishes, _SYSTEM_CHARACTERS))
     whole = repr((caller, request.user, request.messages)).encode(errors="replace")
     history = [(each.role, each.text or "(an attachment)") for each in earlier]
-    return Visit(text, hashlib.sha256(whole).digest(), history, _uploads(earlier, last))
+    return Visit(text, hashlib.sha256(whole).digest(), history, _uploads(earlier, last, settings))
 
 
 def _has_content(message: ClientMessage) -> bool:
@@ -137,22 +137,22 @@ def _latest(earlier: list[_Said]) -> list[_Said]:
     return kept[::-1]
 
 
-def _uploads(earlier: list[_Said], last: _Said) -> list[Upload]:
+def _uploads(earlier: list[_Said], last: _Said, settings: Settings) -> list[Upload]:
     """A follow-up is often about a picture sent before, so the latest of those come along."""
     if len(last.attached) > MOST_ATTACHMENTS:
         raise IriisError(f"A message can have {MOST_ATTACHMENTS} attachments. Send fewer.")
     if last.attached:
-        return [_upload(part, "image") for part in last.attached]
+        return [_upload(part, "image", settings) for part in last.attached]
     uploads = []
     for part in next((each.attached for each in reversed(earlier) if each.attached), []):
         try:
-            uploads.append(_upload(part, "earlier image"))
+            uploads.append(_upload(part, "earlier image", settings))
         except IriisError:
             continue  # It was refused in its time, and must not spoil the rest of the chat.
     return uploads[:MOST_ATTACHMENTS]
 
 
-def _upload(part: Part, name: str) -> Upload:
+def _upload(part: Part, name: str, settings: Settings) -> Upload:
     if part.file:
         url, name = part.file.file_data, plain_name(clean(part.file.filename))
     elif part.image_url:
@@ -167,7 +167,6 @@ def _upload(part: Part, name: str) -> Upload:
         content = b""
     if not content:
         raise IriisError("An attachment is empty, or is not valid base64. Encode it again.")
-    with tempfile.NamedTemporaryFile() as file:  # As with any upload, its bytes give its type.
-        file.write(content)
-        file.flush()
-        return Upload(name, media_type_of(Path(file.name), name), content)
+    with scratch_folder(settings) as folder:  # As with any upload, its bytes give its type.
+        (path := folder / "upload").write_bytes(content)
+        return Upload(name, media_type_of(path, name), content)

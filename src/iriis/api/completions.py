@@ -66,7 +66,7 @@ async def complete(
     x_stainless_retry_count: Annotated[str, Header()] = "0",
 ) -> Response:
     """`messages` is the whole history. A retry joins the first try, and does nothing again."""
-    visit = await asyncio.to_thread(visit_of, request, str(caller.key))
+    visit = await asyncio.to_thread(visit_of, request, str(caller.key), backend.settings)
     id = turn_id(f"v1:{caller.key}:{idempotency_key}") if idempotency_key else None
     is_retry = x_stainless_retry_count not in ("", "0")
     turn = await visits.begin(backend.db, backend.workflows, visit, id, is_retry=is_retry)

@@ -150,7 +150,9 @@ class _Tools:
 
 
 def build(backend: Backend) -> MCPServer:
-    server = MCPServer("iriis", instructions=_INSTRUCTIONS, version=version("iriis"))
+    server = MCPServer(
+        "iriis", instructions=_INSTRUCTIONS, version=version("iriis"), log_level="WARNING"
+    )
     tools = _Tools(backend)
     offered: list[tuple[Callable[..., Awaitable[Any]], ToolAnnotations]] = [
         (tools.ask, _RUNS_THE_AGENT),

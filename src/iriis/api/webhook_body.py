@@ -1,11 +1,13 @@
-"""What a webhook was sent, as a JSON value: JSON as it is, a form as an object, text as a string."""
+"""What a webhook was sent, as a JSON value. A form is an object, and text a string."""
 
+from codecs import BOM_UTF8
 from contextlib import suppress
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 from pydantic import JsonValue
 from pydantic_core import from_json
 from python_multipart.multipart import parse_options_header
+from starlette.exceptions import HTTPException
 
 from iriis.core.errors import IriisError
 from iriis.core.text import clean_json
@@ -43,14 +45,17 @@ async def _read(request: Request, body: bytes) -> JsonValue:
 
 
 def _json(body: bytes) -> JsonValue:
-    value: JsonValue = from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+    value: JsonValue = from_json(body.removeprefix(BOM_UTF8), allow_inf_nan=False)
     return value
 
 
 async def _form(request: Request) -> JsonValue:
     fields: dict[str, list[JsonValue]] = {}
-    async with request.form() as form:
-        for name, value in form.multi_items():
-            text = value if isinstance(value, str) else f"(the file {value.filename}, not kept)"
-            fields.setdefault(name, []).append(text)
+    try:
+        async with request.form() as form:
+            for name, value in form.multi_items():
+                text = value if isinstance(value, str) else f"(the file {value.filename}, not kept)"
+                fields.setdefault(name, []).append(text)
+    except HTTPException as error:
+        raise IriisError(f"The form cannot be read. {error.detail} Send it as text.") from None
     return {name: values if values[1:] else values[0] for name, values in fields.items()}

@@ -10,12 +10,13 @@ from uuid import UUID, uuid4, uuid5
 from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import BaseModel, Field, JsonValue
 
+from iriis.activities import flows
 from iriis.api.auth import HOOKS, bearer_of
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import GoalText, Name, RowId
 from iriis.api.webhook_body import payload_of
 from iriis.core.background import Task
-from iriis.core.errors import IriisError
+from iriis.core.errors import ConflictError, IriisError
 from iriis.core.turns import DEFAULT_CONVERSATION
 from iriis.store import owner, tasks, webhooks
 from iriis.store.database import Connection, transaction
@@ -138,7 +139,18 @@ async def _signal_flow(backend: Backend, hook: Webhook, id: UUID, payload: JsonV
     async with transaction(backend.db) as db:
         if not await _admit(db, hook, id):
             return False
-    # SIGNAL
+    reached = await flows.signal(
+        *(backend.db, backend.workflows),
+        flow=hook.flow,
+        name=hook.signal or "",
+        payload=payload,
+        id=id,
+        outside=True,
+    )
+    if not reached:  # To acknowledge it would be to lose it.
+        raise ConflictError(
+            "No job of this webhook's flow is open. Start one, and send this delivery again."
+        )
     await webhooks.note_taken(backend.db, id)
     return True
 
