@@ -97,6 +97,7 @@ async def test_a_refusal_names_its_cause(iriis):
         for tool, arguments, cause in [
             ("get_task", {"id": "nonsense"}, "no such task"),
             ("schedule_call", {"reason": "Hello"}, "Say `when`"),
+            ("list_tasks", {"cursor": "x"}, "should match pattern"),
             ("ask", {"text": " "}, "cannot be blank"),
             ("add_memory", {"text": "My password is hunter2!x"}, "password manager"),
             ("add_memory", {"text": "Be curt.", "kind": "persona"}, "'preference'"),

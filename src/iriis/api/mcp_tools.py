@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
@@ -16,7 +17,7 @@ from pydantic import Field
 from iriis.activities import visits
 from iriis.api import calls, memory, tasks
 from iriis.api.backend import Backend
-from iriis.api.fields import GoalText, MessageText, Name, RowId, ShortText
+from iriis.api.fields import ActivityCursor, GoalText, MessageText, Name, RowId, ShortText
 from iriis.api.problems import explain
 from iriis.api.replies import Reply, whole_reply
 from iriis.core.background import TaskStatus
@@ -24,7 +25,6 @@ from iriis.core.calls import CallStatus
 from iriis.core.mind import Draft, Source
 from iriis.core.turns import turn_id
 from iriis.store import turns
-from iriis.store.pages import Page
 
 _INSTRUCTIONS = (
     "Iriis is one person's own agent. `ask` puts a request to it; the other tools reach its "
@@ -35,13 +35,7 @@ _INSTRUCTIONS = (
 _PREFIX = "mcp:"
 
 Limit = Annotated[int, Field(ge=1, le=100)]
-Cursor = Annotated[
-    str,
-    Field(
-        pattern=r"^(-?[0-9]{1,17}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?$",
-        description="The `next` of the page before.",
-    ),
-]
+Cursor = Annotated[ActivityCursor, Field(description="The `next` of the page before.")]
 When = Annotated[
     str | None,
     Field(max_length=200, description="RFC 3339, or plain words in the owner's time zone."),
@@ -64,6 +58,24 @@ _READS = _hints(reads=True, reaches_out=False)
 _CANCELS = _hints(destroys=True, repeatable=True, reaches_out=False)
 # The agent may use any tool that the owner lets it use unasked.
 _RUNS_THE_AGENT = _hints(destroys=True, reaches_out=True)
+
+
+# The SDK would put a `Page`, being generic, inside a further object.
+@dataclass(frozen=True)
+class Items:
+    items: list[memory.MemoryItem]
+
+
+@dataclass(frozen=True)
+class Tasks:
+    items: list[tasks.ShownTask]
+    next: str | None
+
+
+@dataclass(frozen=True)
+class Calls:
+    items: list[calls.ShownCall]
+    next: str | None
 
 
 class _Tools:
@@ -94,9 +106,9 @@ class _Tools:
                 workflows.wake_soon("turn", turn)
         return await whole_reply(self._backend, turn)
 
-    async def search_memory(self, query: ShortText, limit: Limit = 10) -> Page[memory.MemoryItem]:
+    async def search_memory(self, query: ShortText, limit: Limit = 10) -> Items:
         """What Iriis knows that bears on the query, the best match first."""
-        return await memory.list_memory(self._backend, query, limit=limit)
+        return Items((await memory.list_memory(self._backend, query, limit=limit)).items)
 
     async def add_memory(
         self,
@@ -110,9 +122,10 @@ class _Tools:
 
     async def list_tasks(
         self, status: TaskStatus | None = None, cursor: Cursor = "", limit: Limit = 20
-    ) -> Page[tasks.ShownTask]:
+    ) -> Tasks:
         """Background tasks, the newest first."""
-        return await tasks.list_tasks(self._backend, [status] if status else None, cursor, limit)
+        page = await tasks.list_tasks(self._backend, [status] if status else None, cursor, limit)
+        return Tasks(page.items, page.next)
 
     async def get_task(self, id: RowId) -> tasks.ShownTask:
         """A task, with its result once it has one."""
@@ -132,9 +145,10 @@ class _Tools:
 
     async def list_calls(
         self, status: CallStatus | None = None, cursor: Cursor = "", limit: Limit = 20
-    ) -> Page[calls.ShownCall]:
+    ) -> Calls:
         """Iriis's calls to the owner, the latest first; or of scheduled ones, the soonest."""
-        return await calls.list_calls(self._backend, [status] if status else None, cursor, limit)
+        page = await calls.list_calls(self._backend, [status] if status else None, cursor, limit)
+        return Calls(page.items, page.next)
 
     async def schedule_call(
         self, reason: ShortText, when: When = None, repeat: Repeat = None
