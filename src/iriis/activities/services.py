@@ -1,10 +1,12 @@
 """What activities work with, built once for each worker."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from iriis.channels.registry import Channels
 from iriis.core.settings import Settings
 from iriis.core.workflows import Workflows
+from iriis.experts.library import Library
 from iriis.memory.recall import Recall
 from iriis.models.switch import ModelSwitch
 from iriis.store.database import Pool
@@ -24,3 +26,7 @@ class Services:
     routing: ToolRouter
     recall: Recall
     channels: Channels
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.settings)

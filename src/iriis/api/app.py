@@ -20,6 +20,7 @@ from iriis.api import (
     confirmations,
     conversations,
     deliveries,
+    experts,
     export,
     files,
     flows,
@@ -65,6 +66,7 @@ def app_with_routes() -> FastAPI:
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
     for routes in (
         turns,
+        experts,
         conversations,
         search,
         confirmations,

@@ -12,6 +12,7 @@ from fastapi import Depends, Request
 from iriis.core.settings import Settings
 from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
+from iriis.experts.library import Library
 from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
 from iriis.models.embeddings import Embedder
@@ -51,6 +52,10 @@ class Backend:
     @cached_property
     def perception(self) -> Perception:
         return Perception(self.live_settings)
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.settings)
 
     @cached_property
     def readings(self) -> Readings:

@@ -10,7 +10,7 @@ from uuid import UUID
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.exceptions import WorkflowAlreadyStartedError
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
 from iriis.core.errors import UnavailableError
 
@@ -30,13 +30,14 @@ Kind = Literal[
     "manual",
     "review",
     "report",
+    "judgement",
     "flow",
 ]
 
 WAKE_SIGNAL = "wake"
 
 # Short, so that work held by a dead worker moves on quickly.
-_TASK_TIMEOUT = timedelta(seconds=3)
+TASK_TIMEOUT = timedelta(seconds=3)
 _RPC_TIMEOUT = timedelta(seconds=5)
 _WAKE_ATTEMPTS = 30
 
@@ -77,7 +78,7 @@ class Workflows:
                 row,
                 id=self.id_of(kind, row),
                 task_queue=self.task_queue,
-                task_timeout=_TASK_TIMEOUT,
+                task_timeout=TASK_TIMEOUT,
                 static_summary=kind,
                 request_eager_start=True,
                 rpc_timeout=_RPC_TIMEOUT,
@@ -94,10 +95,19 @@ class Workflows:
                 row,
                 id=self.id_of(kind, row),
                 task_queue=self.task_queue,
-                task_timeout=_TASK_TIMEOUT,
+                task_timeout=TASK_TIMEOUT,
                 start_signal=WAKE_SIGNAL,
                 rpc_timeout=_RPC_TIMEOUT,
             )
+
+    async def signal(self, kind: Kind, row: UUID) -> None:
+        """Wake it only if it is running: it is to be started as another workflow's child."""
+        try:
+            handle = self.client.get_workflow_handle(self.id_of(kind, row))
+            await handle.signal(WAKE_SIGNAL, rpc_timeout=_RPC_TIMEOUT)
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
 
     async def start_or_retry(self, kind: Kind, row: UUID) -> None:
         """For rows that may come by the thousand: the caller waits, so that no backlog forms."""

@@ -1,15 +1,17 @@
 """One turn of a conversation: the agent loop."""
 
 import asyncio
+from contextlib import suppress
 from itertools import count
 from uuid import UUID
 
 from temporalio import workflow
-from temporalio.exceptions import ApplicationError, FailureError
+from temporalio.exceptions import ApplicationError, FailureError, WorkflowAlreadyStartedError
 
 from iriis.activities.model_step import ModelSteps, PlannedCall, StepRef
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnEnd, TurnOrder
+from iriis.core.workflows import TASK_TIMEOUT
 from iriis.workflows.sleeper import Sleeper
 from iriis.workflows.steps import run, run_local
 
@@ -17,6 +19,10 @@ from iriis.workflows.steps import run, run_local
 @workflow.defn(name="turn")
 class TurnWorkflow(Sleeper):
     """Every step is committed to Postgres first, so a fresh run resumes where a lost one was."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._callees: set[UUID] = set()
 
     @workflow.run
     async def run(self, turn: UUID) -> None:
@@ -38,7 +44,23 @@ class TurnWorkflow(Sleeper):
             place = await run_local(TurnOrder.take_place, turn, "take its place in line")
             if place.status != "queued":
                 return place.status == "running"
+            for workflow_id, callee in place.callees.items():
+                await self._call_on(workflow_id, callee)
             await self._sleep(place.seconds, "ask the owner", since=wakes)
+
+    async def _call_on(self, workflow_id: str, callee: UUID) -> None:
+        """Its end comes as a wake, so it may as well be one that the sweep has started."""
+        if callee not in self._callees:
+            self._callees.add(callee)
+            with suppress(WorkflowAlreadyStartedError):
+                await workflow.start_child_workflow(
+                    TurnWorkflow.run,
+                    callee,
+                    id=workflow_id,
+                    task_timeout=TASK_TIMEOUT,
+                    parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+                    static_summary="expert",
+                )
 
     async def _loop(self, turn: UUID) -> None:
         after = ""
