@@ -13,7 +13,7 @@ from iriis.activities.proposals import put_to_owner
 from iriis.activities.services import Services
 from iriis.agent.history import in_view, last_to_summarise
 from iriis.core.turns import DEFAULT_CONVERSATION, Turn, TurnStatus
-from iriis.store import confirmations, conversations, delegations, studies, turns
+from iriis.store import confirmations, conversations, delegations, studies, turns, visits
 from iriis.store.database import transaction
 
 _GUEST = "another program, through /mcp or /v1"
@@ -130,6 +130,8 @@ class TurnOrder:
         if turn.history_room is None:
             return
         db = self._services.db
+        if turn.mode == "guest" and await visits.exists(db, turn.id):
+            return  # No later turn would read its summary.
         history = await conversations.history(db, turn.conversation)
         shown = in_view(history.exchanges, turn.created, self._services.settings.sitting_pause)
         if through := last_to_summarise(history.exchanges, len(shown), turn.history_room):

@@ -76,7 +76,7 @@ class Turn:
 
     @property
     def request(self) -> str:
-        return self.text if self.converses else self.text.partition(ORDERS_MARK)[0]
+        return self.text if self.mode == "chat" else self.text.partition(ORDERS_MARK)[0]
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ def conversation_of(turn: UUID) -> str:
     return f"{_PREFIX}{turn}"
 
 
-def is_visit(conversation: str) -> bool:
-    return conversation.startswith(_PREFIX)
+async def exists(db: Db, turn: UUID) -> bool:
+    return bool(await db.fetchval("SELECT true FROM visits WHERE turn = $1", turn))
 
 
 async def lock(db: Connection, name: str) -> None:
