@@ -1,14 +1,16 @@
 """What is done to a job from outside: signalling, resuming, cancelling and deleting it."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from uuid import UUID, uuid4, uuid5
 
 from pydantic import JsonValue
 
+from iriis.activities import delegation
+from iriis.activities.flow_endings import conclude, effect_result
 from iriis.core.errors import ConflictError, IriisError
 from iriis.core.jobs import Job, JobStep, Verdict, check_value
 from iriis.core.workflows import Workflows
+from iriis.flows.journal import ANY_CALL
 from iriis.store import jobs
 from iriis.store.database import Connection, Pool, transaction
 
@@ -77,10 +79,14 @@ async def resume(pool: Pool, workflows: Workflows, id: UUID, effect: Verdict | N
 
 
 async def _decide(db: Connection, step: JobStep, verdict: Verdict) -> None:
-    if verdict == "done":
-        await jobs.save_step(db, replace(step, status="done", ended=datetime.now(UTC)))
+    # With no place, it is in doubt because the flow would now send something else in its stead.
+    outdated = step.place is None
+    if verdict == "again":
+        step = replace(step, waived=True) if outdated else step.void()
     else:
-        await jobs.delete_step(db, step.id)
+        step = step if step.status == "done" else step.ended_as("done", effect_result("", "owner"))
+        step = replace(step, call=ANY_CALL if outdated else step.call)
+    await jobs.save_step(db, step)
 
 
 async def cancel(pool: Pool, workflows: Workflows, id: UUID) -> Job:
@@ -88,13 +94,26 @@ async def cancel(pool: Pool, workflows: Workflows, id: UUID) -> Job:
         job = await jobs.find(db, id, lock=True)
         if job.status == "done":
             raise ConflictError("That job is over: it is done.")
-        job = replace(job, status="cancelled", due=None, problem=None, doubt=None)
-        await jobs.update(db, job)
-    workflows.wake_soon("flow", id)
+        if job.status == "cancelled":
+            return job
+        job = replace(job, status="cancelled", problem=None, doubt=None)
+        stopped = await conclude(db, job)
+    _wake(workflows, id, stopped)
     return job
 
 
 async def delete(pool: Pool, workflows: Workflows, id: UUID) -> None:
-    await jobs.find(pool, id)
-    await jobs.delete(pool, id)
-    workflows.wake_soon("flow", id)
+    """What it has told the owner stays where it is."""
+    async with transaction(pool) as db:
+        await jobs.find(db, id, lock=True)
+        stopped = await jobs.work_of(db, id, only_open=True)
+        for work in await jobs.work_of(db, id):
+            await delegation.erase(db, work)
+        await jobs.delete(db, id)
+    _wake(workflows, id, stopped)
+
+
+def _wake(workflows: Workflows, job: UUID, stopped: list[UUID]) -> None:
+    workflows.wake_soon("flow", job)
+    for turn in stopped:
+        workflows.wake_soon("turn", turn)

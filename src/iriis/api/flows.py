@@ -12,24 +12,13 @@ from pydantic import BaseModel, Field, JsonValue
 from iriis.activities import flows as life
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import ActivityCursor, Limit, Name, RowId, activity_of
-from iriis.core.experts import Catalogue
 from iriis.core.jobs import UNFINISHED, Job, JobStatus, JobStep, StepKind, StepStatus, Verdict
 from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
-from iriis.experts.library import Library
 from iriis.flows.catalogue import flows_of, full_name, start
 from iriis.store import jobs
 from iriis.store.pages import Page
 
 router = APIRouter(prefix="/api", tags=["flows"])
-
-_GO_ON = (
-    "Resuming runs the flow as its file now stands. Steps that are the same keep their results, "
-    "and those that are new, changed or failed are run. No effect is sent again."
-)
-_IN_DOUBT = (
-    "Resuming looks at the effect once more, and sends nothing. "
-    "You can also have it sent again, or taken as done."
-)
 
 
 @dataclass(frozen=True)
@@ -122,7 +111,7 @@ class Resumption(BaseModel):
 
 @router.get("/flows")
 async def list_flows(backend: BackendDep) -> Page[ShownFlow]:
-    flows = await asyncio.to_thread(flows_of, await _catalogue(backend))
+    flows = await asyncio.to_thread(flows_of, backend.library.current())
     counts = await jobs.count_open(backend.db)
     return Page([ShownFlow(e.name, e.expert, e.description, counts.get(e.name, 0)) for e in flows])
 
@@ -130,7 +119,7 @@ async def list_flows(backend: BackendDep) -> Page[ShownFlow]:
 @router.post("/flows/signal")
 async def signal_flow(signal: FlowSignal, backend: BackendDep) -> Signalled:
     """To each of its open jobs."""
-    flow = full_name(await _catalogue(backend), signal.flow)
+    flow = full_name(backend.library.current(), signal.flow)
     return await _signal(backend, signal, flow, None)
 
 
@@ -150,7 +139,7 @@ async def list_jobs(
 @router.post("/jobs")
 async def start_job(new: NewJob, backend: BackendDep) -> ShownJob:
     job = Job(turn_id(new.id), new.flow, new.input, new.conversation)
-    job = await start(backend.db, backend.workflows, await _catalogue(backend), job)
+    job = await start(backend.db, backend.workflows, backend.library.current(), job)
     return (await _shown(backend, job))[0]
 
 
@@ -185,10 +174,6 @@ async def delete_job(id: RowId, backend: BackendDep) -> None:
     await life.delete(backend.db, backend.workflows, id)
 
 
-async def _catalogue(backend: Backend) -> Catalogue:
-    return await asyncio.to_thread(Library(backend.settings).current)
-
-
 async def _signal(
     backend: Backend, signal: JobSignal, flow: str | None, job: UUID | None
 ) -> Signalled:
@@ -215,7 +200,7 @@ def _job(job: Job, latest: JobStep | None) -> ShownJob:
         *(job.id, job.flow, job.expert, job.status),
         waits_for=Wait(latest.kind, latest.name, latest.due) if latest and waits else None,
         problem=job.problem,
-        on_resume=(_IN_DOUBT if job.doubt else _GO_ON) if job.status == "parked" else None,
+        on_resume=job.on_resume,
         effect_in_doubt=job.doubt is not None,
         input=job.input,
         result=job.result,

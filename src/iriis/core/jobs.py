@@ -1,7 +1,7 @@
 """Flows, their jobs, and the steps in a job's journal."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 from uuid import UUID
@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import JsonValue
 
 from iriis.core.errors import IriisError
-from iriis.core.turns import Mode
+from iriis.core.turns import Caller, Mode
 
 JobStatus = Literal["running", "waiting", "parked", "done", "cancelled"]
 StepKind = Literal["step", "now", "read", "tell", "sleep", "signal", "approval", "expert", "effect"]
@@ -23,6 +23,17 @@ OPEN: tuple[JobStatus, ...] = ("running", "waiting", "parked")
 UNFINISHED: tuple[StepStatus, ...] = ("running", "waiting", "checking")
 
 LARGEST_VALUE = 1_000_000
+
+START_FLOW, LIST_FLOWS = "start_flow", "list_flows"
+
+_GO_ON = (
+    "Resuming runs the flow as its file now stands. Steps that are the same keep their results, "
+    "and those that are new, changed or failed are run. No effect is sent again."
+)
+_IN_DOUBT = (
+    "Resuming runs the flow as its file now stands, and looks at the effect once more without "
+    "sending it. You can instead have it sent again, or taken as done."
+)
 
 
 def _now() -> datetime:
@@ -47,7 +58,7 @@ class Job:
     input: JsonValue
     conversation: str
     callers: list[str] = field(default_factory=list)
-    behalf: Mode = "chat"
+    behalf: Mode = "flow"
     outside: bool = False
     status: JobStatus = "running"
     fence: int = 0
@@ -63,9 +74,14 @@ class Job:
         return self.flow.partition("/")[0]
 
     @property
-    def line(self) -> tuple[str, ...]:
-        """The experts whose rights it has in common."""
-        return tuple(dict.fromkeys([*self.callers, self.expert]))
+    def caller(self) -> Caller:
+        """It has the rights that its expert shares with those that led to its start."""
+        line = (*(each for each in self.callers if each != self.expert), self.expert)
+        return Caller(self.conversation, line, self.behalf, self.id)
+
+    @property
+    def on_resume(self) -> str | None:
+        return (_IN_DOUBT if self.doubt else _GO_ON) if self.status == "parked" else None
 
     @property
     def is_open(self) -> bool:
@@ -84,10 +100,17 @@ class JobStep:
     status: StepStatus = "running"
     result: JsonValue = None
     due: datetime | None = None
-    work: UUID | None = None
     waived: bool = False
     started: datetime = field(default_factory=_now)
     ended: datetime | None = None
+
+    def ended_as(self, status: StepStatus, result: JsonValue) -> "JobStep":
+        return replace(self, status=status, result=result, ended=_now())
+
+    def void(self) -> "JobStep":
+        """It stays on show, but the flow takes it anew when it next comes to it."""
+        step = self.ended_as("stopped", self.result) if self.status in UNFINISHED else self
+        return replace(step, fingerprint="", call=None)
 
 
 def check_value(value: JsonValue, what: str) -> None:

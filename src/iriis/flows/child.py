@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
-from iriis.flows.context import Context, as_json, locate
+from iriis.flows.context import Context, StepError, as_json, locate
 from iriis.flows.fingerprints import source_of
 
 _MOST_BYTES = 4 * 10**9
@@ -46,7 +46,8 @@ def main() -> None:
         result = _load(file).run(Context(job, file, ask), given)
         ending = {"kind": "return", "value": as_json(result, "The flow's result")}
     except BaseException as error:
-        ending = {"kind": "crash", "text": locate(error, file)}
+        kind = "uncaught" if isinstance(error, StepError | TimeoutError) else "crash"
+        ending = {"kind": kind, "text": locate(error, file)}
     ask(ending)
 
 

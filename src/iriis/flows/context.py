@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from iriis.flows.fingerprints import Fingerprints, digest
+from iriis.flows.fingerprints import Fingerprints, digest, parsed
 
 Duration: TypeAlias = float | timedelta
 
 _LONGEST_NAME = 200
-_LONGEST_TEXT = 20_000
+_LONGEST_TEXT = 15_000
 _LONGEST_SECONDS = 100 * 365 * 86_400
 
 
@@ -64,7 +64,9 @@ class Context:
         return bool(self._take("approval", _text(question), []))
 
     def ask_expert(self, name: str, brief: str) -> str:
-        return str(self._take("expert", _name(name), [_text(brief)], text=brief))
+        """The expert's report. It sees only `brief`, and its own instructions and sources."""
+        pieces = _apart(_text(brief), parsed(self._file).phrases())
+        return str(self._take("expert", _name(name), [brief], brief=pieces))
 
     def read(self, source: str) -> str:
         """One of the expert's sources. Inside a step or a check, it is read afresh each time."""
@@ -137,6 +139,14 @@ def locate(error: BaseException, file: Path) -> str:
     own = [f"{path}:{line}" for path, line in places if path.is_relative_to(file.parent)]
     what = type(error).__name__ + (f": {words[:1_000]}" if words else "")
     return f"{own[-1] if own else file}: {what}"
+
+
+def _apart(brief: str, phrases: list[str]) -> tuple[str, str, str]:
+    """Its start and its end, as far as the flow's author wrote them, and what lies between."""
+    start = max((each for each in phrases if brief.startswith(each)), key=len, default="")
+    rest = brief.removeprefix(start)
+    end = max((each for each in phrases if rest.endswith(each)), key=len, default="")
+    return start, rest.removesuffix(end), end
 
 
 def _value(answer: dict[str, Any]) -> Any:

@@ -44,7 +44,6 @@ class Fingerprints:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._files: dict[str, _File] = {}
         self._codes: dict[CodeType, str] = {}
 
     def of(self, fn: Callable[..., Any], within: tuple[object, ...] = ()) -> Any:
@@ -76,9 +75,7 @@ class Fingerprints:
 
     def _code(self, code: CodeType) -> str:
         if code not in self._codes:
-            if code.co_filename not in self._files:
-                self._files[code.co_filename] = _File(Path(code.co_filename))
-            self._codes[code] = digest(self._files[code.co_filename].words_of(code))
+            self._codes[code] = digest(parsed(Path(code.co_filename)).words_of(code))
         return self._codes[code]
 
 
@@ -88,12 +85,22 @@ def source_of(file: Path) -> str:
     return decode_source(file.read_bytes())
 
 
-class _File:
+@cache
+def parsed(file: Path) -> "Parsed":
+    return Parsed(file)
+
+
+class Parsed:
     def __init__(self, path: Path) -> None:
         self._tree = ast.parse(source_of(path), str(path))
         for node in ast.walk(self._tree):
             if isinstance(node, _Definition) and ast.get_docstring(node) is not None:
                 node.body = node.body[1:] or [ast.Pass()]
+
+    def phrases(self) -> list[str]:
+        """The texts of several words that are written out in it."""
+        values = (node.value for node in ast.walk(self._tree) if isinstance(node, ast.Constant))
+        return [each for each in values if isinstance(each, str) and len(each.split()) > 1]
 
     def words_of(self, code: CodeType) -> list[str]:
         """The function, and whatever it uses from the top level of its file."""

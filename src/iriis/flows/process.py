@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -30,12 +31,17 @@ class FlowError(IriisError):
 
 @dataclass(frozen=True)
 class Request:
-    """A step of the flow's, a `look` at a source, or how a step's function or the flow ended."""
+    """A step of the flow's, a `look` at a source, or how a step's function or the flow ended.
 
-    kind: StepKind | Literal["look", "result", "error", "return", "crash"]
+    A flow that ends with `uncaught` was ended by the failure of its last step.
+    """
+
+    kind: StepKind | Literal["look", "result", "error", "return", "crash", "uncaught"]
     name: str = ""
     fingerprint: str = ""
     text: str = ""
+    # The middle one is what the flow computed.
+    brief: tuple[str, str, str] = ("", "", "")
     value: JsonValue = None
     seconds: float | None = None
     at: AwareDatetime | None = None
@@ -56,11 +62,11 @@ class FlowProcess:
         assert self._child.stdin
         self._child.stdin.write(dumps(answer).encode() + b"\n")
 
-    async def receive(self, seconds: float, where: str) -> Request:
-        """`where` says what the flow is at, should it never come back."""
+    async def receive(self, seconds: float, where: str, since: float | None = None) -> Request:
+        """Within `seconds` from now, or `since`. `where` says what the flow is at."""
         assert self._child.stdout
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds - (time.monotonic() - since if since else 0)):
                 line = await self._child.stdout.readline()
                 if not line.endswith(b"\n"):
                     code = await self._child.wait()

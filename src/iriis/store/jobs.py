@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 import asyncpg
-from pydantic import JsonValue
+from pydantic import JsonValue, TypeAdapter
 
+from iriis.core.actions import Action
 from iriis.core.errors import NotFoundError
 from iriis.core.jobs import Job, JobStatus, JobStep
 from iriis.store.database import Connection, Db
@@ -16,6 +17,7 @@ from iriis.store.pages import Page, cursor_of, page, time_at
 _JOB = [each.name for each in fields(Job)]
 _STEP = [each.name for each in fields(JobStep)]
 _JOB_COLUMNS, _STEP_COLUMNS = ", ".join(_JOB), ", ".join(_STEP)
+_ACTIONS = TypeAdapter(list[Action])
 _IS_OPEN = "status IN ('running', 'waiting', 'parked')"
 
 
@@ -123,6 +125,57 @@ async def lock_open(db: Connection, flow: str | None, job: UUID | None) -> list[
         job,
     )
     return [row["id"] for row in rows]
+
+
+async def needing_a_look(db: Db, within: timedelta) -> dict[UUID, bool]:
+    """Those that run or are soon to, and whether each may have missed its wake."""
+    rows = await db.fetch(
+        """
+        SELECT id, bool_or(missed) FROM (
+            SELECT id, false AS missed FROM jobs WHERE status = 'running'
+            UNION ALL SELECT id, due <= now() FROM jobs WHERE due < now() + $1
+            UNION ALL SELECT job, true FROM job_steps s JOIN jobs ON jobs.id = job
+            WHERE s.status = 'waiting' AND jobs.status = 'waiting' AND place IS NOT NULL
+            AND CASE kind
+                WHEN 'sleep' THEN false
+                WHEN 'signal' THEN EXISTS (
+                    SELECT FROM job_signals WHERE job = s.job AND name = s.name)
+                ELSE NOT EXISTS (SELECT FROM delegations WHERE id = s.id AND status = 'open') END
+        ) found GROUP BY id
+        """,
+        within,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def work_of(db: Db, job: UUID, *, only_open: bool = False) -> list[UUID]:
+    """The delegations that the flow itself began."""
+    rows = await db.fetch(
+        """
+        SELECT id FROM delegations
+        WHERE job = $1 AND callers = '{}' AND (status = 'open' OR NOT $2) ORDER BY created
+        """,
+        job,
+        only_open,
+    )
+    return [row["id"] for row in rows]
+
+
+async def calls_of(db: Db, job: UUID) -> list[Action]:
+    """Its own and its experts', oldest first."""
+    found = await db.fetchval(
+        """
+        SELECT json_agg(a ORDER BY number)::text FROM action_states a
+        WHERE turn = ANY(array(SELECT id FROM delegations WHERE job = $1))
+        """,
+        job,
+    )
+    return _ACTIONS.validate_json(found or "[]")
+
+
+async def journal_size(db: Db, job: UUID) -> int:
+    query = "SELECT coalesce(sum(length(result::text)), 0) FROM job_steps WHERE job = $1"
+    return int(await db.fetchval(query, job))
 
 
 async def steps(db: Db, job: UUID) -> list[JobStep]:

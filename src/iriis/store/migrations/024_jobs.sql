@@ -7,14 +7,15 @@ CREATE TABLE jobs (
     input json,
     -- The name of the conversation that it reports to.
     conversation text NOT NULL,
-    -- The experts that led to its start, and the mode of the work that they served.
+    -- The experts that led to its start, and the mode whose limits it keeps to.
     callers text[] NOT NULL,
     behalf text NOT NULL,
-    -- It has been given text that someone other than the owner may have written.
+    -- Someone other than the owner may have written its input, or a signal that it took.
     outside boolean NOT NULL,
     status text NOT NULL,
     -- Only the attempt that took the latest number may write.
     fence int NOT NULL,
+    -- When its wait ends. Once the job is over, it is set until the owner has been told.
     due timestamptz,
     result json,
     -- Why it is parked, and the effect that the owner has to decide about.
@@ -24,30 +25,32 @@ CREATE TABLE jobs (
     updated timestamptz NOT NULL
 );
 CREATE INDEX jobs_open ON jobs (flow) WHERE status IN ('running', 'waiting', 'parked');
+CREATE INDEX jobs_due ON jobs (due) WHERE due IS NOT NULL;
 CREATE INDEX jobs_in_order ON jobs (created, id);
 
 -- The journal.
 CREATE TABLE job_steps (
+    -- Also the id of the delegation that does it, if one does.
     id uuid PRIMARY KEY,
     job uuid NOT NULL REFERENCES jobs ON DELETE CASCADE,
     -- Null from a resume until the flow comes to this step again.
     place int,
     kind text NOT NULL,
     name text NOT NULL,
+    -- Empty once the step is void, and no replay may find it.
     fingerprint text NOT NULL,
     -- Of an effect, a digest of its tool and arguments alone.
     call text,
     status text NOT NULL,
     result json,
     due timestamptz,
-    -- The delegation that does it.
-    work uuid,
     -- The owner allows another effect of its name in its stead.
     waived boolean NOT NULL,
     started timestamptz NOT NULL,
     ended timestamptz,
     UNIQUE (job, place)
 );
+CREATE INDEX job_steps_waiting ON job_steps (job) WHERE status = 'waiting';
 
 -- Those that no step has taken yet.
 CREATE TABLE job_signals (
