@@ -63,7 +63,7 @@ class _Replay:
     async def run(self) -> datetime | None:
         """Gives the time at which the job is next due, if there is one."""
         try:
-            async with flow_process(self._job, self._file()) as flow:
+            async with flow_process(self._job, await self._file()) as flow:
                 result = await unless(self._attempt.overtaken(), self._follow(flow))
         except Waiting as waiting:
             await self._wait(waiting.until)
@@ -76,10 +76,12 @@ class _Replay:
                 self._attempt.to_wake += await conclude(db, done)
         return None
 
-    def _file(self) -> Path:
-        catalogue = self._attempt.services.library.current()
-        if file := files_of(catalogue).get(self._job.flow):
-            return file.absolute()
+    async def _file(self) -> Path:
+        for pause in (0, 0.6):  # The catalogue may be half a second behind the disk.
+            await asyncio.sleep(pause)
+            catalogue = self._attempt.services.library.current()
+            if (file := files_of(catalogue).get(self._job.flow)) and file.is_file():
+                return file.absolute()
         faults = [each for each in catalogue.problems if f"/{self._job.expert}/" in each]
         cause = next(iter(faults), "Its file is gone, or its team's folder has a mistake.")
         raise FlowError(f"{cause} `iriis experts check` lists any mistakes.")
