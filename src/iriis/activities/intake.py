@@ -12,7 +12,7 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.notices import ChannelName
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import cameras, confirmations, looks, messages, retries, turns
+from iriis.store import cameras, confirmations, delegations, looks, messages, retries, turns
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Db, Pool, transaction
 
@@ -99,15 +99,20 @@ async def _accept_reply(
 ) -> bool:
     """The message and its effect are committed together, so a resent yes approves nothing more."""
     async with transaction(pool) as db:
+        # An expert's question is followed by the rest of the turn that called on it.
+        work = await delegations.get(db, asked.turn)
+        carrier = (work and work.root) or asked.turn
+        if carrier != asked.turn:
+            await turns.lock(db, carrier)
         asking = await turns.lock(db, asked.turn)
         if not (asking and asking.confirmations):  # Deleted just now.
             return False
         if not await enqueue(db):
             return False
         if channel:
-            await turns.reply_by(db, asked.turn, channel)
+            await turns.reply_by(db, carrier, channel)
         if reading != "change":
-            await turns.hand_over(db, turn, asked.turn)
+            await turns.hand_over(db, turn, carrier)
         await close_question(db, asked.id, _ANSWERS[reading], always=reading == "always")
     return True
 
@@ -146,9 +151,12 @@ async def answer(
     given: Answer = "approved" if approve else "declined"
     async with transaction(pool) as db:
         turn = await confirmations.turn_of(db, confirmation)
+        work = await delegations.get(db, turn)
+        if channel and work and work.root:  # A caller's lock comes before its expert's.
+            await turns.lock(db, work.root)
         standing, is_new = await close_question(db, confirmation, given, always=always)
         if is_new and channel:
-            await turns.reply_by(db, turn, channel)
+            await turns.reply_by(db, (work and work.root) or turn, channel)
     if is_new:
         workflows.wake_soon("turn", turn)
     if standing != given:
@@ -186,6 +194,8 @@ async def interrupt(
 
 
 def _has_question(state: TurnState) -> bool:
+    if any(each.status == "intended" and each.tier == "confirm" for each in state.delegated):
+        return True
     following = next((each for each in state.actions if not each.settled), None)
     if following and following.status == "intended" and not state.confirmation_of(following):
         return following.tier == "confirm" and following.tool not in state.allowed

@@ -16,6 +16,7 @@ from iriis.agent.results import (
     clip_arguments,
     result_of,
 )
+from iriis.agent.role import Role
 from iriis.core.messages import (
     AssistantMessage,
     Budget,
@@ -53,6 +54,7 @@ class Context:
     now: datetime
     in_mind: InMind = field(default_factory=InMind)
     attachments: Attachments = field(default_factory=Attachments)
+    role: Role | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,11 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     early, late = ("", block.recalled) if goes_last else (block.recalled, "")
     if context.state.turn.voice:
         early = "\n\n".join(filter(None, (prompt(__file__, "spoken"), early)))
-    system = _system(block.steady, context.history.summary, early, context.now, budget, said)
+    steady = block.steady
+    if role := context.role:
+        steady = "\n\n".join(filter(None, (steady, role.instructions(budget))))
+        early = "\n\n".join(filter(None, (early, role.knowledge(budget))))
+    system = _system(steady, context.history.summary, early, context.now, budget, said)
     offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
     tools = _fit_tools(offered, context.state.turn.request, budget)
     room = budget.tokens - estimate_tokens(system + late) - sum(tool.tokens for tool in tools)
@@ -152,6 +158,7 @@ def _turn(
     if state.seen:
         messages += [AssistantMessage(state.seen), UserMessage(prompt(__file__, "follow_up"))]
     for step in state.steps:
+        messages += _interjections(state, step.number, asked)
         if step.ending == "unbacked":
             messages.append(AssistantMessage(f"{step.message.text} {step.held}".lstrip()))
             messages.append(UserMessage(prompt(__file__, "unbacked").format(sentence=step.held)))
@@ -167,10 +174,17 @@ def _turn(
             result_of(call, action, limits.get(action.id, older))
             for call, action in zip(calls, actions, strict=True)
         ]
+    messages += _interjections(state, len(state.steps), asked)
     if not context.policy.offers_tools(state.steps):
         note = "empty" if state.steps[-1].ending == "empty" else "last_step"
         messages.append(UserMessage(prompt(__file__, note)))
     return messages
+
+
+def _interjections(state: TurnState, step: int, limit: int) -> list[Message]:
+    told = [each.text for each in state.interjections if each.step == step]
+    words = prompt(__file__, "interjection")
+    return [UserMessage(words.format(text=clip(text, max(limit, 2000)))) for text in told]
 
 
 def _tokens(messages: Sequence[Message]) -> int:

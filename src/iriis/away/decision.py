@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from iriis.agent.claims import ClaimGate, Evidence
-from iriis.agent.sentences import SentenceChunker
+from iriis.agent.claims import Evidence, first_unbacked
 from iriis.away.bounds import LEAST_MINUTES, MOST_MINUTES
 from iriis.away.situation import Situation
 from iriis.core.actions import Action
@@ -81,9 +80,7 @@ def _objection(wake: Wake, situation: Situation, done: Sequence[Action]) -> str 
     new = wording_of(wake.detail)
     if any(new.repeats(wording_of(each.text)) for each in situation.standing.reach_outs[-5:]):
         return "It has said that already."
-    chunker, gate = SentenceChunker(), ClaimGate(Evidence("", done, ()))
-    sentences = chunker.feed(wake.detail) + chunker.finish()
-    if any(gate.judge(each) != "pass" for each in sentences):
+    if first_unbacked(Evidence("", done, ()), wake.detail):
         return "It claimed or promised something that the ledger does not show."
     return None
 

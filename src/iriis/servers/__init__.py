@@ -7,12 +7,14 @@ from mcp.server.mcpserver import MCPServer
 from iriis.core.settings import Settings
 from iriis.core.tools import ServerState
 from iriis.core.workflows import Workflows
+from iriis.experts.library import Library
 from iriis.files.reading import Readings
 from iriis.memory.recall import Recall
 from iriis.servers import (
     attachments,
     camera,
     clock,
+    experts,
     inspect,
     memory,
     routing,
@@ -40,8 +42,13 @@ def builtin_servers(
     readings: Readings | None = None,
     ask: attachments.Ask | None = None,
     listener: Listener | None = None,
+    *,
+    desk: experts.Desk | None = None,
 ) -> dict[Builtin, MCPServer]:
+    library = Library(settings)
     return {
+        "delegation": experts.build_delegation(db, library),
+        "experts": experts.build(db, library, desk),
         "clock": clock.build(lambda: owner.timezone(db, settings)),
         "memory": memory.build(settings, db, recall),
         "schedule": schedule.build(settings, db, workflows, controls),

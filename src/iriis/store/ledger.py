@@ -48,12 +48,14 @@ _SELECT_LISTED = """
 
 
 async def intend(db: Db, turn: Turn, step: int, intents: Sequence[Intent]) -> None:
+    """Delegated work's calls count as those of the conversation that it is done for."""
     await db.executemany(
         """
         WITH action AS (
             INSERT INTO actions
                 (id, conversation, turn, step, position, tool, tier, effect, outside)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+            VALUES ($1, coalesce((SELECT id FROM conversations WHERE name = (
+                SELECT home FROM delegations WHERE id = $3)), $2), $3, $4, $5, $6, $7, $8, $9)
         ), details AS (
             INSERT INTO action_details (action, turn, arguments) VALUES ($1, $3, $10)
         )

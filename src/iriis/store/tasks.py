@@ -198,9 +198,10 @@ async def calls_of_run(db: Db, task: Task) -> list[Action]:
 async def notes_of_run(db: Db, task: Task) -> list[str]:
     rows = await db.fetch(
         """
-        SELECT text FROM messages WHERE role = 'assistant' AND text <> ''
+        SELECT text FROM messages WHERE role = 'assistant' AND text <> '' AND conversation = $2
         AND turn = ANY($1::uuid || array(SELECT id FROM turns WHERE first_try = $1)) ORDER BY id
         """,
         task.first_turn,
+        task.id,
     )
     return [row["text"] for row in rows]

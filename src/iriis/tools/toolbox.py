@@ -18,7 +18,7 @@ from iriis.core.secrets import hold_secrets_among, redact
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.text import clean, clean_json
-from iriis.core.tools import ServerState, StoredFile, Tool
+from iriis.core.tools import PENDING_KEY, ServerState, StoredFile, Tool
 from iriis.store import tool_servers
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.errors import log_unexpected
@@ -42,6 +42,7 @@ class Outcome:
     status: Literal["succeeded", "failed", "unknown"]
     text: str
     files: tuple[StoredFile, ...] = ()
+    pending: bool = False
 
 
 class Toolbox:
@@ -97,7 +98,8 @@ class Toolbox:
         except Exception as error:
             log_unexpected(log, f"Calling {tool.name}", error)
             return Outcome(unsure, redact(describe(error)))
-        return Outcome("failed" if result.is_error else "succeeded", text, files)
+        pending = tool.builtin and PENDING_KEY in (result.meta or {})
+        return Outcome("failed" if result.is_error else "succeeded", text, files, pending)
 
     async def _send(self, tool: Tool, arguments: JsonObject, action: str) -> types.CallToolResult:
         server = self._servers[tool.server]
