@@ -22,7 +22,12 @@ pair = (lambda: 1, lambda: 2)
     ("fn", "old", "new", "changes"),
     [
         ("work", "import json", "# A note.\n\nimport json, os", False),
-        ("work", "return helper(n) + 1", '"Says so."\n    return (\n helper(n)  # Why\n +1)', False),
+        (
+            "work",
+            "return helper(n) + 1",
+            '"Doc."\n    return (\n helper(n)  # Why\n +1)',
+            False,
+        ),
         ("work", "OTHER = 1", "OTHER = 2", False),
         ("work", "+ 1", "+ 2", True),
         ("work", "n * RATE", "n / RATE", True),

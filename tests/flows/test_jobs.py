@@ -1,6 +1,7 @@
 """Steps, timers and signals, and what becomes of a flow that breaks or is edited."""
 
 import asyncio
+from datetime import timedelta
 from uuid import UUID
 
 import psutil
@@ -86,7 +87,7 @@ async def test_the_sweep_makes_up_for_a_lost_wake(flow):
     await flow.start('return ctx.wait_for("go")')
     backend = flow.iriis.backend
     await jobs.add_signal(backend.db, UUID(flow.id), "go", "found", False, 1)
-    await sweep_jobs(backend.db, backend.workflows, backend.settings)
+    await sweep_jobs(backend.db, backend.workflows, timedelta(0))
     assert (await flow.until("done"))["result"] == "found"
 
 

@@ -6,6 +6,8 @@ from uuid import UUID
 import pytest
 
 from iriis.activities import flows
+from iriis.core.experts import Catalogue
+from iriis.flows.catalogue import with_flow_tools
 from tests.harness import eventually
 from tests.receipts.calls import answer
 from tests.standins.openai import Reply
@@ -150,9 +152,18 @@ async def test_chat_starts_a_flow_with_no_more_rights_than_its_own(flow, expert,
         )
     iriis.model.script(Reply(calls=[("start_flow", {"flow": "clerk/test"})]), "It is under way.")
     turn = iriis.chat("Start the clerk's flow.", conversation=flow.conversation)
-    if expert:
-        await answer(iriis, await turn.wait_for("confirm"))
+    await eventually(lambda: turn.named("confirm") or turn.named("done"))
+    for question in turn.named("confirm"):
+        await answer(iriis, question)
     assert (await turn).receipts == [("start_flow", "succeeded")]
+    assert "start_flow" in str(iriis.model.requests[-1]["tools"])
     flow.id = (await iriis.items("/api/jobs"))[0]["id"]
     assert (await flow.until(status))["conversation"] == flow.conversation
     assert saved(flow) == ([] if expert else ["a"])
+
+
+def test_the_tools_are_offered_only_if_there_is_a_flow(office):
+    catalogue = office.backend.library.current()
+    assert with_flow_tools(["get_time", "start_flow"], Catalogue(), "Run a flow.") == ["get_time"]
+    assert "start_flow" in with_flow_tools([], catalogue, "Run the Test, please.")
+    assert with_flow_tools([], catalogue, "What is the latest?") == []

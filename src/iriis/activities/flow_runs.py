@@ -2,10 +2,10 @@
 
 import asyncio
 from contextlib import suppress
-from typing import cast
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import cast
 from uuid import UUID, uuid4
 
 from pydantic import JsonValue

@@ -11,6 +11,7 @@ from iriis.cli import (
     errors,
     experts,
     export,
+    flows,
     imports,
     journal,
     keys,

@@ -24,8 +24,6 @@ UNFINISHED: tuple[StepStatus, ...] = ("running", "waiting", "checking")
 
 LARGEST_VALUE = 1_000_000
 
-START_FLOW, LIST_FLOWS = "start_flow", "list_flows"
-
 _GO_ON = (
     "Resuming runs the flow as its file now stands. Steps that are the same keep their results, "
     "and those that are new, changed or failed are run. No effect is sent again."

@@ -1,6 +1,7 @@
 """The flows that the experts' folders now hold, and how a job of one begins."""
 
 import ast
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from iriis.core.text import clean_json, shorten
 from iriis.core.workflows import Workflows
 from iriis.store import jobs
 from iriis.store.database import Pool
+
+_TOOLS = ("list_flows", "start_flow")
 
 
 def files_of(catalogue: Catalogue) -> dict[str, Path]:
@@ -35,6 +38,19 @@ def _description(file: Path) -> str:
     except (OSError, SyntaxError, ValueError):  # A job of it will say what is wrong.
         return ""
     return shorten(" ".join(docstring.partition("\n\n")[0].split()), 500)
+
+
+def with_flow_tools(tools: list[str], catalogue: Catalogue, request: str) -> list[str]:
+    """They are never offered while there is no flow, and always if the request names one."""
+    names = [name for expert in catalogue.experts.values() for name in expert.flows]
+    if not names:
+        return [each for each in tools if each not in _TOOLS]
+    said = _spaced(request)
+    return [*tools, *_TOOLS] if any(_spaced(name) in said for name in names) else tools
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"[\W_]+", " ", f" {text.casefold()} ")
 
 
 def full_name(catalogue: Catalogue, name: str) -> str:
