@@ -45,7 +45,7 @@ class Attempt:
         while self.to_wake:
             self.services.workflows.wake_soon("turn", self.to_wake.pop())
 
-    async def save(self, step: JobStep, db: Connection | None = None) -> JobStep:
+    async def save(self, step: JobStep, db: "Connection | None" = None) -> JobStep:
         """The step that the flow is at. `db` is from `writing`."""
         if db is None:
             async with self.writing() as db:

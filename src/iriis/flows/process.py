@@ -73,11 +73,14 @@ class FlowProcess:
                     how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
                     raise FlowError(f"{self._file}: Its process {how} {where}.")
             request = _REQUEST.validate_python(clean_json(loads(line)))
-            check_value([request.value, request.arguments], f"{self._file}: A value {where}")
         except TimeoutError:
             raise FlowError(f"{self._file}: It ran for over {seconds:g} s {where}.") from None
         except (ValueError, RecursionError):
             raise FlowError(f"{self._file}: A value {where} is too large or too deep.") from None
+        try:
+            check_value(request.value or request.arguments, f"A value {where}")
+        except IriisError as error:
+            raise FlowError(f"{self._file}: {error}") from None
         return request
 
 
