@@ -54,6 +54,12 @@ servers:
     keywords: [chart, graph, plot, histogram, visualise, visualize, sketch, draw, diagram,
       flowchart, pdf, document, doc, docx, word file, in word, letter, report, handout, printable,
       invoice, slides, deck, presentation, powerpoint, pptx, spreadsheet, workbook, excel, xlsx]
+  flows:
+    builtin: flows
+    tier: auto
+    outside: false
+    effects: {start_flow: write}
+    keywords: [flow, flows]
   hands-free:
     builtin: voice
     tier: auto

@@ -15,6 +15,7 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRu
 from iriis.activities import calls, delegation, tasks
 from iriis.activities.camera_jobs import JobEndings
 from iriis.activities.delivery import Deliveries
+from iriis.activities.flow_runs import FlowRunner
 from iriis.activities.interceptor import ActivityInterceptor
 from iriis.activities.judgement import Judge
 from iriis.activities.learning import Learning
@@ -57,6 +58,7 @@ from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
 from iriis.workflows.judgement import JudgementWorkflow
+from iriis.workflows.flow import FlowWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.look import LookWorkflow
 from iriis.workflows.manual import ManualWorkflow
@@ -79,6 +81,7 @@ WORKFLOWS = (
     ReviewWorkflow,
     ReportWorkflow,
     TaskWorkflow,
+    FlowWorkflow,
     WakeWorkflow,
     LookWorkflow,
     JudgementWorkflow,
@@ -170,6 +173,7 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             JobEndings(services.db).abandon_job,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
+            FlowRunner(services).advance_flow,
             Wakes(services).wake_if_due,
             looking.look,
             looking.abandon_look,

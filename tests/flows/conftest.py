@@ -14,7 +14,7 @@ from tests.standins.openai import OpenAIServer
 
 EXPERTS = {
     "clerk": "servers: [mail, flows]\nclearance: full\nsources: [board]",
-    "reader": "servers: [mail, flows]",
+    "reader": "servers: [flows]\nclearance: full",
 }
 
 

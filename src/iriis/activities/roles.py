@@ -19,6 +19,7 @@ from iriis.core.text import shorten
 from iriis.core.turns import History, TurnState
 from iriis.experts.bundled import bundled_files
 from iriis.experts.sources import read_source
+from iriis.flows.catalogue import with_flow_tools
 from iriis.memory.requests import fit_of
 from iriis.store import delegations, experts, ledger, turns
 from iriis.store.experts import Score
@@ -44,6 +45,7 @@ async def tools_for(
     routed = await services.routing.for_step(services.toolbox.servers, state, history)
     names = [each.name for each in routed] + list(known if turn.experts else ())
     names += [DELEGATE, TELL_EXPERT] if catalogue.experts else []
+    names = with_flow_tools(names, catalogue, turn.request)
     usable = {
         name: tool.spec
         for name in names

@@ -14,6 +14,7 @@ from iriis.store import (
     cameras,
     conversations,
     experts,
+    jobs,
     looks,
     manuals,
     owner,
@@ -36,6 +37,7 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "turn", turn, queued)
     for task, due in (await tasks.needing_a_look(db, soon)).items():
         await _ensure(workflows, "task", task, due)
+    await sweep_jobs(db, workflows, soon)
     for look in await looks.all_open(db):
         await workflows.start("look", look)
     for work in await experts.unjudged(db):
@@ -52,6 +54,11 @@ async def sweep(services: Services) -> None:
     await workflows.start("nightly", workflows.installation)
     if (await wakes.bounds(db, services.settings)).on:
         await workflows.start("wake", workflows.installation)
+
+
+async def sweep_jobs(db: Pool, workflows: Workflows, soon: timedelta) -> None:
+    for job, due in (await jobs.needing_a_look(db, soon)).items():
+        await _ensure(workflows, "flow", job, due)
 
 
 async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:

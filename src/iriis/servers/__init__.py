@@ -15,6 +15,7 @@ from iriis.servers import (
     camera,
     clock,
     experts,
+    flows,
     inspect,
     memory,
     routing,
@@ -49,6 +50,7 @@ def builtin_servers(
     return {
         "delegation": experts.build_delegation(db, library),
         "experts": experts.build(db, library, desk),
+        "flows": flows.build(db, workflows, library),
         "clock": clock.build(lambda: owner.timezone(db, settings)),
         "memory": memory.build(settings, db, recall),
         "schedule": schedule.build(settings, db, workflows, controls),

@@ -27,6 +27,7 @@ Builtin = Literal[
     "attachments",
     "studio",
     "workshop",
+    "flows",
     "voice",
     "camera",
     "delegation",
@@ -133,7 +134,16 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("delegation", "experts", "attachments", "workshop", "studio", "hands-free", "camera")
+_OPTIONAL = (
+    "delegation",
+    "experts",
+    "flows",
+    "attachments",
+    "workshop",
+    "studio",
+    "hands-free",
+    "camera",
+)
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
