@@ -13,7 +13,7 @@ from tests.standins.mail import mail_server
 from tests.standins.openai import OpenAIServer
 
 EXPERTS = {
-    "clerk": "servers: [mail, flows]\nclearance: full\nsources: [board]",
+    "clerk": "servers: [mail, hasty, flows]\nclearance: full\nsources: [board]",
     "reader": "servers: [flows]\nclearance: full",
 }
 
@@ -30,8 +30,9 @@ async def office(tmp_path_factory, postgres_url, temporal_address):
     (team / "board.txt").write_text("Nothing yet.")
     (team / "clerk" / "flows" / "test.py").write_text("def run(ctx, inp): pass")
     with OpenAIServer() as model, mail_server() as mail:
-        config = {"url": mail.url, "tools": {"save_file": "auto"}, "timeout": 2}
-        (home / "mcp_servers.yaml").write_text(json.dumps({"servers": {"mail": config}}))
+        config = {"url": mail.url, "tools": {"save_file": "auto"}}
+        servers = {"mail": config, "hasty": config | {"timeout": 2}}
+        (home / "mcp_servers.yaml").write_text(json.dumps({"servers": servers}))
         url = await create_database(postgres_url)
         async with in_process(environment_for(home, model), url, temporal_address) as iriis:
             iriis.team, iriis.model, iriis.mail = team, model, mail

@@ -52,9 +52,10 @@ async def test_a_failed_check_parks_and_only_the_owner_sends_again(flow):
 
 async def test_an_unknown_outcome_parks_until_a_check_settles_it(flow, board):
     flow.iriis.mail.answering.clear()
-    assert "is unknown" in (await flow.start(SAVE, until="parked", patience=0))["problem"]
+    job = await flow.start(SAVE.replace("mail__", "hasty__"), until="parked", patience=0)
+    assert "is unknown" in job["problem"]
     board.write_text("saved")
-    flow.write(CHECKED)
+    flow.write(CHECKED.replace("mail__", "hasty__"))
     await flow.do("resume", "done")
     assert saved(flow) == ["a"]
     assert "cut off, but its check then saw the result" in (await flow.told())[-1]

@@ -1,9 +1,10 @@
 """One replay of a job's flow: from the top, until it returns, waits or parks."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import cast
 from uuid import UUID, uuid4
@@ -21,9 +22,13 @@ from iriis.flows.catalogue import files_of
 from iriis.flows.journal import DoubtError, Journal, in_words
 from iriis.flows.process import FlowError, FlowProcess, Request, flow_process
 from iriis.store import jobs
-from iriis.store.database import transaction
+from iriis.store.database import CONNECTION_ERRORS, transaction
+from iriis.store.errors import log_unexpected
+
+log = logging.getLogger(__name__)
 
 _AT_ONCE = 8
+_LONGEST_TIMER = timedelta(days=365)
 _SECONDS_BETWEEN_STEPS = 60
 
 
@@ -44,7 +49,7 @@ class FlowRunner:
                     until = await _Replay(attempt, Journal(await attempt.load())).run()
             else:
                 await self._report_if_over(id)
-        return (until - datetime.now(UTC)).total_seconds() if until else None
+        return min(until - datetime.now(UTC), _LONGEST_TIMER).total_seconds() if until else None
 
     async def _report_if_over(self, id: UUID) -> None:
         async with transaction(self._db) as db:
@@ -70,6 +75,12 @@ class _Replay:
             return waiting.until
         except FlowError as error:
             await self._park(error)
+        except (OvertakenError, *CONNECTION_ERRORS):
+            raise
+        except Exception as error:  # Or the job would look busy for ever.
+            id = log_unexpected(log, "A flow's replay", error)
+            fault = f"Something went wrong inside Iriis (error {id}). See `iriis errors`."
+            await self._park(FlowError(fault))
         else:
             async with self._attempt.writing() as db:
                 done = replace(self._job, status="done", result=result)

@@ -194,8 +194,8 @@ class Steps:
             work = await experts.find_work(self._db, step.id)
         except IriisError as error:
             return await self._failed(step, f"failed. {error}")
-        if work.status != "done":
-            how = "was stopped." if work.status == "stopped" else "failed."
+        if work.state != "done":
+            how = "was stopped." if work.state == "stopped" else "failed."
             return await self._failed(step, f"{how} {work.result or ''}")
         _, report = (await messages.of_turn(self._db, step.id)).get("assistant", (0, ""))
         return await self._done(step, report)

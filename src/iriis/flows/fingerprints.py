@@ -126,7 +126,8 @@ class Parsed:
             if line and column is not None and end
         ]
         around = [node for node in candidates if all(_holds(node, spot) for spot in spots)]
-        return (around or candidates or [self._tree])[-1]
+        fitting = around or candidates
+        return fitting[-1] if fitting else self._tree
 
 
 def _holds(node: _Function, spot: tuple[int, int]) -> bool:

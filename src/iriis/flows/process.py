@@ -106,4 +106,5 @@ async def flow_process(job: Job, file: Path) -> AsyncIterator[FlowProcess]:
     finally:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
-        await child.communicate()
+        with suppress(TimeoutError):  # A daemon that it forked may hold its pipes open.
+            await asyncio.wait_for(child.communicate(), 2)
