@@ -15,6 +15,7 @@ from iriis.store import (
     cameras,
     conversations,
     experts,
+    jobs,
     looks,
     manuals,
     owner,
@@ -37,6 +38,7 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "turn", turn, queued)
     for task, due in (await tasks.needing_a_look(db, soon)).items():
         await _ensure(workflows, "task", task, due)
+    await sweep_jobs(db, workflows, soon)
     for look in await looks.all_open(db):
         await workflows.start("look", look)
     for work in await experts.unjudged(db):
@@ -54,6 +56,11 @@ async def sweep(services: Services) -> None:
     if (await wakes.bounds(db, services.settings)).on:
         await workflows.start("wake", workflows.installation)
     await visits.erase_old(db, workflows)
+
+
+async def sweep_jobs(db: Pool, workflows: Workflows, soon: timedelta) -> None:
+    for job, due in (await jobs.needing_a_look(db, soon)).items():
+        await _ensure(workflows, "flow", job, due)
 
 
 async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:

@@ -22,15 +22,6 @@ from iriis.store.pages import Page
 
 router = APIRouter(prefix="/api", tags=["flows"])
 
-_GO_ON = (
-    "Resuming runs the flow as its file now stands. Steps that are the same keep their results, "
-    "and those that are new, changed or failed are run. No effect is sent again."
-)
-_IN_DOUBT = (
-    "Resuming looks at the effect once more, and sends nothing. "
-    "You can also have it sent again, or taken as done."
-)
-
 
 @dataclass(frozen=True)
 class ShownFlow:
@@ -186,6 +177,7 @@ async def delete_job(id: RowId, backend: BackendDep) -> None:
 
 
 async def _catalogue(backend: Backend) -> Catalogue:
+    """Read afresh, since a flow is often started the moment that it is saved."""
     return await asyncio.to_thread(Library(backend.settings).current)
 
 
@@ -215,7 +207,7 @@ def _job(job: Job, latest: JobStep | None) -> ShownJob:
         *(job.id, job.flow, job.expert, job.status),
         waits_for=Wait(latest.kind, latest.name, latest.due) if latest and waits else None,
         problem=job.problem,
-        on_resume=(_IN_DOUBT if job.doubt else _GO_ON) if job.status == "parked" else None,
+        on_resume=job.on_resume,
         effect_in_doubt=job.doubt is not None,
         input=job.input,
         result=job.result,
