@@ -9,6 +9,7 @@ from iriis.api import webhooks
 from iriis.cli import app
 from iriis.core.jobs import Job
 from iriis.store import conversations, jobs
+from iriis.store import webhooks as store
 from tests.harness import KEY, eventually
 from tests.standins.openai import Reply
 
@@ -27,6 +28,14 @@ async def add(iriis, **fields):
     return hook | {"address": f"{hook['path']}?key={hook['secret']}"}
 
 
+async def add_for_flow(iriis, flow):
+    """Straight into the store, since no folder here has a flow."""
+    secret, does = uuid4().hex, {"goal": None, "flow": flow, "signal": "news"}
+    hook = await store.add(iriis.backend.db, "News", secret, conversation="main", **does)
+    path = f"/hooks/{hook.id}"
+    return {"id": hook.id, "secret": secret, "path": path, "address": f"{path}?key={secret}"}
+
+
 @pytest.fixture
 async def flow_hook(iriis):
     """Its flow has one job, which is parked and so keeps its signals."""
@@ -37,7 +46,7 @@ async def flow_hook(iriis):
         query = "SELECT name, payload, outside FROM job_signals WHERE job = $1 ORDER BY number"
         return [tuple(row) for row in await iriis.backend.db.fetch(query, job.id)]
 
-    return await add(iriis, flow=job.flow, signal="news") | {"signals": signals}
+    return await add_for_flow(iriis, job.flow) | {"signals": signals}
 
 
 async def finished(iriis, task):
@@ -99,7 +108,7 @@ async def test_a_secret_opens_its_own_webhook_and_nothing_else(iriis, sender, fl
     ):
         assert (await refused).status_code == 401
     kept = await iriis.backend.db.fetchval("SELECT json_agg(webhooks)::text FROM webhooks")
-    assert flow_hook["secret"] not in kept + str(await iriis.items("/api/webhooks"))
+    assert other["secret"] not in kept + str(await iriis.items("/api/webhooks"))
 
     await iriis.http.delete(f"/api/webhooks/{flow_hook['id']}")
     assert (await sender.post(path, headers=own)).status_code == 401
@@ -131,7 +140,7 @@ async def test_a_flow_is_signalled_with_json_a_form_or_text(sender, flow_hook):
 
 
 async def test_a_signal_that_reaches_no_job_can_be_sent_again(iriis, sender):
-    hook, id = await add(iriis, flow="desk/late", signal="news"), {"webhook-id": "1"}
+    hook, id = await add_for_flow(iriis, "desk/late"), {"webhook-id": "1"}
     assert (await sender.post(hook["address"], headers=id)).status_code == 409
     await jobs.add(iriis.backend.db, Job(uuid4(), "desk/late", None, "main", status="parked"))
     answers = [(await sender.post(hook["address"], headers=id)).json() for _ in range(2)]

@@ -1,5 +1,6 @@
 """Webhooks: addresses at which another program may start one task, or signal one flow."""
 
+import asyncio
 import json
 import secrets
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from iriis.api.webhook_body import payload_of
 from iriis.core.background import Task
 from iriis.core.errors import ConflictError, IriisError
 from iriis.core.turns import DEFAULT_CONVERSATION
+from iriis.experts.library import Library
+from iriis.flows.catalogue import full_name
 from iriis.store import owner, tasks, webhooks
 from iriis.store.database import Connection, transaction
 from iriis.store.pages import Page
@@ -74,6 +77,9 @@ async def add_webhook(new: WebhookRequest, backend: BackendDep) -> NewWebhook:
         raise IriisError(
             "Give either a `goal` for a task, or a `flow` and the `signal` to send it."
         )
+    flow = None
+    if new.flow:
+        flow = full_name(await asyncio.to_thread(Library(backend.settings).current), new.flow)
     secret = f"iriis_hook_{secrets.token_urlsafe(32)}"
     hook = await webhooks.add(
         backend.db,
@@ -81,7 +87,7 @@ async def add_webhook(new: WebhookRequest, backend: BackendDep) -> NewWebhook:
         secret,
         goal=new.goal,
         conversation=new.conversation or DEFAULT_CONVERSATION,
-        flow=new.flow,
+        flow=flow,
         signal=new.signal,
     )
     path, public = f"{HOOKS}{hook.id}", backend.settings.public_url
