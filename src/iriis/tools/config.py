@@ -27,6 +27,7 @@ Builtin = Literal[
     "attachments",
     "studio",
     "workshop",
+    "flows",
     "voice",
     "camera",
     "workspace",
@@ -137,6 +138,7 @@ class ServerConfig(BaseModel):
 _OPTIONAL = (
     "delegation",
     "experts",
+    "flows",
     "attachments",
     "workshop",
     "studio",
