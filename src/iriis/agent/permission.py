@@ -89,7 +89,7 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
     if warning := warning or _retry_warning(state, action, tool):
         return Ask(warning)
     if _after_outside_text(state, action):
-        if tool.builtin and tool.name in ("schedule_task", "steer_task"):
+        if tool.builtin and tool.name in ("schedule_task", "steer_task", "start_flow"):
             return Ask(_OUTSIDE_ORDERS)  # Its goal would pass for the owner's own words.
         if tool.builtin and tool.name == "save_instrument":
             return Ask(_OUTSIDE_RANGE)
