@@ -107,7 +107,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             partial(router.complete, purpose="look", background=False),
             backend.listener,
         )
-        toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
+        toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins, backend.listener))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
             settings,
@@ -118,7 +118,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             toolbox,
             routing,
             backend.recall,
-            await enter(open_channels(settings, db)),
+            await enter(open_channels(settings, db, backend.listener)),
         )
         await enter(_temporal_worker(services, backend))
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))

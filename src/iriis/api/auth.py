@@ -17,6 +17,7 @@ from iriis.api.attempts import attempts_of, too_many
 from iriis.api.backend import Backend
 from iriis.api.origins import OTHER_SITE, is_from_us
 from iriis.api.problems import problem
+from iriis.core.desktop import PATH as DESKTOP_PATH
 from iriis.core.tasks import unless
 from iriis.store import keys
 from iriis.store.database import CONNECTION_ERRORS
@@ -41,13 +42,15 @@ def cookie_name(backend: Backend) -> str:
     return f"iriis_{backend.installation.hex[:12]}"
 
 
-async def identify(backend: Backend, key: str | None) -> Caller | None:
+async def identify(backend: Backend, key: str | None, *, desktop: bool = False) -> Caller | None:
+    """A desktop's key opens its socket alone, and no other key opens that."""
     if not key:
         return None
     given = keys.digest(key)
-    if any(hmac.compare_digest(given, keys.digest(each)) for each in backend.settings.keys):
+    fixed = () if desktop else backend.settings.keys
+    if any(hmac.compare_digest(given, keys.digest(each)) for each in fixed):
         return Caller(None)
-    stored = await keys.use(backend.db, key)
+    stored = await keys.use(backend.db, key, desktop=desktop)
     return Caller(stored) if stored else None
 
 
@@ -80,7 +83,8 @@ class RequireKey:
     async def _judge(
         self, request: HTTPConnection, key: str, *, is_bearer: bool
     ) -> Caller | Response:
-        caller = await identify(self._backend, key)
+        desktop = (request.scope["type"], request.scope["path"]) == ("websocket", DESKTOP_PATH)
+        caller = await identify(self._backend, key, desktop=desktop)
         if not caller:
             # Only after the check, so that nobody's guesses can lock a right key out.
             if is_bearer:

@@ -1,6 +1,7 @@
 """Bearer keys, and the keys of signed-in devices."""
 
 from dataclasses import dataclass
+from typing import Literal
 from uuid import UUID
 
 from fastapi import APIRouter
@@ -19,7 +20,10 @@ router = APIRouter(tags=["keys"])
 
 
 class KeyRequest(BaseModel):
+    """A `desktop` key opens the desktop agent's socket, and nothing else."""
+
     name: Name
+    kind: Literal["key", "desktop"] | None = None
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ async def list_keys(backend: BackendDep, caller: CallerDep) -> Page[keys.KeyInfo
 @router.post("/api/keys")
 async def add_key(request: KeyRequest, backend: BackendDep) -> NewKey:
     """The key is shown this once."""
-    return await issue(backend.db, request.name, "key")
+    return await issue(backend.db, request.name, request.kind or "key")
 
 
 @router.delete("/api/keys/{key}", status_code=204)

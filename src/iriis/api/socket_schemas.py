@@ -7,11 +7,12 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from iriis.camera.protocol import FromCamera
 from iriis.core.camera_events import CameraEvent
+from iriis.core.desktop import FromDesktop, ToDesktop
 from iriis.talk.protocol import FromOwner, ToOwner
 
 _MESSAGES: dict[JsonSchemaMode, tuple[Any, ...]] = {
-    "validation": get_args(FromOwner | FromCamera),
-    "serialization": get_args(ToOwner | CameraEvent),
+    "validation": get_args(FromOwner | FromCamera | FromDesktop),
+    "serialization": get_args(ToOwner | CameraEvent | ToDesktop),
 }
 
 

@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from iriis.cli import chat, doctor, errors, export, imports, journal, keys, serve, telegram, tools
+from iriis.cli import (
+    chat,
+    desktop,
+    doctor,
+    errors,
+    export,
+    imports,
+    journal,
+    keys,
+    serve,
+    telegram,
+    tools,
+)
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
 
@@ -26,6 +38,7 @@ app.add_typer(tools.app, name="tools")
 app.add_typer(keys.app, name="keys")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
+app.command()(desktop.desktop)
 app.command()(serve.api)
 app.command()(serve.worker)
 

@@ -21,9 +21,15 @@ def list_keys(context: typer.Context) -> None:
 
 
 @app.command()
-def add(name: Annotated[str, typer.Argument(help="What the key is for.")]) -> None:
+def add(
+    name: Annotated[str, typer.Argument(help="What the key is for.")],
+    desktop: Annotated[
+        bool, typer.Option("--desktop", help="For `iriis desktop`, and nothing else.")
+    ] = False,
+) -> None:
     """Make a key, and print it this once."""
-    out.print(Api(load_settings()).call("POST", "/api/keys", {"name": name})["key"])
+    request = {"name": name, "kind": "desktop" if desktop else "key"}
+    out.print(Api(load_settings()).call("POST", "/api/keys", request)["key"])
 
 
 @app.command()

@@ -8,7 +8,7 @@ from uuid import UUID
 from iriis.core.actions import Receipt
 from iriis.core.tools import StoredFile
 
-ChannelName = Literal["push", "ntfy", "telegram"]
+ChannelName = Literal["push", "ntfy", "telegram", "desktop"]
 NoticeKind = Literal["reply", "question", "reminder", "report", "message", "ring", "missed", "test"]
 
 # For what the owner reads in the app, and needs only to be told of.

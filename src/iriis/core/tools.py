@@ -38,6 +38,8 @@ class Tool:
     added_purpose: bool = False
     # The owner says that it can be undone and reaches nobody, so Iriis may use it on its own.
     reversible: bool = False
+    # The owner cannot allow it for good.
+    always_asks: bool = False
 
     @cached_property
     def spec(self) -> ToolSpec:

@@ -13,7 +13,7 @@ from iriis.store.database import Db
 CODE_LIFETIME = timedelta(hours=1)
 _USE_PRECISION = timedelta(minutes=10)
 
-Kind = Literal["key", "device"]
+Kind = Literal["key", "device", "desktop"]
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,17 @@ async def is_valid(db: Db, key: str) -> bool:
     return bool(await db.fetchval(query, digest(key)))
 
 
-async def use(db: Db, key: str) -> UUID | None:
-    """The id of a valid key. Its use is noted only now and then, to spare requests a write."""
+async def use(db: Db, key: str, *, desktop: bool = False) -> UUID | None:
+    """The id of a valid key. Its use is noted only now and then, to spare requests a write.
+
+    A desktop's key is valid only with `desktop`, and then no other is.
+    """
     row = await db.fetchrow(
         "SELECT id, last_used > now() - $2::interval AS noted FROM keys "
-        "WHERE digest = $1 AND revoked IS NULL",
+        "WHERE digest = $1 AND revoked IS NULL AND (kind = 'desktop') = $3",
         digest(key),
         _USE_PRECISION,
+        desktop,
     )
     if row and not row["noted"]:
         await db.execute("UPDATE keys SET last_used = now() WHERE id = $1", row["id"])

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import parse_qsl
@@ -13,6 +13,7 @@ from mcp import types
 from mcp.server.mcpserver import MCPServer
 
 from iriis.core.errors import IriisError, UnavailableError, describe, root_cause
+from iriis.core.messages import JsonObject
 from iriis.core.secrets import hold_secrets_among, redact
 from iriis.core.tasks import alongside, unless, wait_at_most
 from iriis.core.text import shorten
@@ -67,6 +68,16 @@ def why_off(config: ServerConfig, variables: Mapping[str, str]) -> str:
     if missing := config.missing(variables):
         return f"It needs {', '.join(missing)}. Set that in the home's .env file."
     return ""
+
+
+def timed_out(error: RequestError) -> bool:
+    return isinstance(error.__cause__, TimeoutError)
+
+
+def may_send_again(tool: Tool, error: RequestError) -> bool:
+    """A call that never arrived may be, and so may a read that was cut off. A write never."""
+    harmless = tool.effect == "read" and error.fate == "cut" and not timed_out(error)
+    return harmless or error.fate in ("stale", "unsent")
 
 
 class Server:
@@ -133,6 +144,37 @@ class Server:
             problem = "is still starting. Try again in a moment; `iriis tools` shows its state."
         raise UnavailableError(f"The tool server “{self.name}” {problem}")
 
+    async def call(self, tool: Tool, arguments: JsonObject, action: str) -> types.CallToolResult:
+        """Raises `RequestError`, or `UnavailableError` if it was not sent."""
+
+        async def send(*, probe: bool) -> types.CallToolResult:
+            connection = (None if probe else self.connection) or await self.reach()
+            if not self.offers(tool):
+                raise UnavailableError(f"The tool {tool.name} is no longer on offer.")
+            try:
+                return await connection.call(tool.own_name, arguments, action, self.config.timeout)
+            except RequestError as error:
+                if error.fate == "stale":
+                    connection.drop(error)
+                raise
+
+        try:
+            return await send(probe=False)
+        except RequestError as error:
+            if not may_send_again(tool, error):
+                raise
+        return await send(probe=True)
+
+    def offers(self, tool: Tool) -> bool:
+        return any(each.name == tool.name and each.tier != "blocked" for each in self.state.tools)
+
+    @property
+    def listed(self) -> Sequence[types.Tool]:
+        return self._listed or ()
+
+    def open_connection(self) -> AbstractAsyncContextManager[Connection]:
+        return connect(self.name, self.config, self._home, self._builtins)
+
     @property
     def _ping_seconds(self) -> float:
         return min(PING_SECONDS, self.config.timeout)
@@ -187,7 +229,7 @@ class Server:
         try:
             async with (
                 asyncio.timeout(seconds) as limit,
-                connect(self.name, self.config, self._home, self._builtins) as connection,
+                self.open_connection() as connection,
             ):
                 self._listed = await connection.list_tools()
                 limit.reschedule(None)
@@ -240,7 +282,7 @@ class Server:
         else:
             tools = tools_of(self.name, config, self._listed)
         if status == "ready":
-            detail = stray_entries(config, [each.name for each in self._listed or ()])
+            detail = stray_entries(config, [each.name for each in self.listed])
             if detail and detail != self.state.detail:
                 log.warning("The tool server “%s”: %s", self.name, detail)
         state = ServerState(self.name, status, detail, tools, config.core, tuple(config.keywords))

@@ -22,12 +22,14 @@ from iriis.core.tools import ServerState, StoredFile, Tool
 from iriis.store import tool_servers
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.errors import log_unexpected
+from iriis.store.listener import Listener
 from iriis.tools.catalogue import may_belong
 from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
+from iriis.tools.desktops import Copy, Desktops, state_of
 from iriis.tools.remote import how_to_sign_in
 from iriis.tools.results import read_result
-from iriis.tools.server import WAIT_SECONDS, Builtins, Server
+from iriis.tools.server import WAIT_SECONDS, Builtins, Server, may_send_again
 from iriis.tools.shell import own_arguments
 from iriis.tools.watching import HomeFiles
 
@@ -45,7 +47,9 @@ class Outcome:
 
 
 class Toolbox:
-    def __init__(self, db: Pool, settings: Settings, builtins: Builtins) -> None:
+    def __init__(
+        self, db: Pool, settings: Settings, builtins: Builtins, listener: Listener | None = None
+    ) -> None:
         self.tools: dict[str, Tool] = {}
         self.servers: Sequence[ServerState] = ()
         self._db, self._home, self._builtins = db, settings.home, builtins
@@ -57,6 +61,10 @@ class Toolbox:
         self._tasks: list[asyncio.Task[None]] = []
         self._saved: Sequence[ServerState] = ()
         self._changed = asyncio.Event()
+        # A listener that is not running wakes nobody, which costs only time.
+        self._desktops = Desktops(db, listener or Listener(""), self._collect)
+        # The servers for which the catalogue holds a desktop's copy.
+        self._lent: dict[str, Copy] = {}
 
     @property
     def starting(self) -> bool:
@@ -76,8 +84,11 @@ class Toolbox:
 
     async def unreachable(self, tool: Tool) -> str | None:
         """Why the tool cannot be called now, after waiting a little for its server."""
+        if copy := self._lent.get(tool.server):
+            down = f"The tool server “{tool.server}” is down. {copy.obstacle}"
+            return None if copy.usable else down
         try:
-            await self._servers[tool.server].reach()
+            await self._cloud(tool).reach()
         except UnavailableError as error:
             return str(error)
         return None
@@ -100,29 +111,25 @@ class Toolbox:
         return Outcome("failed" if result.is_error else "succeeded", text, files)
 
     async def _send(self, tool: Tool, arguments: JsonObject, action: str) -> types.CallToolResult:
-        server = self._servers[tool.server]
         storable = clean_json(arguments)
         assert isinstance(storable, dict)
-
-        async def send(*, probe: bool) -> types.CallToolResult:
-            connection = (None if probe else server.connection) or await server.reach()
-            if (now := self.tools.get(tool.name)) is None or now.tier == "blocked":
-                raise UnavailableError(f"The tool {tool.name} is no longer on offer.")
+        if copy := self._lent.get(tool.server):
+            # A desktop may have come, with stricter rules, since this call was let through.
+            now = self.tools.get(tool.name)
+            if not now or (now.tier, now.effect) != (tool.tier, tool.effect):
+                raise UnavailableError(f"The tool {tool.name} has just changed. Call it again.")
             try:
-                return await connection.call(tool.own_name, storable, action, server.config.timeout)
+                return await self._desktops.call(copy, tool, storable, action)
             except RequestError as error:
-                if error.fate == "stale":
-                    connection.drop(error)
-                raise
+                cloud = self._servers.get(tool.server)
+                if not (cloud and cloud.offers(tool) and may_send_again(tool, error)):
+                    raise
+        return await self._cloud(tool).call(tool, storable, action)
 
-        try:
-            return await send(probe=False)
-        except RequestError as error:
-            timed_out = isinstance(error.__cause__, TimeoutError)
-            harmless = tool.effect == "read" and error.fate == "cut" and not timed_out
-            if not harmless and error.fate not in ("stale", "unsent"):
-                raise
-        return await send(probe=True)
+    def _cloud(self, tool: Tool) -> Server:
+        if server := self._servers.get(tool.server):
+            return server
+        raise UnavailableError(f"The tool {tool.name} is no longer on offer.")
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -132,8 +139,9 @@ class Toolbox:
             for server in self._servers.values():
                 if server.config.builtin:
                     await server.settled()
+            await self._desktops.refresh()
             await self._save()
-            async with alongside(self._keep_current()):
+            async with alongside(self._keep_current()), alongside(self._desktops.follow()):
                 yield
         finally:
             for task in self._tasks:
@@ -163,7 +171,15 @@ class Toolbox:
         self._collect()
 
     def _collect(self) -> None:
-        states = tuple(self._servers[name].state for name in self._declared)
+        by_name = {name: self._servers[name].state for name in self._declared}
+        self._lent = {}
+        for name, copy in self._desktops.copies.items():
+            cloud = by_name.get(name)
+            rules = self._servers[name].config if cloud else None
+            covered = not copy.usable and cloud and cloud.status != "off"
+            if not covered and not (rules and rules.builtin):
+                self._lent[name], by_name[name] = copy, state_of(copy, rules, cloud)
+        states = tuple(by_name.values())
         if states != self.servers:
             self.servers = states
             self.tools = {tool.name: tool for state in states for tool in state.tools}
@@ -196,7 +212,9 @@ class Toolbox:
 
 
 @asynccontextmanager
-async def open_toolbox(db: Pool, settings: Settings, builtins: Builtins) -> AsyncIterator[Toolbox]:
-    toolbox = Toolbox(db, settings, builtins)
+async def open_toolbox(
+    db: Pool, settings: Settings, builtins: Builtins, listener: Listener | None = None
+) -> AsyncIterator[Toolbox]:
+    toolbox = Toolbox(db, settings, builtins, listener)
     async with toolbox.running():
         yield toolbox

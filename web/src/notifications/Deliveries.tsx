@@ -11,7 +11,7 @@ import { Badge, Notice, Skeleton } from "../ui/States";
 
 type Send = Schemas["SendOutcome"];
 
-const CHANNELS = { push: "Push", ntfy: "ntfy", telegram: "Telegram" };
+const CHANNELS = { push: "Push", ntfy: "ntfy", telegram: "Telegram", desktop: "Desktop" };
 const MOST_FAILURES = 10;
 
 const placeOf = ({ channel, device }: Send) => device ?? CHANNELS[channel];

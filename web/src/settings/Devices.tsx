@@ -11,6 +11,7 @@ import { Field, Form } from "../ui/Form";
 import { Row, Section, Verbatim } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
+import { Desktops } from "./Desktops";
 import { HttpsHelp, Pairing } from "./Pairing";
 
 type Key = Schemas["KeyInfo"];
@@ -37,6 +38,7 @@ export function Devices() {
       >
         <KeyList keys={keys} kind="device" />
       </Section>
+      <Desktops />
       <Section
         title="Keys"
         note="For programs that use the API."

@@ -1,0 +1,199 @@
+"""The desktop's MCP servers: the shipped ones, with those of its own YAML merged over them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from mcp import types
+from mcp.server.mcpserver import MCPServer
+from pydantic import JsonValue
+
+from iriis.core.desktop import (
+    LARGEST_MESSAGE,
+    SHELL,
+    DesktopAnswer,
+    DesktopCall,
+    DesktopFailure,
+    OfferedServer,
+    OfferedTool,
+)
+from iriis.core.errors import SettingsError, UnavailableError, describe
+from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.settings import read_env_file
+from iriis.core.tasks import alongside
+from iriis.core.text import clean
+from iriis.core.watching import FileWatch
+from iriis.core.yaml import YamlFile, read_yaml
+from iriis.tools.config import FILE_NAME, ServerConfig, parse_servers
+from iriis.tools.connection import Connection, RequestError
+from iriis.tools.effects import effect_of
+from iriis.tools.server import Server, timed_out
+
+log = logging.getLogger(__name__)
+
+_LOOK_EVERY_SECONDS = 0.5
+# Stands for a command, so that the owner's YAML can change a shipped server or replace it.
+_IN_PROCESS = "(shipped)"
+_SHIPPED: dict[str, dict[str, object]] = {
+    "files": {"keywords": ["file", "folder", "directory", "computer", "laptop", "pc", "downloads"]},
+    SHELL: {"keywords": ["command", "terminal", "shell", "script", "computer"], "timeout": 120},
+}
+
+
+class _LocalServer(Server):
+    shipped: MCPServer | None = None
+
+    @asynccontextmanager
+    async def open_connection(self) -> AsyncIterator[Connection]:
+        if self.shipped and self.config.command == _IN_PROCESS:
+            connection = Connection()
+            async with connection.over(self.shipped):
+                yield connection
+        else:
+            async with super().open_connection() as connection:
+                yield connection
+
+    def offer(self) -> OfferedServer:
+        config = self.config
+        listed = {each.name: each for each in self.listed}
+        tools = [
+            OfferedTool(
+                name=each.own_name,
+                description=each.description,
+                parameters=listed[each.own_name].input_schema,
+                hinted=effect_of(each.own_name, listed[each.own_name].annotations),
+                tier=config.tools.get(each.own_name) or config.tier,
+                effect=config.effects.get(each.own_name),
+            )
+            for each in self.state.tools
+        ]
+        return OfferedServer(
+            name=self.name,
+            status=self.state.status,
+            detail=clean(self.state.detail),
+            tools=tools,
+            keywords=config.keywords,
+            timeout=config.timeout,
+        )
+
+
+class Servers:
+    def __init__(
+        self,
+        home: Path,
+        shipped: Mapping[str, MCPServer],
+        environment: Mapping[str, str],
+    ) -> None:
+        self._home, self._shipped, self._environment = home, shipped, environment
+        self.changed = asyncio.Event()
+        self._watch = FileWatch([home / FILE_NAME, home / ".env"])
+        self._servers: dict[str, _LocalServer] = {}
+        self._declared: list[str] = []
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def offer(self) -> list[OfferedServer]:
+        return [self._servers[name].offer() for name in self._declared]
+
+    async def answer(self, call: DesktopCall) -> DesktopAnswer:
+        try:
+            result = await self._call(call)
+            return await asyncio.to_thread(_answer_of, call, result)
+        except UnavailableError as error:
+            failure = DesktopFailure(fate="unsent", detail=_safe(error))
+        except RequestError as error:
+            fate = "unsent" if error.fate == "stale" else error.fate
+            failure = DesktopFailure(fate=fate, detail=_safe(error), timed_out=timed_out(error))
+        except Exception as error:
+            failure = DesktopFailure(fate="cut", detail=_safe(error))
+        return DesktopAnswer(id=call.id, failure=failure)
+
+    async def _call(self, call: DesktopCall) -> types.CallToolResult:
+        server = self._servers.get(call.server)
+        tools = server.state.tools if server else ()
+        if not server or not (tool := next((x for x in tools if x.own_name == call.tool), None)):
+            raise UnavailableError(f"The tool {call.tool} is no longer on offer.")
+        # Whether it is safe to try twice is for Iriis to say, whose rules may be stricter.
+        return await server.call(replace(tool, effect=call.effect), call.arguments, call.action)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            self._configure()
+            async with alongside(self._keep_current()):
+                yield
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _keep_current(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            try:
+                if self._watch.changed():
+                    self._configure()
+            except SettingsError as error:
+                log.warning("The tool servers stay as they were. %s", error)
+
+    def _configure(self) -> None:
+        configs = self._read()
+        variables = {**read_env_file(self._home / ".env")[0], **self._environment}
+        hold_secrets_among(variables)
+        for name in configs.keys() - self._servers.keys():
+            server = _LocalServer(name, self._home, {}, on_change=self.changed.set)
+            server.shipped = self._shipped.get(name)
+            self._servers[name] = server
+            self._tasks.append(asyncio.create_task(server.run()))
+        self._declared = list(configs)
+        for name, server in self._servers.items():
+            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+        self.changed.set()
+
+    def _read(self) -> dict[str, ServerConfig]:
+        path = self._home / FILE_NAME
+        entries = {
+            name: {"command": _IN_PROCESS, "enabled": name in self._shipped, **fields}
+            for name, fields in _SHIPPED.items()
+        }
+        files = [
+            YamlFile(path, {"servers": entries}),
+            *([read_yaml(path)] if path.exists() else []),
+        ]
+        configs = parse_servers(files)
+        for name, config in configs.items():
+            if config.builtin:
+                place = files[-1].place(["servers", name, "builtin"])
+                raise SettingsError(f"{place}: built-in servers run only in Iriis. Take it out.")
+        # Without a folder there is no `files`.
+        return {k: v for k, v in configs.items() if k in self._shipped or v.command != _IN_PROCESS}
+
+
+def _safe(error: Exception) -> str:
+    return redact(clean(describe(error)))
+
+
+def _answer_of(call: DesktopCall, result: types.CallToolResult) -> DesktopAnswer:
+    """Only this process knows its servers' secrets, so it takes them out."""
+    content = result.model_dump(mode="json", by_alias=True, exclude_none=True)
+    answer = DesktopAnswer(id=call.id, result={k: _redacted(v) for k, v in content.items()})
+    if len(answer.model_dump_json().encode()) <= LARGEST_MESSAGE:
+        return answer
+    note = f"[The result was not kept: it is over {LARGEST_MESSAGE // 10**6} MB]"
+    short = types.TextContent(type="text", text=note)
+    return _answer_of(call, types.CallToolResult(content=[short], is_error=result.is_error))
+
+
+def _redacted(value: JsonValue) -> JsonValue:
+    match value:
+        case str():
+            return redact(clean(value))
+        case list():
+            return [_redacted(each) for each in value]
+        case {"blob": str()} | {"type": "image" | "audio", "data": str()}:
+            return value
+        case dict():
+            return {key: _redacted(each) for key, each in value.items()}
+    return value
