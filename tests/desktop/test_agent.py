@@ -116,7 +116,7 @@ async def test_a_desktop_from_its_first_connection_to_its_revocation(
         assert await status(begin("plain__send_note")) == "succeeded"
         assert cloud.called == ["get_person", "send_note"]
         assert await status(begin("files__list_folder")) == "failed"
-        assert "“Study”, which is offline" in texts(model.requests[-1])[-1]
+        assert "“Study”, which is offline" in texts(model.requests[-1], "tool")[-1]
         (local.folder / "go").touch()
 
         async with second_api(iriis, port):

@@ -64,7 +64,9 @@ function DesktopRow({ desktop, reload }: { desktop: Desktop; reload: Reload }) {
 function noteOf({ online, seen, system, servers }: Desktop) {
   if (!seen) return "Not connected yet";
   if (!online) return `${system} · last seen ${briefly(seen)}`;
-  const names = servers.map(({ name, status }) => (status === "ready" ? name : `${name} (${status})`));
+  const names = servers.map(({ name, status }) =>
+    status === "ready" ? name : `${name} (${status})`,
+  );
   return `${system} · ${names.join(", ") || "no tools"}`;
 }
 
