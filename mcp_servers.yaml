@@ -64,3 +64,14 @@ servers:
     tier: auto
     timeout: 600
     keywords: [webcam, you see, look at, looking at, holding, in front of me, pointing at]
+  delegation:
+    builtin: delegation
+    tier: auto
+    # The expert's own calls are in the ledger, each with its own effect.
+    effects: {delegate: read}
+  experts:
+    builtin: experts
+    tier: auto
+    outside: false
+    tools: {go_ahead: confirm}
+    effects: {ask_owner: read, go_ahead: read, tell_expert: write, keep_note: write}

@@ -10,13 +10,14 @@ from uuid import UUID
 from temporalio import activity
 
 from iriis.activities.attachments import files_in_view, read_attachments
+from iriis.activities.roles import NoExpertError, role_for, tools_for
 from iriis.activities.services import Services
 from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
 from iriis.agent.follow_up import FollowUp
 from iriis.agent.history import in_view
-from iriis.agent.policy import POLICIES
+from iriis.agent.policy import policy_of
 from iriis.agent.report import Report
 from iriis.agent.speech import Speech
 from iriis.away.bounds import obstacle_to_work
@@ -25,7 +26,7 @@ from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
 from iriis.core.handles import attached, without_handles
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
-from iriis.core.mind import InMind
+from iriis.core.mind import InMind, Item
 from iriis.core.tasks import unless
 from iriis.core.turns import Ending, History, Step, Turn, TurnState
 from iriis.files.reading import Readings
@@ -87,8 +88,8 @@ class ModelSteps:
         state = await turns.read(db, ref.turn)
         if not state or state.turn.status == "closed" or state.turn.interrupted or state.called_off:
             return Plan([], goes_on=False)
-        policy = POLICIES[state.turn.mode]
-        may_be_quick = policy.attended and not attached(state.turn.text)
+        policy, turn = policy_of(state.turn), state.turn
+        may_be_quick = turn.converses and not (attached(turn.text) or turn.experts)
         if ref.number < len(state.steps):
             step = state.steps[ref.number]
         elif fence == state.turn.fence and (may_be_quick or not info.is_local):
@@ -123,20 +124,20 @@ class _Attempt:
 
     @classmethod
     async def prepare(cls, services: Services, state: TurnState) -> "_Attempt":
-        db, turn, policy = services.db, state.turn, POLICIES[state.turn.mode]
+        db, turn, policy = services.db, state.turn, policy_of(state.turn)
+        catalogue = services.library.current()
+        knows_owner = not turn.experts or catalogue.grants_of(turn.experts).memory == "system"
         history, chosen, (items, matched) = await asyncio.gather(
             _history(db, turn),
             owner.in_force(db, services.settings),
-            select(db, services.recall, without_handles(turn.request)),
+            select(db, services.recall, without_handles(turn.request))
+            if knows_owner
+            else _nothing_in_mind(),
         )
-        tools = await services.routing.for_step(services.toolbox.servers, state, history)
-        if not policy.attended:
-            known = services.toolbox.tools
-            tools = [
-                each for each in tools if each.name in known and policy.permits(known[each.name])
-            ]
+        tools = await tools_for(services, catalogue, state, history)
         now = datetime.now(chosen.timezone)
-        digests = await journal.of_today(db, turn.conversation, now) if chosen.journal else []
+        has_journal = chosen.journal and knows_owner
+        digests = await journal.of_today(db, turn.conversation, now) if has_journal else []
         shown = in_view(history.exchanges, turn.created, services.settings.sitting_pause)
         in_mind = InMind(tuple(items), tuple(digests), tuple(matched))
         context = Context(state, replace(history, exchanges=shown), tools, policy, now, in_mind)
@@ -150,8 +151,10 @@ class _Attempt:
             state, self._context.tools, replace(self._evidence, read_attachment=files.any_read)
         )
         try:
+            if state.turn.experts:
+                self._context = replace(self._context, role=await role_for(self._services, state))
             step = self._step_of(await self._answer())
-        except NoModelError as error:
+        except (NoModelError, NoExpertError) as error:
             step = Step(self._number, "failed", AssistantMessage(str(error)))
         await self._commit(step)
         return step
@@ -171,14 +174,16 @@ class _Attempt:
         return fitted.prompt
 
     async def _listen(self) -> Finished:
-        turn, background = self._turn, not self._context.policy.attended
+        turn, background = self._turn, self._context.policy.background
         if background:
             await _give_way(self._services.db)
         if self._context.policy.self_started and (
             obstacle := await obstacle_to_work(self._services.db, self._services.settings)
         ):
             raise NoModelError(obstacle)
-        purpose = "task" if turn.mode == "routine" else turn.mode
+        # What an expert does for Iriis's own ideas counts against their budget.
+        mode = "autonomy" if self._context.policy.self_started else turn.mode
+        purpose = "task" if mode == "routine" else mode
         stream = self._services.router.stream(
             self._prompt, purpose=purpose, turn=turn.id, background=background
         )
@@ -227,7 +232,7 @@ class _Attempt:
 
     async def _commit(self, step: Step) -> None:
         """The step and its calls go in together, before any of the calls can run."""
-        intents = [await _intent(self._services.toolbox, call) for call in step.message.calls]
+        intents = [await intent_of(self._services.toolbox, call) for call in step.message.calls]
         async with transaction(self._services.db) as db:
             if not await turns.add_step(db, self._turn, step, self._history_room):
                 raise ConflictError("A later attempt at this step has taken over.")
@@ -238,13 +243,17 @@ class _Attempt:
 
 
 def _speech_for(context: Context) -> type[Speech]:
-    if not context.policy.attended:
+    if not context.state.turn.converses:
         return Report
     return FollowUp if context.state.seen else Speech
 
 
+async def _nothing_in_mind() -> tuple[list[Item], list[int]]:
+    return [], []
+
+
 async def _history(db: Db, turn: Turn) -> History:
-    if turn.mode != "chat":  # Its brief has all that it needs of earlier rounds.
+    if not turn.converses:  # Its brief has all that it needs of earlier rounds.
         return History("", ())
     return await conversations.history(db, turn.conversation, turn.id)
 
@@ -260,7 +269,8 @@ async def _give_way(db: Db) -> None:
 async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
     earlier = [action for exchange in history.exchanges for action in exchange.actions]
     # A receipt outlasts the words of its exchange, and an approved proposal's has none.
-    if history.summary or not all(exchange.asked for exchange in history.exchanges):
+    # An expert's is not among its exchange's own.
+    if history.summary or any(each.relayed or not each.asked for each in history.exchanges):
         earlier = await ledger.writes_done(db, state.turn.conversation, _EARLIER_RECEIPTS)
     # A retry answers the same request, so what an earlier try did counts as its own work.
     actions = state.done_before + [each for each in state.actions if each.reason != "repeat"]
@@ -274,12 +284,12 @@ async def _evidence(db: Db, state: TurnState, history: History) -> Evidence:
             if action.writes and action.status == "succeeded" and action.turn not in own_turns
         ],
         previous_reply=history.exchanges[-1].reply if history.exchanges else "",
-        goes_on=POLICIES[state.turn.mode].recurs,
+        goes_on=policy_of(state.turn).recurs,
         files=await files_in_view(db, state, history),
     )
 
 
-async def _intent(toolbox: Toolbox, call: ToolCall) -> ledger.Intent:
+async def intent_of(toolbox: Toolbox, call: ToolCall) -> ledger.Intent:
     tool = await toolbox.find(call.name)
     if tool is None:
         # The name is the model's own text, which the ledger could never erase.

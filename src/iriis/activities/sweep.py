@@ -13,6 +13,7 @@ from iriis.store import (
     camera_jobs,
     cameras,
     conversations,
+    experts,
     looks,
     manuals,
     owner,
@@ -37,6 +38,8 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "task", task, due)
     for look in await looks.all_open(db):
         await workflows.start("look", look)
+    for work in await experts.unjudged(db):
+        await workflows.start("judgement", work)
     await cameras.prune(db)
     for conversation in await conversations.awaiting_summary(db):
         await workflows.start("summary", conversation)

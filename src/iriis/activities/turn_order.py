@@ -1,19 +1,22 @@
 """The start and the end of a turn. Both only touch rows, and both are safe to repeat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from temporalio import activity
 
 from iriis.activities.answers import close_question
 from iriis.activities.ending import FAULT, close_failed, close_turn
+from iriis.activities.intake import interrupt
 from iriis.activities.learning import queue_studies
+from iriis.activities.proposals import put_to_owner
 from iriis.activities.services import Services
 from iriis.agent.history import in_view, last_to_summarise
-from iriis.agent.policy import POLICIES
-from iriis.core.turns import Turn, TurnStatus
-from iriis.store import confirmations, conversations, studies, turns
+from iriis.core.turns import DEFAULT_CONVERSATION, Turn, TurnStatus
+from iriis.store import confirmations, conversations, delegations, studies, turns
 from iriis.store.database import transaction
+
+_GUEST = "another program, through /mcp or /v1"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Place:
 
     status: TurnStatus
     seconds: float | None = None
+    # The experts' turns that it waits for, by the ids of their workflows.
+    callees: dict[str, UUID] = field(default_factory=dict)
 
 
 class TurnOrder:
@@ -42,27 +47,51 @@ class TurnOrder:
         while asked := await confirmations.first_to_expire(pool, turn):
             confirmation, seconds = asked
             if seconds > 0:
-                await turns.step_aside(pool, turn)
-                await self._wake_next(turn)
+                await self._step_aside(turn)
                 return Place("queued", seconds)
             async with transaction(pool) as db:
                 await close_question(db, confirmation, "expired")
-        return Place(await turns.begin(pool, turn))
+        awaited, workflows = await delegations.awaited(pool, turn), self._services.workflows
+        if awaited.interrupted:
+            # It waits for them all the same, to learn how a write that is under way ends.
+            for callee in awaited.callees:
+                await interrupt(pool, workflows, callee, None)
+        if awaited.callees or (awaited.seconds and not awaited.interrupted):
+            await self._step_aside(turn)
+            callees = {workflows.id_of("turn", each): each for each in awaited.callees}
+            return Place("queued", awaited.seconds, callees)
+        return Place(await (delegations.begin if awaited.is_expert else turns.begin)(pool, turn))
+
+    async def _step_aside(self, turn: UUID) -> None:
+        if await turns.step_aside(self._services.db, turn) == "expert":
+            await self._give_places()
+        await self._wake_next(turn)
 
     @activity.defn
     async def finish_turn(self, end: TurnEnd) -> None:
+        proposals: list[UUID] = []
         async with transaction(self._services.db) as db:
             state = await turns.lock(db, end.turn)
             if state is None:
-                return
+                return None
             if state.turn.status != "closed":
                 await close_turn(db, state, end.fault)
                 if state.turn.mode == "chat":
                     await queue_studies(db, self._services, state)
+                elif state.turn.mode == "guest":
+                    calls = (*state.actions, *state.delegated)
+                    proposals = await put_to_owner(
+                        db, self._services, DEFAULT_CONVERSATION, _GUEST, calls
+                    )
+        for each in proposals:
+            self._services.workflows.wake_soon("turn", each)
         await self._wake_next(end.turn)
-        if not POLICIES[state.turn.mode].attended:
-            await self._services.workflows.wake("task", state.turn.conversation)
+        if state.delegation:
+            await self._wake_caller(end.turn)
             return
+        if state.turn.mode in ("task", "routine", "autonomy"):
+            await self._services.workflows.wake("task", state.turn.conversation)
+            return None
         await self._summarise_if_due(state.turn)
         if await studies.is_first_new(self._services.db, state.turn.created):
             workflows = self._services.workflows
@@ -75,6 +104,23 @@ class TurnOrder:
             if await turns.is_open(db, end.turn):
                 await close_failed(db, end.turn, "", FAULT.format(id=end.fault))
         await self._wake_next(end.turn)
+        await self._wake_caller(end.turn)
+
+    async def _wake_caller(self, turn: UUID) -> None:
+        workflows = self._services.workflows
+        if not (work := await delegations.get(self._services.db, turn)):
+            return
+        if work.callers:
+            await workflows.wake("turn", work.callers[-1])
+        elif work.job:
+            await workflows.wake("flow", work.job)
+        if work.expert:
+            await self._give_places()
+            await workflows.start("judgement", turn)
+
+    async def _give_places(self) -> None:
+        for turn in await delegations.next_to_run(self._services.db):
+            await self._services.workflows.signal("turn", turn)
 
     async def _wake_next(self, turn: UUID) -> None:
         if following := await turns.following(self._services.db, turn):

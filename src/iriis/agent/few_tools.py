@@ -38,6 +38,10 @@ _CUES = {
         "inspect_file": r"\b(?:file|part) \d",
         "go_to_sleep": r"\b(?:(?:good ?)?bye|good ?night|go to sleep|hang up|stop listening)\b",
         "look_through_camera": r"\bcamera\b",
+        "delegate": r"\b(?:experts?|delegate)\b",
+        "tell_expert": r"\S",
+        "keep_note": r"\b(?:note|remember)\b",
+        "ask_owner": r"\bask (?:me|the owner)\b",
         "get_status": r"\b(?:status|tokens|errors)\b",
     }.items()
 }

@@ -20,6 +20,7 @@ from iriis.api import (
     conversations,
     deliveries,
     desktop,
+    experts,
     export,
     files,
     health,
@@ -61,6 +62,7 @@ def app_with_routes() -> FastAPI:
     app = FastAPI(title="Iriis", version=version("iriis"), docs_url=None, redoc_url=None)
     for routes in (
         turns,
+        experts,
         conversations,
         search,
         confirmations,

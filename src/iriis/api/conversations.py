@@ -52,6 +52,8 @@ class ConversationState:
     confirmations: list[OpenConfirmation]
     version: int
     erasures: int
+    # The expert that it is stuck to.
+    expert: str | None = None
 
 
 class Renaming(BaseModel):
@@ -100,13 +102,15 @@ async def conversation_messages(
 async def state(name: str, backend: BackendDep) -> ConversationState:
     """Cheap enough to poll. `version` changes with the messages, `erasures` with each deletion."""
     pulse = await overviews.pulse(backend.db, name)
+    may_ask = pulse.turns or pulse.has_delegated
     return ConversationState(
         title=title_of(pulse.title, pulse.first) if pulse.exists else None,
         turn=pulse.turn,
         turns=pulse.turns,
-        confirmations=await confirmations.open_in(backend.db, name) if pulse.turns else [],
+        confirmations=await confirmations.open_in(backend.db, name) if may_ask else [],
         version=pulse.version,
         erasures=pulse.erasures,
+        expert=pulse.expert,
     )
 
 

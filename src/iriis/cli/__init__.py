@@ -10,6 +10,7 @@ from iriis.cli import (
     desktop,
     doctor,
     errors,
+    experts,
     export,
     imports,
     journal,
@@ -35,6 +36,7 @@ app.command()(export.export)
 app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")
+app.add_typer(experts.app, name="experts")
 app.add_typer(keys.app, name="keys")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)

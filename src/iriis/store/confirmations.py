@@ -23,7 +23,7 @@ class OpenConfirmation:
     tool: str
     arguments: JsonObject
     expires: datetime
-    # A task asked it, and not a message of the owner's.
+    # A task, an expert or a flow asked it, and not a message of the owner's.
     proposed: bool
 
 
@@ -59,15 +59,17 @@ async def ask(
 async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
     """Oldest first. The conversation is given by its id or its name."""
     column = "id" if isinstance(conversation, UUID) else "name"
+    name = "$1" if column == "name" else "(SELECT name FROM conversations WHERE id = $1)"
     rows = await db.fetch(
         f"""
         -- No joins, for which the planner may choose to read a whole table.
         SELECT id, question, command, turn, action, (SELECT tool FROM actions WHERE id = q.action),
             (SELECT arguments FROM action_details WHERE action = q.action), expires,
-            (SELECT mode = 'proposal' FROM turns WHERE id = q.turn)
+            (SELECT mode <> 'chat' FROM turns WHERE id = q.turn)
         FROM confirmations q WHERE status = 'open' AND expires > now() AND turn = ANY(array(
             SELECT id FROM turns WHERE status <> 'closed'
-            AND conversation = (SELECT id FROM conversations WHERE {column} = $1)))
+            AND conversation = (SELECT id FROM conversations WHERE {column} = $1)
+        ) || array(SELECT id FROM delegations WHERE status = 'open' AND home = {name}))
         ORDER BY created
         """,
         conversation,
@@ -78,14 +80,17 @@ async def open_in(db: Db, conversation: UUID | str) -> list[OpenConfirmation]:
 async def said_since(db: Db, confirmation: UUID) -> str | None:
     """The latest message of its conversation, if one came after the question.
 
-    A proposal comes unasked, so for that it is the latest in any case.
+    A proposal comes unasked, as does a flow's question, so for those it is the latest in any case.
     """
     text: str | None = await db.fetchval(
         """
         SELECT m.text FROM confirmations q JOIN turns ON turns.id = q.turn
-        JOIN messages m ON m.conversation = turns.conversation
-        WHERE q.id = $1
-        AND (mode = 'proposal' OR m.placed > turns.created AND m.created > q.created)
+        JOIN messages m ON m.conversation = coalesce((
+            SELECT id FROM conversations
+            WHERE name = (SELECT home FROM delegations WHERE id = q.turn)), turns.conversation)
+        WHERE q.id = $1 AND (
+            mode = 'proposal' OR coalesce(behalf, 'chat') <> 'chat'
+            OR m.placed > turns.created AND m.created > q.created)
         ORDER BY m.created DESC LIMIT 1
         """,
         confirmation,

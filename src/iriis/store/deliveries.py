@@ -88,9 +88,10 @@ async def notice(db: Db, id: UUID) -> Notice | None:
         SELECT d.message, json_build_object(
             'id', d.id, 'kind', kind, 'title', d.title, 'created', d.created, 'call', call,
             'text', coalesce(d.text, q.question, m.shown), 'receipts', coalesce(m.receipts, '[]'),
-            'confirmation', q.id, 'command', q.command, 'conversation', (
-                SELECT name FROM conversations WHERE id = coalesce(
-                    m.conversation, (SELECT conversation FROM turns WHERE id = q.turn))))::text
+            'confirmation', q.id, 'command', q.command, 'conversation', coalesce(
+                (SELECT home FROM delegations WHERE id = q.turn),
+                (SELECT name FROM conversations WHERE id = coalesce(
+                    m.conversation, (SELECT conversation FROM turns WHERE id = q.turn)))))::text
         FROM deliveries d LEFT JOIN confirmations q ON q.id = d.confirmation LEFT JOIN LATERAL (
             SELECT conversation, {SHOWN_TEXT} AS shown, {RECEIPTS} AS receipts
             FROM messages m WHERE id = d.message

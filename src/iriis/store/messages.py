@@ -78,11 +78,14 @@ async def of_turn(db: Db, turn: UUID) -> dict[Role, tuple[int, str]]:
 async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> int:
     id: int = await db.fetchval(
         """
-        INSERT INTO messages (conversation, turn, role, text, created, placed, failure)
+        INSERT INTO messages (conversation, turn, role, text, created, placed, failure, work)
         SELECT conversation, id, 'assistant', $2, clock_timestamp(), greatest(created, (
             -- A reply that waited for the owner belongs after their answer.
             SELECT max(answered) FROM confirmations
-            WHERE turn = $1 AND status IN ('approved', 'declined'))), $3
+            WHERE turn = $1 AND status IN ('approved', 'declined'))), $3,
+            -- It carries the receipts of the experts that it called on.
+            (SELECT $1 || array_agg(id) FROM delegations WHERE callers @> ARRAY[$1::uuid]
+             HAVING count(*) > 0)
         FROM turns WHERE id = $1
         ON CONFLICT (turn, role) DO UPDATE SET text = excluded.text RETURNING id
         """,
@@ -131,7 +134,7 @@ async def unasked(db: Db, name: str, after: datetime) -> list[tuple[datetime, st
         """
         SELECT placed, text FROM messages
         WHERE conversation = (SELECT id FROM conversations WHERE name = $1)
-        AND placed > $2 AND work IS NOT NULL ORDER BY placed, id
+        AND placed > $2 AND work IS NOT NULL AND turn IS NULL ORDER BY placed, id
         """,
         name,
         after,

@@ -31,7 +31,8 @@ async def lock_line(db: Connection, turn: UUID) -> Line | None:
     row = await db.fetchrow(
         """
         SELECT first, c.name, (SELECT text FROM messages WHERE turn = t.id AND role = 'user'),
-            t.answers IS NOT NULL, array(SELECT id FROM turns WHERE first_try = first),
+            t.answers IS NOT NULL,
+            array(SELECT id FROM turns WHERE first_try = first AND mode <> 'expert'),
             EXISTS (SELECT FROM turns WHERE first IN (id, first_try) AND status <> 'closed')
         FROM turns t JOIN conversations c ON c.id = t.conversation,
             coalesce(t.first_try, t.id) AS first
@@ -48,8 +49,10 @@ async def supersede(db: Connection, first: UUID) -> None:
         """
         WITH idle AS (
             SELECT array(
-                SELECT id FROM turns try WHERE $1 IN (id, first_try) AND NOT EXISTS (
-                    SELECT FROM action_states WHERE turn = try.id AND effect <> 'read' AND started)
+                SELECT id FROM turns try WHERE $1 IN (id, first_try) AND mode <> 'expert'
+                AND NOT EXISTS (
+                    SELECT FROM action_states WHERE effect <> 'read' AND started AND turn = ANY(
+                        try.id || array(SELECT id FROM delegations WHERE callers @> ARRAY[try.id])))
             ) AS tries
         )
         UPDATE messages SET superseded = true FROM idle WHERE NOT superseded

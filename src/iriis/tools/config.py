@@ -29,6 +29,8 @@ Builtin = Literal[
     "workshop",
     "voice",
     "camera",
+    "delegation",
+    "experts",
 ]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -131,7 +133,7 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera")
+_OPTIONAL = ("delegation", "experts", "attachments", "workshop", "studio", "hands-free", "camera")
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 
