@@ -80,7 +80,8 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
         return Run("approved") if asked.status == "approved" else Ask()
 
     asks = "confirm" in (tool.tier, action.tier)
-    allowed = asks and tool.name in state.allowed and "chat" in (state.turn.mode, state.turn.behalf)
+    in_chat = "chat" in (state.turn.mode, state.turn.behalf)
+    allowed = asks and in_chat and tool.name in state.allowed and not tool.always_asks
     before = list(state.actions[: state.actions.index(action)])
     past = [each for exchange in history.exchanges for each in exchange.actions]
     if refusal := _refusal(state, before, action, asks and not allowed):

@@ -7,6 +7,7 @@ import typer
 
 from iriis.cli import (
     chat,
+    desktop,
     doctor,
     errors,
     experts,
@@ -43,6 +44,7 @@ app.add_typer(keys.app, name="keys")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
+app.command()(desktop.desktop)
 app.command()(serve.api)
 app.command()(serve.worker)
 
