@@ -57,8 +57,8 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
-from iriis.workflows.judgement import JudgementWorkflow
 from iriis.workflows.flow import FlowWorkflow
+from iriis.workflows.judgement import JudgementWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.look import LookWorkflow
 from iriis.workflows.manual import ManualWorkflow
