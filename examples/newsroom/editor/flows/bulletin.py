@@ -18,7 +18,7 @@ def run(ctx: Context, inp: dict[str, str]) -> str:
         return f"In a day, the feeds did not both report on “{topic}”."
 
     verdict = ctx.ask_expert("checker", f"Check this claim against both feeds:\n\n{claim}")
-    if not re.match(r"\W*confirmed\b", verdict, re.IGNORECASE):
+    if not re.match(r"\W*agree\b", verdict, re.IGNORECASE):
         return f"Not published. The checker said: {verdict}"
     if not ctx.approve(f"Publish this bulletin?\n\n{claim}\n\nThe checker said: {verdict[:500]}"):
         return "Not published, as you decided."
