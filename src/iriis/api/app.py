@@ -16,6 +16,8 @@ from iriis.api import (
     calls,
     camera,
     camera_records,
+    changes,
+    completions,
     confirmations,
     conversations,
     deliveries,
@@ -28,6 +30,7 @@ from iriis.api import (
     journal,
     keys,
     links,
+    mcp_server,
     memory,
     providers,
     push,
@@ -42,12 +45,14 @@ from iriis.api import (
     turns,
     vision,
     voice,
+    webhooks,
     when,
     workshop,
 )
 from iriis.api.attempts import Attempts
 from iriis.api.auth import RequireKey
 from iriis.api.backend import Backend
+from iriis.api.completion_errors import CompletionErrors
 from iriis.api.limits import LARGEST_BODY, BodyLimit
 from iriis.api.previews import Previews
 from iriis.api.problems import Problems, invalid_request, refused_request
@@ -79,6 +84,7 @@ def app_with_routes() -> FastAPI:
         flows,
         autonomy,
         workshop,
+        changes,
         camera_records,
         journal,
         imports,
@@ -92,6 +98,9 @@ def app_with_routes() -> FastAPI:
         vision,
         providers,
         telegram,
+        mcp_server,
+        completions,
+        webhooks,
         health,
     ):
         # `include_router` would build each route a second time, during the first request.
@@ -110,6 +119,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_middleware(BodyLimit)
     app.add_middleware(RequireKey, backend)
     app.add_middleware(Problems)
+    app.add_middleware(CompletionErrors)
     app.add_middleware(WebApp)  # The last is the outermost.
     return app
 

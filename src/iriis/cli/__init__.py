@@ -18,6 +18,7 @@ from iriis.cli import (
     serve,
     telegram,
     tools,
+    webhooks,
 )
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
@@ -39,6 +40,7 @@ app.add_typer(tools.app, name="tools")
 app.add_typer(experts.app, name="experts")
 app.add_typer(flows.app, name="flows")
 app.add_typer(keys.app, name="keys")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
 app.command()(serve.api)

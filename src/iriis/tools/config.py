@@ -30,6 +30,7 @@ Builtin = Literal[
     "flows",
     "voice",
     "camera",
+    "workspace",
     "delegation",
     "experts",
 ]
@@ -143,6 +144,7 @@ _OPTIONAL = (
     "studio",
     "hands-free",
     "camera",
+    "workspace",
 )
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
