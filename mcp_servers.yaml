@@ -54,6 +54,12 @@ servers:
     keywords: [chart, graph, plot, histogram, visualise, visualize, sketch, draw, diagram,
       flowchart, pdf, document, doc, docx, word file, in word, letter, report, handout, printable,
       invoice, slides, deck, presentation, powerpoint, pptx, spreadsheet, workbook, excel, xlsx]
+  flows:
+    builtin: flows
+    tier: auto
+    outside: false
+    effects: {start_flow: write}
+    keywords: [flow, flows]
   hands-free:
     builtin: voice
     tier: auto
@@ -64,3 +70,22 @@ servers:
     tier: auto
     timeout: 600
     keywords: [webcam, you see, look at, looking at, holding, in front of me, pointing at]
+  workspace:
+    builtin: workspace
+    requires_env: [IRIIS_REPOSITORIES]
+    tier: auto
+    timeout: 900
+    effects: {open_workspace: write, run_in_workspace: write, offer_changes: write}
+    keywords: [repo, repository, codebase, source code, my code, the code, refactor, bug, readme,
+      the tests, diff, patch]
+  delegation:
+    builtin: delegation
+    tier: auto
+    # The expert's own calls are in the ledger, each with its own effect.
+    effects: {delegate: read}
+  experts:
+    builtin: experts
+    tier: auto
+    outside: false
+    tools: {go_ahead: confirm}
+    effects: {ask_owner: read, go_ahead: read, tell_expert: write, keep_note: write}

@@ -12,14 +12,17 @@ from uuid import uuid4
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
-from iriis.activities import calls, tasks
+from iriis.activities import calls, delegation, notices, tasks
 from iriis.activities.camera_jobs import JobEndings
 from iriis.activities.delivery import Deliveries
+from iriis.activities.flow_runs import FlowRunner
 from iriis.activities.interceptor import ActivityInterceptor
+from iriis.activities.judgement import Judge
 from iriis.activities.learning import Learning
 from iriis.activities.looks import Looks
 from iriis.activities.manuals import Manuals
 from iriis.activities.model_step import ModelSteps
+from iriis.activities.offers import tidy_workspaces
 from iriis.activities.outbox import follow_outbox
 from iriis.activities.reviews import Reviews
 from iriis.activities.run_reports import RunReports
@@ -43,7 +46,8 @@ from iriis.memory.selection import select
 from iriis.models.events import NoModelError
 from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
-from iriis.servers import builtin_servers
+from iriis.servers import builtin_servers, workspace
+from iriis.servers.experts import Desk
 from iriis.servers.schedule import Controls
 from iriis.store import owner, workers
 from iriis.store.database import CONNECTION_ERRORS
@@ -54,6 +58,8 @@ from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
 from iriis.workflows.delivery import DeliveryWorkflow
+from iriis.workflows.flow import FlowWorkflow
+from iriis.workflows.judgement import JudgementWorkflow
 from iriis.workflows.learning import LearningWorkflow, NightlyWorkflow
 from iriis.workflows.look import LookWorkflow
 from iriis.workflows.manual import ManualWorkflow
@@ -76,8 +82,10 @@ WORKFLOWS = (
     ReviewWorkflow,
     ReportWorkflow,
     TaskWorkflow,
+    FlowWorkflow,
     WakeWorkflow,
     LookWorkflow,
+    JudgementWorkflow,
 )
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -106,8 +114,13 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             backend.readings,
             partial(router.complete, purpose="look", background=False),
             backend.listener,
+            desk=Desk(
+                partial(delegation.ask_owner, db, settings),
+                partial(delegation.steer, db, backend.workflows),
+            ),
         )
-        toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins))
+        builtins["workspace"] = workspace.build(backend.live_settings.current, db, notices.tell)
+        toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins, backend.listener))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
             settings,
@@ -118,12 +131,15 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             toolbox,
             routing,
             backend.recall,
-            await enter(open_channels(settings, db)),
+            await enter(open_channels(settings, db, backend.listener)),
         )
         await enter(_temporal_worker(services, backend))
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
         tidy = partial(asyncio.to_thread, clear_scratch, settings)
         await enter(alongside(_every(settings.sweep_seconds, tidy)))
+        await enter(
+            alongside(_every(settings.sweep_seconds, partial(tidy_workspaces, db, settings)))
+        )
         await enter(alongside(_every(1, partial(follow_outbox, services))))
         await enter(alongside(_every(1, backend.recall.indexer.run)))
         if settings.telegram_token:
@@ -162,9 +178,11 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
             JobEndings(services.db).abandon_job,
             calls.CallClock(services).advance_call,
             tasks.TaskRunner(services).advance_task,
+            FlowRunner(services).advance_flow,
             Wakes(services).wake_if_due,
             looking.look,
             looking.abandon_look,
+            Judge(services).judge_work,
         ],
         interceptors=[ActivityInterceptor()],
         # The sandbox would import the workflows anew for each turn. Replay tests stand in.

@@ -26,8 +26,15 @@ async def propose(
     db: Connection, services: Services, task: Task, calls: Sequence[Action]
 ) -> list[UUID]:
     """Gives the turns that it made, to be woken once they are committed."""
+    origin = f"the task “{shorten(task.title, 80)}”"
+    return await put_to_owner(db, services, task.conversation, origin, calls)
+
+
+async def put_to_owner(
+    db: Connection, services: Services, conversation: str, origin: str, calls: Sequence[Action]
+) -> list[UUID]:
     wanted = [each for each in calls if each.reason == "proposed" and not each.erased]
-    waiting = await confirmations.open_in(db, task.conversation) if wanted else []
+    waiting = await confirmations.open_in(db, conversation) if wanted else []
     made: list[UUID] = []
     for place, call in enumerate(wanted):
         tool = services.toolbox.tools.get(call.tool)
@@ -37,21 +44,24 @@ async def propose(
         if len(waiting) + len(made) >= _MOST_OPEN:
             break
         id = uuid5(call.turn, call.id)
-        await turns.enqueue(db, id, task.conversation, None, mode="proposal")
-        state = await turns.read(db, id)
-        assert state
-        message = AssistantMessage("", (ToolCall("proposed", call.tool, call.arguments),))
-        await turns.add_step(db, state.turn, Step(0, "calls", message), None)
+        await turns.enqueue(db, id, conversation, None, mode="proposal")
         intent = ledger.Intent(call.tool, call.tier, call.effect, call.outside, call.arguments)
-        await ledger.intend(db, state.turn, 0, [intent])
-        state = await turns.read(db, id)
-        assert state
-        origin = f"the task “{shorten(task.title, 80)}”"
-        question = question_for(tool, state.actions[0], warning_in(call), origin)
+        action = await stage_call(db, id, intent)
+        question = question_for(tool, action, warning_in(call), origin)
         lifetime = timedelta(seconds=services.settings.confirm_seconds)
-        asked = await confirmations.ask(
-            db, state.actions[0], question.text, question.command, lifetime
-        )
+        asked = await confirmations.ask(db, action, question.text, question.command, lifetime)
         await deliveries.add(db, "question", "Iriis needs your approval", confirmation=asked)
         made.append(id)
     return made
+
+
+async def stage_call(db: Connection, turn: UUID, intent: ledger.Intent) -> Action:
+    """Give a new turn its one step, as if a model had made this call."""
+    state = await turns.read(db, turn)
+    assert state
+    message = AssistantMessage("", (ToolCall("proposed", intent.tool, intent.arguments),))
+    await turns.add_step(db, state.turn, Step(0, "calls", message), None)
+    await ledger.intend(db, state.turn, 0, [intent])
+    state = await turns.read(db, turn)
+    assert state
+    return state.actions[0]

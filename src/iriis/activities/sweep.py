@@ -5,6 +5,7 @@ from uuid import UUID
 
 from iriis.activities import calls as call_life
 from iriis.activities import tasks as task_life
+from iriis.activities import visits
 from iriis.activities.services import Services
 from iriis.core.settings import Settings
 from iriis.core.workflows import Kind, Workflows
@@ -13,6 +14,8 @@ from iriis.store import (
     camera_jobs,
     cameras,
     conversations,
+    experts,
+    jobs,
     looks,
     manuals,
     owner,
@@ -35,8 +38,11 @@ async def sweep(services: Services) -> None:
         await _ensure(workflows, "turn", turn, queued)
     for task, due in (await tasks.needing_a_look(db, soon)).items():
         await _ensure(workflows, "task", task, due)
+    await sweep_jobs(db, workflows, soon)
     for look in await looks.all_open(db):
         await workflows.start("look", look)
+    for work in await experts.unjudged(db):
+        await workflows.start("judgement", work)
     await cameras.prune(db)
     for conversation in await conversations.awaiting_summary(db):
         await workflows.start("summary", conversation)
@@ -49,6 +55,12 @@ async def sweep(services: Services) -> None:
     await workflows.start("nightly", workflows.installation)
     if (await wakes.bounds(db, services.settings)).on:
         await workflows.start("wake", workflows.installation)
+    await visits.erase_old(db, workflows)
+
+
+async def sweep_jobs(db: Pool, workflows: Workflows, soon: timedelta) -> None:
+    for job, due in (await jobs.needing_a_look(db, soon)).items():
+        await _ensure(workflows, "flow", job, due)
 
 
 async def follow_zone(db: Pool, workflows: Workflows, settings: Settings) -> None:

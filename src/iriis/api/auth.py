@@ -17,11 +17,14 @@ from iriis.api.attempts import attempts_of, too_many
 from iriis.api.backend import Backend
 from iriis.api.origins import OTHER_SITE, is_from_us
 from iriis.api.problems import problem
+from iriis.core.desktop import PATH as DESKTOP_PATH
 from iriis.core.tasks import unless
 from iriis.store import keys
 from iriis.store.database import CONNECTION_ERRORS
 
 _PUBLIC = {"/healthz", "/sign-in"}
+# A webhook has a secret of its own, which its route checks and which opens nothing else.
+HOOKS = "/hooks/"
 _NO_KEY = (
     "This needs a valid key. Send `Authorization: Bearer KEY`, with a key from `iriis keys add`, "
     "or open a link from `iriis sign-in`."
@@ -41,13 +44,20 @@ def cookie_name(backend: Backend) -> str:
     return f"iriis_{backend.installation.hex[:12]}"
 
 
-async def identify(backend: Backend, key: str | None) -> Caller | None:
+def bearer_of(request: HTTPConnection) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+async def identify(backend: Backend, key: str | None, *, desktop: bool = False) -> Caller | None:
+    """A desktop's key opens its socket alone, and no other key opens that."""
     if not key:
         return None
     given = keys.digest(key)
-    if any(hmac.compare_digest(given, keys.digest(each)) for each in backend.settings.keys):
+    fixed = () if desktop else backend.settings.keys
+    if any(hmac.compare_digest(given, keys.digest(each)) for each in fixed):
         return Caller(None)
-    stored = await keys.use(backend.db, key)
+    stored = await keys.use(backend.db, key, desktop=desktop)
     return Caller(stored) if stored else None
 
 
@@ -61,9 +71,10 @@ class RequireKey:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or (scope["type"] == "http" and scope["path"] in _PUBLIC):
             return await self._app(scope, receive, send)
+        if scope.get("method") == "POST" and scope["path"].startswith(HOOKS):
+            return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        bearer = token.strip() if scheme.lower() == "bearer" else ""
+        bearer = bearer_of(request)
         if scope["type"] == "websocket" and scope.get("query_string"):  # It can have no header.
             bearer = bearer or request.query_params.get("key", "")
         key = bearer or request.cookies.get(cookie_name(self._backend), "")
@@ -80,7 +91,8 @@ class RequireKey:
     async def _judge(
         self, request: HTTPConnection, key: str, *, is_bearer: bool
     ) -> Caller | Response:
-        caller = await identify(self._backend, key)
+        desktop = (request.scope["type"], request.scope["path"]) == ("websocket", DESKTOP_PATH)
+        caller = await identify(self._backend, key, desktop=desktop)
         if not caller:
             # Only after the check, so that nobody's guesses can lock a right key out.
             if is_bearer:

@@ -7,16 +7,19 @@ import typer
 
 from iriis.cli import (
     chat,
+    desktop,
     doctor,
     errors,
     experts,
     export,
+    flows,
     imports,
     journal,
     keys,
     serve,
     telegram,
     tools,
+    webhooks,
 )
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
@@ -36,9 +39,12 @@ app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")
 app.add_typer(experts.app, name="experts")
+app.add_typer(flows.app, name="flows")
 app.add_typer(keys.app, name="keys")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(telegram.app, name="telegram")
 app.command()(keys.sign_in)
+app.command()(desktop.desktop)
 app.command()(serve.api)
 app.command()(serve.worker)
 

@@ -11,9 +11,24 @@ ServerStatus = Literal["starting", "ready", "down", "off"]
 
 # The key in an MCP request's `_meta` that carries the call's ledger id.
 ACTION_KEY = "iriis/action"
+# In a built-in read's result: there is none yet, and the turn is to wait out of line for it.
+PENDING_KEY = "iriis/pending"
 
 LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"
+RUN_IN_WORKSPACE = "run_in_workspace"
+OFFER_CHANGES = "offer_changes"
+WORKSPACE_WRITES = frozenset(
+    (
+        "open_workspace",
+        "write_workspace_file",
+        "edit_workspace_file",
+        RUN_IN_WORKSPACE,
+        OFFER_CHANGES,
+    )
+)
+# No tool has this name. It is how the ledger knows the owner's applying of an offer.
+APPLY_CHANGES = "apply_changes"
 STUDIO_TOOLS = frozenset(
     f"create_{kind}"
     for kind in ("chart", "plot", "sketch", "pdf", "word_document", "slides", "spreadsheet")
@@ -38,6 +53,8 @@ class Tool:
     added_purpose: bool = False
     # The owner says that it can be undone and reaches nobody, so Iriis may use it on its own.
     reversible: bool = False
+    # The owner cannot allow it for good.
+    always_asks: bool = False
 
     @cached_property
     def spec(self) -> ToolSpec:

@@ -22,7 +22,7 @@ from iriis.core.schedules import read_schedule
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.core.workflows import Workflows
-from iriis.servers.calling import action_of, refusals
+from iriis.servers.calling import action_of, home_of, refusals
 from iriis.store import calls, owner, tasks, turns
 from iriis.store.database import Pool
 
@@ -57,10 +57,9 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
         state = await turns.read(db, turn_of(action))
         if state is None:
             raise IriisError("The conversation has been deleted.")
-        task = await tasks.get(db, state.turn.conversation)
-        name = task.conversation if task else await turns.conversation_name(db, state.turn.id)
-        id = uuid5(state.turn.id, action)
-        return _Origin(id, "task" if task else "owner", name, zone, datetime.now(zone))
+        id, name = uuid5(state.turn.id, action), await home_of(db, state)
+        source: Initiator = "owner" if state.turn.mode in ("chat", "proposal") else "task"
+        return _Origin(id, source, name, zone, datetime.now(zone))
 
     async def add(kind: CallKind, reason: str, when: str, repeat: str, context: Context) -> str:
         async with refusals():

@@ -27,8 +27,12 @@ Builtin = Literal[
     "attachments",
     "studio",
     "workshop",
+    "flows",
     "voice",
     "camera",
+    "workspace",
+    "delegation",
+    "experts",
 ]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -131,7 +135,17 @@ class ServerConfig(BaseModel):
         return self.model_copy(update=filled)
 
 
-_OPTIONAL = ("attachments", "workshop", "studio", "hands-free", "camera")
+_OPTIONAL = (
+    "delegation",
+    "experts",
+    "flows",
+    "attachments",
+    "workshop",
+    "studio",
+    "hands-free",
+    "camera",
+    "workspace",
+)
 _EXPANDED = {"command", "args", "env", "cwd", "url", "headers", "oauth"}
 
 

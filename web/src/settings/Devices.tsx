@@ -11,7 +11,9 @@ import { Field, Form } from "../ui/Form";
 import { Row, Section, Verbatim } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
+import { Desktops } from "./Desktops";
 import { HttpsHelp, Pairing } from "./Pairing";
+import { Webhooks } from "./Webhooks";
 
 type Key = Schemas["KeyInfo"];
 type Keys = Resource<{ items: Key[] }>;
@@ -37,6 +39,7 @@ export function Devices() {
       >
         <KeyList keys={keys} kind="device" />
       </Section>
+      <Desktops />
       <Section
         title="Keys"
         note="For programs that use the API."
@@ -48,6 +51,7 @@ export function Devices() {
       >
         <KeyList keys={keys} kind="key" />
       </Section>
+      <Webhooks />
     </>
   );
 }
