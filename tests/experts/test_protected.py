@@ -63,6 +63,7 @@ def test_a_path_is_found_however_it_is_written(target, user):
         ("write_file", {"path": "shortcut/news/TEAM.md"}),
         ("write_file", {"path": "shortcut/../key"}),
         ("write_file", {"path": "twin"}),
+        ("write_file", {"path": "~/.iriis-desktop/mcp_servers.yaml"}),
         ("write_file", {"directory": "~/.iriis", "name": "key"}),
         ("edit", {"edits": [{"filePath": "~/dotfiles/servers.yaml", "text": ""}]}),
         ("save", {"files": {"~/.iriis/.env": "A=1"}}),

@@ -14,8 +14,8 @@ _IN_HOME = (
     *("key", "oauth", "running.json"),  # The last says where the command line sends the key.
     *("postgres", "temporal"),
 )
-# The desktop agent's settings and key, and the files for HTTPS.
-_PATTERNS = ("desktop*", "*.key", "*.pem")
+_PATTERNS = ("*.key", "*.pem")  # For HTTPS.
+_DESKTOP_HOME = ".iriis-desktop"
 _SHIPPED = ("mcp_servers.yaml", "temporal")
 _DEPTH = 4  # TEAM/NAME/flows/FILE
 
@@ -39,6 +39,7 @@ class Protected:
         self.roots = {self.home / name for name in _IN_HOME}
         self.roots.update(path for pattern in _PATTERNS for path in self.home.glob(pattern))
         self.roots.update(real(shipped(name)) for name in _SHIPPED)
+        self.roots.add(real(Path.home()) / _DESKTOP_HOME)
         self._inodes: set[tuple[int, int]] = set()
         inside = [*_walk(self.home / FOLDER, _DEPTH), *_walk(self.home / "oauth", 1)]
         for path in (*self.roots, *inside):
