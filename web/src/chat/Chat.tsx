@@ -9,6 +9,7 @@ import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
 import { openVoice } from "../voice/opening";
+import { Answerer, ChooseAnswerer } from "./Answerer";
 import { Composer, draftKey } from "./Composer";
 import { Conversation, conversations } from "./conversation";
 import { discard } from "./outbox";
@@ -24,6 +25,7 @@ export function Chat({ name }: { name: string }) {
   const state = conversation.state.value;
   const actions = (
     <>
+      <ChooseAnswerer conversation={conversation} />
       {state?.title && (
         <>
           <Button
@@ -50,6 +52,7 @@ export function Chat({ name }: { name: string }) {
   );
   return (
     <Screen title={state ? (state.title ?? "New conversation") : "Iriis"} actions={actions}>
+      <Answerer conversation={conversation} />
       <Transcript conversation={conversation} />
       <Composer conversation={conversation} />
     </Screen>

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { Arguments, toolTitle } from "../activity/Receipts";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
-import { Fold, Verbatim } from "../ui/Layout";
+import { Fold, Scroller, Verbatim } from "../ui/Layout";
 import { Notice } from "../ui/States";
 import { announce } from "../ui/toast";
 import type { Conversation, Question } from "./conversation";
@@ -12,12 +12,16 @@ const WARNING = "Warning: ";
 
 interface Props {
   question: Question;
-  conversation: Conversation;
+  conversation: Pick<Conversation, "answer">;
 }
 
 /** The server writes a question as a title, then one `name: value` to a line. */
 export function QuestionCard({ question, conversation }: Props) {
-  const [first, ...lines] = question.question.split("\n");
+  // A flow's approval is in the flow's own words, and there is no tool to allow for good.
+  const isApproval = question.tool === "go_ahead";
+  const [first, ...lines] = isApproval
+    ? ["A flow asks for approval"]
+    : question.question.split("\n");
   // The tool goes by the same name as on its receipt.
   const title = first?.startsWith("Allow ") ? `Allow “${toolTitle(question.tool)}”?` : first;
   const warning = lines.at(-1)?.startsWith(WARNING) ? lines.pop() : undefined;
@@ -35,6 +39,11 @@ export function QuestionCard({ question, conversation }: Props) {
       <h3>
         <ShieldQuestion aria-hidden /> {title}
       </h3>
+      {isApproval && (
+        <Scroller class="passage">
+          <p dir="auto">{question.question}</p>
+        </Scroller>
+      )}
       {lines.length > 0 && (
         <dl class="pairs">
           {lines.map((line) => (
@@ -58,9 +67,11 @@ export function QuestionCard({ question, conversation }: Props) {
         )
       )}
       <div class="buttons">
-        <Button kind="quiet" class="apart" onClick={always}>
-          Always allow
-        </Button>
+        {!isApproval && (
+          <Button kind="quiet" class="apart" onClick={always}>
+            Always allow
+          </Button>
+        )}
         <Button onClick={() => conversation.answer(question, false)}>Decline</Button>
         <Button kind="primary" onClick={() => conversation.answer(question, true)}>
           Approve

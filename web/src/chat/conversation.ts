@@ -23,6 +23,10 @@ export const conversations = new PagedResource((query) =>
   data(api.GET("/api/conversations", { params: { query } })),
 );
 
+/** An expert's question belongs to the expert's turn, and holds up the one that called on it. */
+const holdsUp = (question: Question, turn: LiveTurn) =>
+  question.turn === turn.id || question.id === turn.question.value;
+
 /** The conversation on screen: its saved messages, and the turns that are under way. */
 export class Conversation {
   /** Oldest first. */
@@ -41,7 +45,7 @@ export class Conversation {
   readonly questions = computed(() => this.state.value?.confirmations ?? []);
   readonly working = computed(() =>
     this.turns.value.filter(
-      (turn) => !turn.over.value && !this.questions.value.some((each) => each.turn === turn.id),
+      (turn) => !turn.over.value && !this.questions.value.some((each) => holdsUp(each, turn)),
     ),
   );
 
@@ -166,9 +170,10 @@ export class Conversation {
     }
   }
 
-  async answer({ id, turn }: Question, approve: boolean, always = false) {
-    this.turnFor(turn).follow(); // Or a quick reply would find nobody watching, and be pushed.
-    const request = { params: { path: { id } }, body: { approve, always } };
+  async answer(question: Question, approve: boolean, always = false) {
+    // Or a quick reply would find nobody watching, and be pushed.
+    for (const turn of this.turns.peek()) if (holdsUp(question, turn)) turn.follow();
+    const request = { params: { path: { id: question.id } }, body: { approve, always } };
     await api.POST("/api/confirmations/{id}", request).finally(this.refresh);
   }
 

@@ -9,7 +9,6 @@ import {
   Sparkles,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
-import { Activity } from "../activity/Activity";
 import { Autonomy } from "../autonomy/Autonomy";
 import { Changes, hasOffers, WaitingCount } from "../changes/Changes";
 import { Memory, ReviewCount } from "../memory/Memory";
@@ -17,6 +16,9 @@ import { Schedule } from "../schedule/Schedule";
 import { Settings } from "../settings/Settings";
 import { onDemand } from "./onDemand";
 
+const Activity = onDemand("Activity", () =>
+  import("../activity/Activity").then((module) => module.Activity),
+);
 const CameraScreen = onDemand("Camera", () =>
   import("../camera/CameraScreen").then((module) => module.CameraScreen),
 );
