@@ -167,8 +167,8 @@ function Earlier({ work, reload }: Props) {
         <Passage label={`Brief · ${momentOf(work.created)}`} text={work.brief} />
         <Progress work={work} />
         {work.result && <Passage label="Result" text={work.result} />}
+        <small>{work.verdict ? judged : "Not judged"}</small>
         <div class="buttons">
-          <small class="apart">{work.verdict ? judged : "Not judged"}</small>
           <Button onClick={() => judge("good")}>Good</Button>
           <Button onClick={() => judge("poor")}>Poor</Button>
         </div>

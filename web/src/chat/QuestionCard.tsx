@@ -19,9 +19,7 @@ interface Props {
 export function QuestionCard({ question, conversation }: Props) {
   // A flow's approval is in the flow's own words, and there is no tool to allow for good.
   const isApproval = question.tool === "go_ahead";
-  const [first, ...lines] = isApproval
-    ? ["A flow asks for approval"]
-    : question.question.split("\n");
+  const [first, ...lines] = isApproval ? ["Go ahead?"] : question.question.split("\n");
   // The tool goes by the same name as on its receipt.
   const title = first?.startsWith("Allow ") ? `Allow “${toolTitle(question.tool)}”?` : first;
   const warning = lines.at(-1)?.startsWith(WARNING) ? lines.pop() : undefined;
