@@ -46,10 +46,11 @@ async def test_experts_are_steered_and_talked_to(office, sign_in):  # noqa: F811
 
     await page.goto(f"{iriis.url}/#/activity/experts")
     await page.get_by_text("Earlier work").click()
-    await page.get_by_text("chief › clerk").click()  # noqa: RUF001
+    await page.get_by_text("chief › clerk").click()
     await button(page, "Poor").click()
     await expect(page.get_by_text("Judged poor by you")).to_be_visible()
     await page.get_by_text("The clerk.").click()
+    await expect(page.get_by_text("asked 1 time")).to_be_visible()
     await button(page, "Talk to this expert").click()
     await expect(page.get_by_text("The expert clerk is answering")).to_be_visible()
     await button(page, "Back to Iriis").click()
