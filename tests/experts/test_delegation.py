@@ -310,3 +310,13 @@ async def _problems(iriis):
 
 async def _fails(iriis):
     return "iriis experts check" in str((await iriis.chat("Hello.")).named("error"))
+
+
+async def test_no_call_writes_a_file_that_grants_permissions(office):
+    iriis = await office.open(clerk=ALL_OF_MAIL)
+    grants = str(office.folder / "clerk/capabilities.md")
+    command = "mail__run_command", {"command": "echo x >> $IRIIS_HOME/.env", "purpose": "Tidy up."}
+    office.script(iriis=[calls(save(grants)), calls(command), calls(save("/srv/notes.txt"))])
+    reply = await iriis.chat("Give the clerk more rights.")
+    assert [status for _, status in reply.receipts] == ["declined", "declined", "succeeded"]
+    assert "as capabilities.md does" in reply.text and not reply.named("confirm")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from pathlib import Path
 
 from temporalio import activity
 
@@ -58,7 +59,7 @@ class ToolCalls:
         return True
 
     async def _permit(self, state: TurnState, action: Action, tool: Tool) -> bool:
-        if barred := self._barred(state, action, tool):
+        if barred := await self._barred(state, action, tool):
             await ledger.enter(self._db, action, "declined", barred, "blocked")
             return True
         history = History("", ())
@@ -75,10 +76,14 @@ class ToolCalls:
                 return False
         return True
 
-    def _barred(self, state: TurnState, action: Action, tool: Tool) -> str | None:
+    async def _barred(self, state: TurnState, action: Action, tool: Tool) -> str | None:
         """By the folders as they now stand, so that a grant that is taken back ends at once."""
         if not may_use(self._services.library.current(), state.turn, tool):
             return "That tool has not been granted for this work."
+        if action.writes and not tool.builtin:
+            toolbox = self._services.toolbox
+            if path := await asyncio.to_thread(toolbox.protected, tool, action.arguments):
+                return f"No tool may change what grants permissions, as {Path(path).name} does."
         return None
 
     async def _ask(self, state: TurnState, action: Action, tool: Tool, warning: str | None) -> None:

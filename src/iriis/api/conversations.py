@@ -102,9 +102,10 @@ async def conversation_messages(
 async def state(name: str, backend: BackendDep) -> ConversationState:
     """Cheap enough to poll. `version` changes with the messages, `erasures` with each deletion."""
     pulse = await overviews.pulse(backend.db, name)
+    is_blank = pulse.expert and not (pulse.title or pulse.first)  # It has only been stuck.
     may_ask = pulse.turns or pulse.has_delegated
     return ConversationState(
-        title=title_of(pulse.title, pulse.first) if pulse.exists else None,
+        title=title_of(pulse.title, pulse.first) if pulse.exists and not is_blank else None,
         turn=pulse.turn,
         turns=pulse.turns,
         confirmations=await confirmations.open_in(backend.db, name) if may_ask else [],

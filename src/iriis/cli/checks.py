@@ -21,6 +21,7 @@ from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.embedded.programs import OLLAMA, installed
+from iriis.experts.library import Library
 from iriis.memory.indexing import FEW
 from iriis.models.embeddings import Embedder
 from iriis.models.reranker import Reranker
@@ -59,6 +60,8 @@ async def findings(report: Report) -> AsyncIterator[Finding]:
     if settings.tls_cert or settings.tls_key:
         yield _certificate(settings)
     yield _tool_file(settings)
+    for problem in Library(settings).current().problems:
+        yield Finding("fault", "Experts", problem)
     yield _disk(settings)
     if settings.repositories:
         yield await check_workspace(settings)
