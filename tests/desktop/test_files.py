@@ -64,6 +64,8 @@ async def test_nothing_outside_and_nothing_protected_is_touched(
         file.write_text("hidden")
     (allowed / "mine").write_text("plain")
     (own / "mcp_servers.yaml").symlink_to(allowed / "rules.yaml")
+    (own / "experts").mkdir()
+    (own / "experts" / "team").symlink_to(allowed / "team")
     (allowed / "up").symlink_to(tmp_path)
     (allowed / "link").symlink_to(tmp_path / "private")
     (allowed / "dangling").symlink_to(tmp_path / "new")
@@ -72,6 +74,7 @@ async def test_nothing_outside_and_nothing_protected_is_touched(
 
     outside = ["../private", str(kept[0]), "~/private", "up/private", str(kept[1]), "x/../../new"]
     protected = ["apps/own/key", "apps/own/new", "rules.yaml", "twin", "later/home/.env"]
+    protected += ["later/home/notes.txt", "later/HOME/notes.txt", "team/capabilities.md"]
     for path in [*outside, *protected, "link", "dangling", "a\x00b"]:
         calls = [
             ("read_file", {"path": path}),

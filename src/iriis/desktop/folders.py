@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from iriis.core.protected import is_protected
+from iriis.core.protected import Protected
 
 
 class Folders:
@@ -19,6 +19,7 @@ class Folders:
         """The rules as the disk has them now. Make one for each call."""
         protected = set(self.protected)
         for home in list(protected):
+            protected |= Protected(home).roots
             with suppress(OSError):  # Its files may be links to somewhere else.
                 protected.update(home.iterdir())
         return Fence(self.allowed, [_real(each) for each in protected])
@@ -63,7 +64,7 @@ class Fence:
                 f"“{given}” leads outside the allowed folders: {allowed}. "
                 "The owner sets those with `iriis desktop --folder`."
             )
-        named = any(is_protected(path, home) for home in self._protected)
+        named = any(_lies_in(path, each) for each in self._protected)
         if named or self._identities & _identities([path, *path.parents]):
             raise ToolError(f"“{given}” is among Iriis's own settings, which no tool may touch.")
         return path
@@ -71,6 +72,11 @@ class Fence:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """Some disks ignore case, and a folder that is yet to be made has no identity to go by."""
+    return Path(str(path).casefold()).is_relative_to(str(folder).casefold())
 
 
 def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
