@@ -10,6 +10,8 @@ from websockets import InvalidStatus
 from websockets.asyncio.client import connect
 
 from iriis.api.app import serve_api
+from iriis.desktop.home import Home
+from iriis.store import keys
 from tests.channels.support import outcomes, ring, settled
 from tests.desktop.support import Agent
 from tests.harness import KEY, eventually
@@ -92,10 +94,15 @@ async def test_a_desktop_from_its_first_connection_to_its_revocation(
             turn = begin("shell__run_command", command="env > seen", purpose="List variables")
             question = await turn.wait_for("confirm")
             assert "List variables" in question["question"] and not (documents / "seen").exists()
-            await answer(iriis, question)
+            await answer(iriis, question, always=True)
             assert await status(turn) == "succeeded"
             seen = (documents / "seen").read_text()
             assert "HOME=" in seen and issued["key"] not in seen and "IRIIS_" not in seen
+
+            # It asks again, though the owner has said "always".
+            turn = begin("shell__run_command", command="touch again", purpose="Make a file")
+            await answer(iriis, await turn.wait_for("confirm"), approve=False)
+            assert await status(turn) == "declined" and not (documents / "again").exists()
 
             await ring(iriis, "Time: $(touch made); 'now'")
             await settled(iriis)
@@ -152,6 +159,14 @@ async def test_a_desktop_from_its_first_connection_to_its_revocation(
     assert not await iriis.backend.db.fetchval("SELECT count(*) FROM desktop_requests")
 
 
+async def reply(socket, *messages):
+    for message in messages:
+        await socket.send(message)
+    while (found := json.loads(await asyncio.wait_for(socket.recv(), 30)))["type"] == "beat":
+        pass
+    return found
+
+
 async def test_a_desktops_key_opens_its_socket_alone_and_one_agent_at_a_time(iriis):
     key = (await iriis.post("/api/keys", name="Study", kind="desktop"))["key"]
 
@@ -161,17 +176,10 @@ async def test_a_desktops_key_opens_its_socket_alone_and_one_agent_at_a_time(iri
     for path in ("/api/keys", "/api/desktops", "/ws/desktop"):
         refused = await iriis.http.get(path, headers={"Authorization": f"Bearer {key}"})
         assert refused.status_code == 401
-    ordinary = (await iriis.post("/api/keys", name="Script"))["key"]
-    for path, wrong in [("/ws/voice", key), ("/ws/desktop", KEY), ("/ws/desktop", ordinary)]:
+    await keys.add(iriis.backend.db, "Phone", "device", browser := keys.new_key())
+    for path, wrong in [("/ws/voice", key), ("/ws/desktop", "guess"), ("/ws/desktop", browser)]:
         with pytest.raises(InvalidStatus, match="403"):
             await opened(path, wrong)
-
-    async def reply(socket, *messages):
-        for message in messages:
-            await socket.send(message)
-        while (found := json.loads(await asyncio.wait_for(socket.recv(), 30)))["type"] == "beat":
-            pass
-        return found
 
     hello = json.dumps({"type": "start", "system": "Linux"})
     async with opened("/ws/desktop", key) as first, opened("/ws/desktop", key) as second:
@@ -183,3 +191,28 @@ async def test_a_desktops_key_opens_its_socket_alone_and_one_agent_at_a_time(iri
         assert ousted["fatal"] and "Another agent" in ousted["detail"]
         await first.wait_closed()
         assert (await iriis.items("/api/desktops"))[0]["online"]
+
+
+async def test_an_ordinary_key_serves_a_desktop_until_it_is_revoked(iriis, tmp_path):
+    stored = (await iriis.post("/api/keys", name="Script"))["key"]
+    hello = json.dumps({"type": "start", "system": "Linux"})
+    offer = {"type": "offer", "servers": [{"name": "notes", "status": "ready"}]}
+    offer["servers"][0]["tools"] = [{"name": "get_note", "parameters": {"type": "object"}}]
+
+    for key, name in [(stored, "Script"), (KEY, "IRIIS_KEYS")]:
+        url = f"ws{iriis.url[4:]}/ws/desktop?key={Home(tmp_path / 'pc').save_key(key)}"
+        assert await iriis.items("/api/desktops") == []
+        async with connect(url, proxy=None) as socket:
+            await reply(socket, hello)
+        async with connect(url, proxy=None) as socket:  # It is the same desktop again.
+            assert (await reply(socket, hello))["name"] == name
+            await socket.send(json.dumps(offer))
+            await serving(iriis, "notes", "get_note")
+            [shown] = await iriis.items("/api/desktops")
+            assert shown["online"]
+            assert not await keys.is_valid(iriis.backend.db, KEY)  # Only the setting lets it in.
+            await iriis.http.delete(f"/api/keys/{shown['id']}")
+            await asyncio.wait_for(socket.wait_closed(), 30)
+        with pytest.raises(InvalidStatus, match="403"):
+            await connect(url, proxy=None)
+    assert await iriis.items("/api/desktops") == []

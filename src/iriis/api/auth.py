@@ -50,14 +50,16 @@ def bearer_of(request: HTTPConnection) -> str:
 
 
 async def identify(backend: Backend, key: str | None, *, desktop: bool = False) -> Caller | None:
-    """A desktop's key opens its socket alone, and no other key opens that."""
+    """A desktop's key opens its socket alone. There, every caller has a row."""
     if not key:
         return None
     given = keys.digest(key)
-    fixed = () if desktop else backend.settings.keys
-    if any(hmac.compare_digest(given, keys.digest(each)) for each in fixed):
+    if not any(hmac.compare_digest(given, keys.digest(each)) for each in backend.settings.keys):
+        stored = await keys.use(backend.db, key, desktop=desktop)
+    elif desktop:
+        stored = await keys.desktop_for_fixed(backend.db, key)
+    else:
         return Caller(None)
-    stored = await keys.use(backend.db, key, desktop=desktop)
     return Caller(stored) if stored else None
 
 
@@ -82,7 +84,7 @@ class RequireKey:
         if isinstance(verdict, Caller):
             scope["auth"] = verdict
             if verdict.key:
-                return await self._until_revoked(key, scope, receive, send)
+                return await self._until_revoked(verdict.key, scope, receive, send)
             return await self._app(scope, receive, send)
         if scope["type"] == "websocket":  # Before it is accepted, this refuses the handshake.
             return await send(_REFUSE_SOCKET)
@@ -105,7 +107,7 @@ class RequireKey:
             return problem(403, OTHER_SITE)
         return caller
 
-    async def _until_revoked(self, key: str, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _until_revoked(self, key: UUID, scope: Scope, receive: Receive, send: Send) -> None:
         """An event stream or a socket ends with its key. Any other request is left to finish."""
         streaming = asyncio.Event()
 
@@ -119,7 +121,7 @@ class RequireKey:
             while True:
                 await asyncio.sleep(_RECHECK_SECONDS)
                 with suppress(*CONNECTION_ERRORS):  # A stream outlasts a restart of Postgres.
-                    if not await keys.is_valid(self._backend.db, key):
+                    if not await keys.stands(self._backend.db, key):
                         return
 
         async def serve() -> bool:

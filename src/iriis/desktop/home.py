@@ -79,9 +79,9 @@ class Home:
 
 def _checked(key: str) -> str:
     key = key.strip()
-    if not (key.startswith("iriis_") and key.isascii() and key.isprintable()):
+    if not (key and key.isascii() and key.isprintable()):
         raise SettingsError(
-            "That is not a key, which starts with iriis_. Make one with "
+            "That is not a key, which is one line of ASCII. Make one with "
             "`iriis keys add --desktop NAME`, and enter it with `iriis desktop --new-key`."
         )
     return key

@@ -76,7 +76,7 @@ class Link:
                 raise IriisError(f"This desktop's key was revoked. {_NEW_KEY}") from None
             case InvalidStatus(response=response) if response.status_code in (401, 403):
                 raise IriisError(
-                    f"{url} refused the key: it was revoked, or is not a desktop's. {_NEW_KEY}"
+                    f"{url} refused the key: it is mistyped, or was revoked. {_NEW_KEY}"
                 ) from None
             case ssl.SSLCertVerificationError():
                 return (

@@ -33,12 +33,12 @@ class Desktop:
 
 
 async def listed(db: Db) -> list[Desktop]:
-    """One for each desktop key that stands, oldest first."""
+    """One for each key that stands, and is a desktop's or has been used as one. Oldest first."""
     rows = await db.fetch(
         f"""
         SELECT k.id, k.name, {ONLINE}, d.seen, d.system, coalesce(d.version, 0)
         FROM keys k LEFT JOIN desktops d ON d.key = k.id
-        WHERE k.kind = 'desktop' AND k.revoked IS NULL ORDER BY k.created
+        WHERE (k.kind = 'desktop' OR d.key IS NOT NULL) AND k.revoked IS NULL ORDER BY k.created
         """
     )
     return [Desktop(*row) for row in rows]

@@ -55,17 +55,37 @@ async def is_valid(db: Db, key: str) -> bool:
     return bool(await db.fetchval(query, digest(key)))
 
 
+async def stands(db: Db, key: UUID) -> bool:
+    return bool(await db.fetchval("SELECT revoked IS NULL FROM keys WHERE id = $1", key))
+
+
+async def desktop_for_fixed(db: Db, key: str) -> UUID | None:
+    """The row that stands for a key of IRIIS_KEYS as a desktop. None once that is revoked.
+
+    No key has its digest, so it opens nothing after the key has left the setting.
+    """
+    row: UUID | None = await db.fetchval(
+        """
+        INSERT INTO keys (name, kind, digest) VALUES ('IRIIS_KEYS', 'desktop', $1)
+        ON CONFLICT (digest) DO UPDATE SET last_used = now() WHERE keys.revoked IS NULL
+        RETURNING id
+        """,
+        b"fixed:" + digest(key),
+    )
+    return row
+
+
 async def use(db: Db, key: str, *, desktop: bool = False) -> UUID | None:
     """The id of a valid key. Its use is noted only now and then, to spare requests a write.
 
-    A desktop's key is valid only with `desktop`, and then no other is.
+    A desktop's key is valid only with `desktop`, and a signed-in browser's only without.
     """
     row = await db.fetchrow(
         "SELECT id, last_used > now() - $2::interval AS noted FROM keys "
-        "WHERE digest = $1 AND revoked IS NULL AND (kind = 'desktop') = $3",
+        "WHERE digest = $1 AND revoked IS NULL AND kind <> $3",
         digest(key),
         _USE_PRECISION,
-        desktop,
+        "device" if desktop else "desktop",
     )
     if row and not row["noted"]:
         await db.execute("UPDATE keys SET last_used = now() WHERE id = $1", row["id"])
