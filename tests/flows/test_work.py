@@ -111,6 +111,28 @@ async def test_approvals_are_answered_and_a_cancel_closes_the_open_one(flow):
     assert "was cancelled" in ending
 
 
+@pytest.mark.parametrize("approve", [True, False])
+async def test_an_answer_outlasts_a_resume_that_first_waits_elsewhere(flow, approve):
+    await flow.start('return ctx.approve("Go?")')
+    question = await flow.question()
+    flow.edit("return", 'ctx.wait_for("first"); return')
+    await answer(flow.iriis, question, approve)
+    await flow.until("parked")
+    await flow.do("resume", "waiting")
+    assert (await flow.do("signal", "done", name="first"))["result"] is approve
+
+
+async def test_an_experts_report_outlasts_such_a_resume_too(flow):
+    flow.iriis.model.script(held := Reply("Done once.", pause_after=0))
+    await flow.start('return ctx.ask_expert("reader", "Do it.")')
+    await eventually(held.paused)
+    flow.edit("return", 'ctx.wait_for("first"); return')
+    held.resume.set()
+    await flow.until("parked")
+    await flow.do("resume", "waiting")
+    assert (await flow.do("signal", "done", name="first"))["result"] == "Done once."
+
+
 async def test_cancelling_stops_an_expert(flow):
     flow.iriis.model.script(held := Reply("Thinking.", pause_after=0))
     await flow.start('ctx.ask_expert("reader", "Think it over.")')

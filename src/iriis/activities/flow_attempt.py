@@ -12,7 +12,7 @@ from iriis.activities.services import Services
 from iriis.core.actions import Action
 from iriis.core.jobs import Job, JobStep
 from iriis.flows.process import FlowError
-from iriis.store import jobs, turns
+from iriis.store import experts, jobs, turns
 from iriis.store.database import Connection, Db, transaction
 
 _LARGEST_JOURNAL = 10_000_000
@@ -66,9 +66,14 @@ class Attempt:
             await asyncio.sleep(0.5)
         raise OvertakenError
 
-    async def withdraw(self, step: JobStep) -> bool:
-        """Void a step that the flow no longer has. False for an effect that may have happened."""
+    async def withdraw(self, step: JobStep, *, unless_settled: bool = False) -> bool:
+        """Void a step that the flow no longer has. False for an effect that may have happened.
+
+        `unless_settled` keeps one that has its outcome, for a flow that may yet come to it.
+        """
         async with self.writing() as db:
+            if unless_settled and await _is_settled(db, step):
+                return False
             if step.kind == "effect":
                 state = await turns.lock(db, step.id)
                 call = await call_of(db, step)
@@ -82,6 +87,15 @@ class Attempt:
                 self.to_wake.append(step.id)
             await jobs.save_step(db, step.void())
         return True
+
+
+async def _is_settled(db: Connection, step: JobStep) -> bool:
+    """Whether the owner has answered, or the expert has reported. The lock keeps that so."""
+    if not (state := await turns.lock(db, step.id)):
+        return False
+    if step.kind == "expert":
+        return (await experts.find_work(db, step.id)).state == "done"
+    return any(each.status in ("approved", "declined") for each in state.confirmations)
 
 
 async def call_of(db: Db, step: JobStep) -> Action | None:

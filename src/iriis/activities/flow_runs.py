@@ -131,7 +131,7 @@ class _Replay:
         # The flow is not waiting for these, so their questions must not stay open.
         for step in self._journal.aside:
             if step.status in UNFINISHED:
-                await self._attempt.withdraw(step)
+                await self._attempt.withdraw(step, unless_settled=True)
         async with self._attempt.writing() as db:
             await jobs.update(db, replace(self._job, status="waiting", due=until))
 
