@@ -104,6 +104,8 @@ async def test_the_sweep_makes_up_for_a_lost_wake(flow):
         ("ctx.read('diary')", "no source “diary”. It has: board"),
         ("ctx.ask_expert('nobody', 'Hello.')", "no expert “nobody”"),
         ("import datetime; ctx.sleep(datetime.datetime.max)", "has no zone"),
+        ("import datetime as d; ctx.sleep(d.datetime.max.replace(tzinfo=d.UTC))", "2 to 9998"),
+        ("ctx.effect('save', 'mail__svae_file', {})", "no tool “mail__svae_file”"),
     ],
 )
 async def test_a_flow_that_breaks_parks_and_says_where(flow, body, problem):

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from iriis.activities import delegation
 from iriis.activities.flow_attempt import Attempt, call_of
 from iriis.activities.flow_endings import effect_result
+from iriis.activities.model_step import UNKNOWN_TOOL
 from iriis.activities.notices import tell
 from iriis.activities.roles import read_by_tool
 from iriis.agent.results import wrap
@@ -208,6 +209,9 @@ class Steps:
             step, lambda db: delegation.make_call(db, toolbox, step.id, caller, tool, arguments)
         )
         call = await call_of(self._db, step)
+        if call and call.tool == UNKNOWN_TOOL:
+            why = f"There is no tool “{tool}”. Name it as SERVER__TOOL, and see `iriis tools`."
+            return await self._failed(step, f"was not sent. {why}")
         if call and call.status in ("failed", "declined"):
             how = "failed" if call.started else "was not sent"
             return await self._failed(step, f"{how}. {call.result}")

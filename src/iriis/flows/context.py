@@ -9,7 +9,7 @@ import math
 import threading
 import traceback
 from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -51,6 +51,8 @@ class Context:
             self._take("sleep", "sleep", [_seconds(until)], seconds=_seconds(until))
         elif until.utcoffset() is None:
             raise ValueError("The time has no zone. Give it one, or count from ctx.now().")
+        elif until.year in (MINYEAR, MAXYEAR):  # In another zone, it may have no date at all.
+            raise ValueError("Give a time in the years 2 to 9998. ctx.wait_for waits without end.")
         else:
             self._take("sleep", "sleep", [until], at=until.isoformat())
 
