@@ -14,13 +14,14 @@ from iriis.activities.notices import put_question, tell
 from iriis.activities.proposals import stage_call
 from iriis.agent.policy import policy_of
 from iriis.agent.questions import Question
-from iriis.core.delegations import GO_AHEAD
+from iriis.core.delegations import ASK_OWNER, GO_AHEAD
 from iriis.core.errors import ConflictError
+from iriis.core.events import AskEvent
 from iriis.core.messages import JsonObject, ToolCall
 from iriis.core.settings import Settings
 from iriis.core.turns import Caller, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import delegations, ledger, turns
+from iriis.store import delegations, events, ledger, turns
 from iriis.store.database import Connection, Pool, transaction
 from iriis.tools.toolbox import Toolbox
 
@@ -61,9 +62,18 @@ async def ask_owner(
 ) -> None:
     assert state.delegation
     expert, lifetime = state.turn.experts[-1], timedelta(seconds=settings.confirm_seconds)
+    root = state.delegation.root
     async with transaction(pool) as db:
+        if root:
+            await turns.lock(db, root)
+        now = await turns.lock(db, state.turn.id)
+        if not now or now.turn.interrupted or now.has_unread_steering:
+            return  # It has nothing to wait for, and runs the call again.
         if await delegations.ask(db, action, state.turn.id, lifetime):
-            text = f"{question}\n\n(The expert {expert} asks this, and waits for your answer.)"
+            if root:
+                await events.emit(db, root, AskEvent(action, expert, question))
+            # Copies on other channels cannot be changed, so the words must stay true.
+            text = f"{question}\n\n(Asked by the expert {expert}.)"
             await tell(db, state.delegation.home, "message", f"{expert} has a question", text)
 
 
@@ -81,7 +91,8 @@ async def steer(
             return
         if not (state and _has_a_step_left(state)):
             raise ConflictError("That expert has finished. Ask for the work anew.")
-        if len(state.interjections) >= _MOST_STEERING:
+        is_asking = any(each.tool == ASK_OWNER and not each.settled for each in state.actions)
+        if len(state.interjections) >= _MOST_STEERING and not is_asking:
             raise ConflictError("That expert has been steered too often. Stop it, and ask anew.")
         for action in state.actions:
             if action.writes and action.status == "intended":

@@ -6,7 +6,16 @@ from iriis.activities.ending import stop_turn
 from iriis.agent.closing import without_details
 from iriis.core.handles import without_markers
 from iriis.core.workflows import Workflows
-from iriis.store import cameras, conversations, erasure, files, messages, sittings, turns
+from iriis.store import (
+    cameras,
+    conversations,
+    delegations,
+    erasure,
+    files,
+    messages,
+    sittings,
+    turns,
+)
 from iriis.store.database import Pool, transaction
 
 
@@ -16,9 +25,10 @@ async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
         message = await messages.locate(db, id)
         if message.turn and (state := await turns.lock(db, message.turn)):
             if state.turn.status != "closed":
+                below = await delegations.all_open_below(db, [message.turn])
                 await stop_turn(db, state)
                 # Its own workflow may be held up in a write, and wake the next one only after that.
-                to_wake = [message.turn, await turns.following(db, message.turn)]
+                to_wake = [message.turn, await turns.following(db, message.turn), *below]
             calls = state.tried + state.actions + state.delegated
             made = await files.made_by(db, [each.id for each in state.actions + state.delegated])
             await erasure.reword_reply(
@@ -40,6 +50,7 @@ async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> No
     while not deleted:  # A message can arrive between the locks on the turns and the last one.
         async with transaction(pool) as db:
             open_turns = await erasure.lock_turns(db, name)
+            below = await delegations.all_open_below(db, open_turns)
             its_cameras = await cameras.lock_all_of(db, name)
             for turn in open_turns:
                 if state := await turns.read(db, turn):
@@ -47,5 +58,5 @@ async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> No
             deleted = await erasure.delete_conversation(db, name)
             for camera in its_cameras if deleted else ():
                 await cameras.erase_goal(db, camera)
-        for turn in open_turns:
+        for turn in open_turns + below:
             workflows.wake_soon("turn", turn)

@@ -178,7 +178,7 @@ async def interrupt(
         state = await turns.lock(db, turn)
         if state is None:
             return True
-        if spare_questions and _has_question(state):
+        if spare_questions and (_has_question(state) or await delegations.is_asking(db, turn)):
             return False
         if state.turn.status != "closed":
             await turns.interrupt(db, turn, heard)

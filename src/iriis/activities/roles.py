@@ -10,7 +10,7 @@ from iriis.agent.policy import policy_of
 from iriis.agent.rights import callable_by, may_use
 from iriis.agent.role import SOURCE_BREAK, Role
 from iriis.core.actions import action_id
-from iriis.core.delegations import DELEGATE, READ_SKILL_FILE, TELL_EXPERT
+from iriis.core.delegations import DELEGATE, READ_SKILL_FILE, TELL_EXPERT, Delegation
 from iriis.core.errors import IriisError
 from iriis.core.experts import Catalogue, Expert, Source
 from iriis.core.messages import JsonObject, ToolSpec
@@ -61,10 +61,15 @@ async def tools_for(
     if tell and catalogue.experts:
         home = await turns.conversation_name(services.db, turn.id)
         if busy := await delegations.open_for(services.db, home):
-            first.append(_with(tell, sorted({f"At work: {each.expert}" for each in busy})))
+            first.append(_with(tell, sorted({await _at_work(services, each) for each in busy})))
     if read and (files := bundled_files(catalogue.experts[turn.experts[-1]])):
         first.append(_with(read, files[:_LISTED_FILES]))
     return first + list(usable.values())
+
+
+async def _at_work(services: Services, work: Delegation) -> str:
+    is_asking = (await delegations.awaited(services.db, work.id)).seconds is not None
+    return f"At work: {work.expert}" + ", which waits for the owner's answer" * is_asking
 
 
 def _with(tool: ToolSpec, lines: Sequence[str]) -> ToolSpec:

@@ -55,7 +55,9 @@ class TaskRunner:
         if left <= 0:
             async with transaction(self._db) as db:
                 await turns.interrupt(db, task.turn, None)
-        await self._workflows.start("turn", task.turn)
+        # One that waits for an expert has to be told that it is stopped.
+        is_stopped = left <= 0 or task.steered or not task.is_open
+        await (self._workflows.wake if is_stopped else self._workflows.start)("turn", task.turn)
         return left if left > 0 else _WAIT_FOR_A_PLACE
 
     async def _begin_round(self, id: UUID) -> float:

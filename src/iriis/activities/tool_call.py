@@ -10,17 +10,18 @@ from iriis.activities.ending import CUT_OFF
 from iriis.activities.model_step import PlannedCall
 from iriis.activities.notices import put_question
 from iriis.activities.services import Services
-from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history
+from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history, same_call
 from iriis.agent.questions import question_for
 from iriis.agent.replies import is_further_request
 from iriis.agent.rights import may_use
-from iriis.core.actions import Action, Reason
+from iriis.core.actions import Action, Reason, Status
+from iriis.core.delegations import ASK_OWNER
 from iriis.core.errors import ConflictError
-from iriis.core.events import ScreenEvent
+from iriis.core.events import ScreenEvent, ToolEvent
 from iriis.core.tasks import unless
 from iriis.core.tools import Tool
 from iriis.core.turns import History, TurnState
-from iriis.store import confirmations, conversations, events, ledger, turns
+from iriis.store import confirmations, conversations, delegations, events, ledger, turns
 from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.tools.toolbox import Outcome
 
@@ -38,12 +39,25 @@ class ToolCalls:
     @activity.defn
     async def run_tool(self, call: PlannedCall) -> bool:
         """False while the call waits for the owner's answer, or for an expert's."""
-        state = await turns.read(self._db, call.turn)
-        if state is None or state.turn.status == "closed" or state.turn.interrupted:
-            return True
-        action = next(each for each in state.actions if each.id == call.action)
-        if action.settled:
-            return True
+        while True:
+            state = await turns.read(self._db, call.turn)
+            if state is None or state.turn.status == "closed" or state.turn.interrupted:
+                return True
+            action = next(each for each in state.actions if each.id == call.action)
+            # If another expert is making this very write, its outcome decides about ours.
+            if action.status != "intended" or "started" not in _rivals(state, action).values():
+                break
+            await asyncio.sleep(0.2)
+        is_over = action.settled or await self._advance(state, action)
+        root = state.delegation and state.delegation.root
+        if is_over and root and (action.tool == ASK_OWNER or state.confirmation_of(action)):
+            # Whoever follows the caller was shown the question, and has to learn that it is closed.
+            ended = await ledger.find(self._db, action.id)
+            event = ToolEvent(ended.id, ended.tool, ended.status, ended.reason)
+            await events.emit(self._db, root, event)
+        return is_over
+
+    async def _advance(self, state: TurnState, action: Action) -> bool:
         tool = await self._services.toolbox.find(action.tool)
         if action.started and action.writes and not (tool and tool.builtin):
             await ledger.enter(self._db, action, "unknown", CUT_OFF)
@@ -68,7 +82,7 @@ class ToolCalls:
             case Refuse(text, reason, status):
                 await ledger.enter(self._db, action, status, text, reason)
             case Run(reason):
-                return await self._start(tool, action, reason)
+                return await self._start(state, tool, action, reason)
             case Ask(warning):
                 if not state.confirmation_of(action):
                     await self._ask(state, action, tool, warning)
@@ -99,14 +113,26 @@ class ToolCalls:
         async with transaction(self._db) as db:
             await put_question(db, self._services.settings, state, action, question)
 
-    async def _start(self, tool: Tool, action: Action, reason: Reason | None) -> bool:
+    async def _start(
+        self, state: TurnState, tool: Tool, action: Action, reason: Reason | None
+    ) -> bool:
         # Found out before the claim, a dead server is a plain failure and not an unknown outcome.
         if obstacle := await self._services.toolbox.unreachable(tool):
             await ledger.enter(self._db, action, "failed", obstacle)
             return True
-        if not await ledger.enter(self._db, action, "started", reason=reason):
+        if not await self._claim(state, action, reason):
             raise ConflictError("Another attempt got to the call first.")
         return await self._run(tool, action)
+
+    async def _claim(self, state: TurnState, action: Action, reason: Reason | None) -> bool:
+        if not (action.writes and state.delegation and state.turn.first_try):
+            return await ledger.enter(self._db, action, "started", reason=reason)
+        async with transaction(self._db) as db:
+            await delegations.lock_request(db, state.turn.first_try)
+            now = await turns.read(db, action.turn)
+            if now is None or _rivals(now, action) != _rivals(state, action):
+                return False
+            return await ledger.enter(db, action, "started", reason=reason)
 
     async def _run(self, tool: Tool, action: Action) -> bool:
         """False if a built-in read has no result yet, and is to be run again once it has."""
@@ -154,3 +180,9 @@ class ToolCalls:
                         action.id, file.name, file.media_type, file.url, file.id, file.size
                     )
                     await events.emit(db, action.turn, shown)
+
+
+def _rivals(state: TurnState, action: Action) -> dict[str, Status]:
+    """The same write, by others that work for this expert's request."""
+    tried = state.tried if state.delegation else ()
+    return {each.id: each.status for each in tried if same_call(each, action)}

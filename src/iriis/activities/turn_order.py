@@ -69,21 +69,24 @@ class TurnOrder:
 
     @activity.defn
     async def finish_turn(self, end: TurnEnd) -> None:
-        proposals: list[UUID] = []
+        to_wake: list[UUID] = []
         async with transaction(self._services.db) as db:
             state = await turns.lock(db, end.turn)
-            if state is None:
-                return None
-            if state.turn.status != "closed":
+            if state and state.turn.status != "closed":
+                if end.fault:  # Its experts are stopped with it.
+                    to_wake = await delegations.all_open_below(db, [end.turn])
                 await close_turn(db, state, end.fault)
                 if state.turn.mode == "chat":
                     await queue_studies(db, self._services, state)
                 elif state.turn.mode == "guest":
                     calls = (*state.actions, *state.delegated)
-                    proposals = await put_to_owner(
+                    to_wake += await put_to_owner(
                         db, self._services, DEFAULT_CONVERSATION, _GUEST, calls
                     )
-        for each in proposals:
+        if state is None:  # It was deleted, and may have been an expert's that held a place.
+            await self._give_places()
+            return
+        for each in to_wake:
             self._services.workflows.wake_soon("turn", each)
         await self._wake_next(end.turn)
         if state.delegation:
@@ -91,7 +94,7 @@ class TurnOrder:
             return
         if state.turn.mode in ("task", "routine", "autonomy"):
             await self._services.workflows.wake("task", state.turn.conversation)
-            return None
+            return
         await self._summarise_if_due(state.turn)
         if await studies.is_first_new(self._services.db, state.turn.created):
             workflows = self._services.workflows

@@ -31,6 +31,11 @@ def was_given(link: str, owner: Sequence[str], calls: Sequence[Action]) -> bool:
     return _plain(link) in _given(owner, calls)
 
 
+def given_among(text: str, owner: Sequence[str], earlier: Sequence[Action]) -> list[str]:
+    given = _given(owner, earlier)
+    return [link for link in _spellings_in(text) if _plain(link) in given]
+
+
 def host_of(link: str) -> str:
     """What any text that gives this link must hold, in some case or other."""
     return re.split("[/?]", _plain(link))[0]
@@ -68,13 +73,17 @@ def _strings(value: JsonValue) -> Iterator[str]:
 
 
 def _forms_in(text: str) -> Iterator[str]:
+    return map(_plain, _spellings_in(text))
+
+
+def _spellings_in(text: str) -> Iterator[str]:
     """Each address with and without the punctuation after it, which may or may not be its own."""
     for link in _WRITTEN.findall(text):
-        yield _plain(link)
+        yield link
         for _ in range(4):
             if link[-1:] in tuple(".,;:!?)'*”’"):
                 link = link[:-1]
-                yield _plain(link)
+                yield link
 
 
 def _plain(link: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from iriis.agent.links import strange_link
+from iriis.agent.links import given_among, strange_link
 from iriis.agent.policy import policy_of
 from iriis.agent.questions import targets_in
 from iriis.core.actions import Action, Reason, Status
@@ -107,13 +107,29 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
 def _has_strange_link(
     state: TurnState, history: History, action: Action, past: list[Action], before: list[Action]
 ) -> bool:
-    owner = [state.turn.text, *(exchange.asked for exchange in history.exchanges)]
-    if state.turn.mode != "chat":
-        if any(each.started and same_call(each, action) for each in past):
-            return False  # A task may look again where it has looked before.
-        owner = [] if state.turn.mode == "autonomy" else [state.turn.request]
-    owner += [state.briefing or "", *(each.text for each in state.interjections)]
-    return strange_link(action, owner, past + before) is not None
+    if state.turn.mode != "chat" and any(e.started and same_call(e, action) for e in past):
+        return False  # A task may look again where it has looked before.
+    return strange_link(action, _owners_texts(state, history), past + before) is not None
+
+
+def vouched_in(brief: str, state: TurnState, history: History, action: Action) -> str | None:
+    """The addresses that the brief's writer could have opened unasked. None if that is all."""
+    if action.confirmed or not _after_outside_text(state, action):
+        return None
+    past = [each for exchange in history.exchanges for each in exchange.actions]
+    before = [each for each in state.actions if each.step < action.step]
+    return "\n".join(given_among(brief, _owners_texts(state, history), past + before))
+
+
+def _owners_texts(state: TurnState, history: History) -> list[str]:
+    turn = state.turn
+    if turn.mode == "chat":
+        texts = [turn.text, *(exchange.asked for exchange in history.exchanges)]
+    elif state.delegation and state.delegation.vouched is not None:
+        texts = [state.delegation.vouched]
+    else:
+        texts = [] if turn.mode == "autonomy" else [turn.request]
+    return [*texts, state.briefing or "", *(each.text for each in state.interjections)]
 
 
 def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool) -> Refuse | None:
@@ -217,10 +233,8 @@ def _essence(arguments: JsonObject) -> JsonObject:
 def _after_outside_text(state: TurnState, action: Action) -> bool:
     """Calls of the same step were all decided before any of their results was read."""
     turn = state.turn
-    if (
-        turn.experts
-    ):  # Its brief, notes and sources may all hold some. A flow's code is the owner's.
-        return turn.mode != "flow"
+    if turn.experts:  # Its brief, notes and sources may all hold some.
+        return turn.mode != "flow"  # A flow's code is the owner's.
     if turn.mode == "autonomy" or brings_outside_text(turn.text):
         return True  # A model wrote some of its brief; or there is a forward, or an attachment.
     return any(each.step < action.step and each.gave_outside_text for each in state.actions)

@@ -9,16 +9,16 @@ from iriis.core.tools import GO_TO_SLEEP, Tool
 from iriis.core.turns import Turn
 
 # A task has all of Iriis's rights, so these would be a way out of an expert's.
-_NEVER_FOR_EXPERTS = ("schedule_task", "steer_task", delegations.TELL_EXPERT)
+_NEVER_FOR_EXPERTS = ("schedule_task", "steer_task")
 
 
 def may_use(catalogue: Catalogue, turn: Turn, tool: Tool) -> bool:
     name = tool.name if tool.builtin else None
     if name == delegations.GO_AHEAD:
         return turn.mode == "flow"
+    if name == delegations.TELL_EXPERT:  # It passes on only the owner's own words.
+        return turn.mode == "chat"
     if not turn.experts:
-        if name == delegations.TELL_EXPERT:
-            return turn.mode == "chat"
         return not (tool.builtin and tool.server == "experts")
     if name in _NEVER_FOR_EXPERTS or any(each not in catalogue.experts for each in turn.experts):
         return False

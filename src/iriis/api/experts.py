@@ -24,6 +24,7 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.experts import Clearance, Expert, Scope
 from iriis.core.turns import turn_id
 from iriis.store import delegations, experts
+from iriis.store.database import transaction
 from iriis.store.experts import Note, Score, Work
 from iriis.store.pages import Page
 
@@ -125,7 +126,8 @@ async def list_notes(
 
 @router.delete("/experts/notes/{id}", status_code=204)
 async def delete_note(id: Annotated[int, Path(ge=0, lt=2**63)], backend: BackendDep) -> None:
-    await experts.delete_note(backend.db, id)
+    async with transaction(backend.db) as db:
+        await experts.delete_note(db, id)
 
 
 @router.put("/conversations/{name:path}/expert")

@@ -1,6 +1,7 @@
 """The owner's side of a conversation in the terminal: messages, replies and questions."""
 
 import sys
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,15 @@ if TYPE_CHECKING:
 _LOOKED_AT = 20
 
 
+@dataclass(frozen=True)
+class _Paused:
+    """A message whose reply waits for the answer to an expert's question."""
+
+    message: str
+    text: str
+    ask: dict[str, str]
+
+
 class Dialogue:
     """A question is answered by typing, as on any channel, so it ends a reply as `done` does."""
 
@@ -42,6 +52,7 @@ class Dialogue:
         self._question: dict[str, Any] | None = None
         self._receipts_shown: set[str] = set()
         self._asked: set[str] = set()
+        self._paused: list[_Paused] = []
 
     @property
     def has_open_question(self) -> bool:
@@ -50,7 +61,8 @@ class Dialogue:
     @property
     def awaits_answer(self) -> bool:
         """The open question came of a message sent from here."""
-        return self._question is not None and self._question["id"] in self._asked
+        is_ours = self._question is not None and self._question["id"] in self._asked
+        return is_ours or bool(self._paused)
 
     @cached_property
     def _prompt(self) -> "PromptSession[str]":
@@ -85,15 +97,35 @@ class Dialogue:
                 out.print(f"Attached {_named(file)}. Write a message, or press Enter.", style="dim")
 
     def send(self, text: str) -> None:
-        text = self.attachments.before(text)
-        message = turn = str(uuid4())
-        heard, has_files = 0, False
+        self._show_reply(str(uuid4()), self.attachments.before(text))
+        while self._paused and not self._is_open(self._paused[-1].ask):
+            paused = self._paused.pop()
+            self._show_reply(paused.message, paused.text, paused.ask)
+        if self._paused:
+            out.print(inert("The expert {expert} asks: {question}".format(**self._paused[-1].ask)))
+        self.show_open_questions()
+
+    def _is_open(self, ask: dict[str, str]) -> bool:
+        work = self._api.call("GET", "/api/experts/work", open="true", expert=ask["expert"])
+        return any(each["question"] == ask["question"] for each in work["items"])
+
+    def _show_reply(self, message: str, text: str, after: dict[str, str] | None = None) -> None:
+        """`after` is an expert's question, up to which the reply has been shown already."""
+        turn, heard, has_files = message, 0, False
         try:
             with ReplyView(self._receipts_shown) as view:
                 for event in self._api.chat(message, self._conversation, text):
                     match event.name, event.data:
                         case "session", {"turn": turn}:
                             self.attachments.waiting.clear()
+                        case "screen", _:
+                            has_files = True
+                        case name, data if after:
+                            heard += name == "sentence"
+                            after = None if data == after else after
+                        case "ask", ask:
+                            self._paused.append(_Paused(message, text, ask))
+                            break
                         case "sentence", {"text": sentence}:
                             words = _words(sentence)
                             view.sentence(words)
@@ -103,8 +135,6 @@ class Dialogue:
                             view.status(status)
                         case "tool", call:
                             view.tool(call["id"], call["name"], call["status"], call["reason"])
-                        case "screen", _:
-                            has_files = True
                         case "confirm", {"id": question}:
                             self._asked.add(question)
                             break
@@ -120,7 +150,6 @@ class Dialogue:
         finally:
             if has_files:  # A reply that broke off may have made some too.
                 self._offer_files(turn)
-        self.show_open_questions()
 
     def _offer_files(self, turn: str) -> None:
         latest = self._api.call("GET", f"{self._path}/messages", limit=_LOOKED_AT)["items"]

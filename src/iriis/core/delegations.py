@@ -35,6 +35,7 @@ class Delegation:
     callers: tuple[UUID, ...]
     job: UUID | None
     status: DelegationStatus
+    vouched: str | None = None
 
     @property
     def root(self) -> UUID | None:

@@ -41,6 +41,16 @@ class ConfirmEvent:
 
 
 @dataclass(frozen=True)
+class AskEvent:
+    """An expert waits for an answer in words. Its question is also a message."""
+
+    event: ClassVar[str] = "ask"
+    action: str
+    expert: str
+    question: str
+
+
+@dataclass(frozen=True)
 class ScreenEvent:
     """A file that a call returned."""
 
@@ -80,6 +90,7 @@ Event = (
     | SentenceEvent
     | ToolEvent
     | ConfirmEvent
+    | AskEvent
     | ScreenEvent
     | StatusEvent
     | DoneEvent

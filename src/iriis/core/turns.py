@@ -95,6 +95,8 @@ class Caller:
     action: str | None = None
     # As tries of one request, a turn and its experts repeat none of each other's writes.
     first_try: UUID | None = None
+    # The brief's addresses that count as given, if not all of them do.
+    vouched: str | None = None
 
     def line_to(self, expert: str | None) -> tuple[str, ...]:
         """A flow that calls on its own expert does not go any deeper by that."""
@@ -178,8 +180,13 @@ class TurnState:
 
     @property
     def called_off(self) -> bool:
-        """A question lapsed, so nobody is waiting for the rest of this turn."""
-        return any(each.status in ("expired", "withdrawn") for each in self.confirmations)
+        """Its question or an expert's lapsed, so nobody is waiting for the rest of this turn."""
+        ends = [e.status for e in self.confirmations] + [e.reason for e in self.delegated]
+        return "expired" in ends or "withdrawn" in ends
+
+    @property
+    def has_unread_steering(self) -> bool:
+        return any(each.step == len(self.steps) for each in self.interjections)
 
     def call_of(self, action: Action) -> ToolCall:
         return self.steps[action.step].message.calls[action.position]

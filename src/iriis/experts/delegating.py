@@ -30,7 +30,9 @@ async def delegate(
     if caller.turns and await delegations.count_below(db, caller.turns[0]) >= MOST_DELEGATIONS:
         raise IriisError(f"One request may call on experts {MOST_DELEGATIONS} times at most.")
     if caller.experts and "attachments" not in catalogue.grants_of(caller.experts).servers:
-        brief = without_handles(brief)  # An attachment line would have the file read for it.
+        # An attachment line would have the file read for it, and removing one may join up another.
+        while brief != (shorter := without_handles(brief)):
+            brief = shorter
     if not 0 < len(brief.strip()) <= LONGEST_BRIEF:
         raise IriisError(f"Give a brief of 1 to {LONGEST_BRIEF:,} characters.")
     await delegations.add(db, id, caller, expert, brief.strip())

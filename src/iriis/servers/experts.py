@@ -10,6 +10,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.agent.claims import Evidence, first_unbacked
+from iriis.agent.permission import vouched_in
 from iriis.core.actions import turn_of
 from iriis.core.delegations import ASKED_IN_VAIN
 from iriis.core.events import StatusEvent
@@ -22,7 +23,7 @@ from iriis.experts.bundled import read_bundled
 from iriis.experts.library import Library
 from iriis.memory.secrets import holds_secret
 from iriis.servers.calling import action_of, home_of, refusals
-from iriis.store import delegations, events, experts, messages, turns
+from iriis.store import conversations, delegations, events, experts, messages, turns
 from iriis.store.database import Pool, transaction
 
 _LONGEST_QUESTION = 1_500
@@ -48,8 +49,11 @@ def build_delegation(db: Pool, library: Library) -> MCPServer:
         action, state = action_of(context), await _state(db, context)
         id = uuid5(state.turn.id, action)
         if not (work := await delegations.get(db, id)):
+            history = await conversations.history(db, state.turn.conversation, state.turn.id)
+            call = next(each for each in state.actions if each.id == action)
+            vouched = vouched_in(brief, state, history, call)
             async with refusals(), transaction(db) as adding:
-                caller = _caller(state, action, await home_of(adding, state))
+                caller = _caller(state, action, await home_of(adding, state), vouched)
                 name = expert.strip().lower()
                 await delegating.delegate(adding, library.current(), id, caller, name, brief)
                 await events.emit(adding, caller.turns[0], StatusEvent(f"Asking {name}"))
@@ -100,7 +104,7 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
                 raise ToolError("The owner did not answer in time. Say what you could not do.")
         if not (desk and 0 < len(question.strip()) <= _LONGEST_QUESTION):
             raise ToolError(f"Give a question of 1 to {_LONGEST_QUESTION:,} characters.")
-        if any(each.step == len(state.steps) for each in state.interjections):
+        if state.has_unread_steering:
             return _said("Not asked, since the owner has just told you something. It follows.")
         if held := _unbacked(state, question):
             raise ToolError(f"Not asked. No call of yours shows that this is so: {held}")
@@ -154,7 +158,7 @@ async def _state(db: Pool, context: Context) -> TurnState:
     raise ToolError("The conversation has been deleted.")
 
 
-def _caller(state: TurnState, action: str, home: str) -> Caller:
+def _caller(state: TurnState, action: str, home: str, vouched: str | None) -> Caller:
     turn, above = state.turn, state.delegation
     return Caller(
         home,
@@ -164,6 +168,7 @@ def _caller(state: TurnState, action: str, home: str) -> Caller:
         turns=(*(above.callers if above else ()), turn.id),
         action=action,
         first_try=turn.first_try or turn.id,
+        vouched=vouched,
     )
 
 

@@ -1,5 +1,6 @@
 """Delegated work: beginning it, waiting for it, and how it ended."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -42,19 +43,19 @@ async def add(
     await db.execute(
         """
         WITH turn AS (UPDATE turns SET experts = $7, behalf = $8 WHERE id = $1)
-        INSERT INTO delegations (id, expert, home, callers, action, job)
-        VALUES ($1, $2, $3, $4, $5, $6)
+        INSERT INTO delegations (id, expert, home, callers, action, job, vouched)
+        VALUES ($1, $2, $3, $4, $5, $6, $9)
         """,
         *(id, expert, caller.conversation, caller.turns, caller.action, caller.job),
-        *(caller.line_to(expert), caller.behalf),
+        *(caller.line_to(expert), caller.behalf, caller.vouched),
     )
     return True
 
 
 async def get(db: Db, id: UUID) -> Delegation | None:
-    query = "SELECT id, expert, home, callers, job, status FROM delegations WHERE id = $1"
+    query = "SELECT id, expert, home, callers, job, status, vouched FROM delegations WHERE id = $1"
     row = await db.fetchrow(query, id)
-    return Delegation(row[0], row[1], row[2], tuple(row[3]), row[4], row[5]) if row else None
+    return Delegation(row[0], row[1], row[2], tuple(row[3]), *row[4:]) if row else None
 
 
 async def find(db: Db, id: UUID) -> Delegation:
@@ -72,6 +73,31 @@ async def count_below(db: Db, turn: UUID) -> int:
 async def open_below(db: Db, turn: UUID) -> list[UUID]:
     """Those that the turn itself called on."""
     return list((await awaited(db, turn)).callees)
+
+
+async def all_open_below(db: Db, callers: Sequence[UUID]) -> list[UUID]:
+    query = "SELECT id FROM delegations WHERE callers && $1 AND status = 'open'"
+    return [row["id"] for row in await db.fetch(query, callers)]
+
+
+async def is_asking(db: Db, turn: UUID) -> bool:
+    """Whether this work, or any below this turn, waits for the owner."""
+    asking: bool = await db.fetchval(
+        """
+        SELECT EXISTS (
+            SELECT FROM delegations d WHERE status = 'open' AND $1 = ANY(id || callers) AND (
+                EXISTS (SELECT FROM confirmations WHERE turn = d.id AND status = 'open') OR EXISTS (
+                    SELECT FROM expert_questions
+                    WHERE turn = d.id AND NOT answered AND expires > now())))
+        """,
+        turn,
+    )
+    return asking
+
+
+async def lock_request(db: Connection, first_try: UUID | None) -> None:
+    """Held while one of a request's experts claims a write."""
+    await db.execute("SELECT pg_advisory_xact_lock(hashtext($1))", f"iriis writes {first_try}")
 
 
 async def open_for(db: Db, home: str) -> list[Delegation]:

@@ -115,8 +115,8 @@ async def _erase_work(db: Connection, turns: Sequence[UUID]) -> None:
         """
         UPDATE action_details SET result = $2 FROM actions listing
         WHERE listing.id = action AND listing.tool = 'list_actions' AND EXISTS (
-            SELECT FROM actions WHERE turn = ANY($1) AND number < listing.number
-            AND strpos(result, tool || '(') > 0)
+            SELECT FROM actions WHERE number < listing.number AND strpos(result, tool || '(') > 0
+            AND turn = ANY($1::uuid[] || array(SELECT id FROM delegations WHERE callers && $1)))
         """,
         turns,
         _GONE,
@@ -124,7 +124,9 @@ async def _erase_work(db: Connection, turns: Sequence[UUID]) -> None:
     for table in ("steps", "confirmations", "action_details"):
         await db.execute(f"DELETE FROM {table} WHERE turn = ANY($1)", turns)
     await db.execute(
-        "DELETE FROM events WHERE turn = ANY($1) AND name IN ('confirm', 'screen', 'status')", turns
+        "DELETE FROM events WHERE turn = ANY($1) AND name = ANY($2)",
+        turns,
+        ["confirm", "ask", "screen", "status"],
     )
 
 

@@ -9,10 +9,10 @@ from uuid import UUID
 import asyncpg
 
 from iriis.core.actions import Receipt
-from iriis.core.delegations import Verdict
+from iriis.core.delegations import KEEP_NOTE, Verdict
 from iriis.core.errors import NotFoundError
 from iriis.core.experts import Expert, Scope
-from iriis.store.database import Db
+from iriis.store.database import Connection, Db
 from iriis.store.messages import SHOWN_TEXT
 from iriis.store.pages import Page, cursor_of, page, time_at
 
@@ -197,14 +197,26 @@ async def notes(db: Db, expert: str | None, before: int | None, limit: int) -> P
     return page(rows, limit, lambda row: Note(*row[:-1]))
 
 
-async def delete_note(db: Db, id: int) -> None:
-    """With the words of the call that kept it."""
-    if not await db.fetchval(
-        """
-        WITH note AS (DELETE FROM expert_notes WHERE id = $1 RETURNING action)
-        UPDATE action_details SET arguments = '{}' FROM note
-        WHERE action_details.action = note.action RETURNING true
-        """,
-        id,
-    ):
+async def delete_note(db: Connection, id: int) -> None:
+    """With the words of each call that kept it."""
+    text = await db.fetchval("DELETE FROM expert_notes WHERE id = $1 RETURNING text", id)
+    if text is None:
         raise NotFoundError("There is no such note. It may have been deleted already.")
+    calls = await db.fetch(
+        r"""
+        UPDATE action_details SET arguments = '{}' FROM actions a
+        WHERE a.id = action AND tool = $2
+        AND lower(trim(regexp_replace(arguments->>'text', '\s+', ' ', 'g'))) = lower($1)
+        RETURNING a.turn, step, position::text
+        """,
+        text,
+        KEEP_NOTE,
+    )
+    await db.executemany(
+        """
+        UPDATE steps SET message = jsonb_set(
+            message::jsonb - 'replay', ARRAY['calls', $3, 'arguments'], '{}')::json
+        WHERE turn = $1 AND number = $2
+        """,
+        map(tuple, calls),
+    )

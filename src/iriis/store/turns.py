@@ -308,11 +308,11 @@ async def following(db: Db, turn: UUID) -> UUID | None:
 
 
 async def open_turns(db: Db) -> dict[UUID, bool]:
-    """Each open turn, oldest first, and whether it is queued in line."""
+    """Each open turn, oldest first, and whether it is queued in line or stopped."""
     rows = await db.fetch(
         """
-        SELECT id, id IN (SELECT id FROM turns_in_line WHERE status = 'queued') FROM turns
-        WHERE status <> 'closed' ORDER BY created
+        SELECT id, interrupted OR id IN (SELECT id FROM turns_in_line WHERE status = 'queued')
+        FROM turns WHERE status <> 'closed' ORDER BY created
         """
     )
     return {row[0]: row[1] for row in rows}

@@ -135,6 +135,8 @@ class Replies:
                 if await confirmations.is_open(self._db, id := UUID(data["id"])):
                     reply.asking = data["action"]
                     self.questions.read(id, data["question"], data["action"])
+        elif name == "ask":  # The lull that this allows has its message read out.
+            reply.asking = data["action"]
         elif name == "tool":
             if data["id"] == reply.asking:
                 reply.asking = None

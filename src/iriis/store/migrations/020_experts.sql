@@ -20,6 +20,8 @@ CREATE TABLE delegations (
     -- The call that began it, whose words it holds, or else the flow's job.
     action text REFERENCES action_details ON DELETE CASCADE,
     job uuid,
+    -- If outside text may have shaped its brief: those of the brief's addresses that count as given.
+    vouched text,
     status text NOT NULL DEFAULT 'open',
     -- Whether its result met the brief, and who says so. A judge may have had no verdict.
     verdict text,
