@@ -10,6 +10,7 @@ from iriis.activities import notices
 from iriis.activities.offers import tidy_workspaces
 from iriis.core.tools import ACTION_KEY
 from iriis.servers import workspace
+from iriis.store import changes
 from iriis.workspace import disk
 from tests.harness import eventually
 from tests.standins.openai import Reply
@@ -166,3 +167,18 @@ async def test_it_is_off_until_a_repository_is_named_and_then_reaches_only_that(
     await iriis.chat("Look at my repo")
     for action, (*_, told) in zip(reversed(await iriis.items("/api/actions")), calls, strict=True):
         assert told in action["result"]
+
+
+async def test_a_command_that_was_cut_off_is_unknown(app, model, monkeypatch):
+    claim = changes.claim_call
+
+    async def after_a_dead_attempt(db, action):
+        await claim(db, action)
+        return await claim(db, action)
+
+    monkeypatch.setattr(changes, "claim_call", after_a_dead_attempt)
+    model.script(*running(EDIT)[:2], Reply("I cannot tell."))
+    turn = await app.chat("Tidy up my repo")
+    assert turn.receipts[-1] == ("run_in_workspace", "unknown")
+    assert "The outcome of this is unknown: `run_in_workspace" in turn.text
+    assert not list(app.copies.glob("*/*/files/b.txt"))

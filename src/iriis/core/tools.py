@@ -13,6 +13,8 @@ ServerStatus = Literal["starting", "ready", "down", "off"]
 ACTION_KEY = "iriis/action"
 # In a built-in read's result: there is none yet, and the turn is to wait out of line for it.
 PENDING_KEY = "iriis/pending"
+# In a built-in write's result: an earlier attempt was cut off, and what it did is not known.
+UNKNOWN_KEY = "iriis/unknown"
 
 LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"

@@ -7,12 +7,14 @@ from pathlib import Path
 from uuid import UUID, uuid5
 
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import CallToolResult, TextContent
 
 from iriis.core.actions import turn_of
 from iriis.core.errors import IriisError
 from iriis.core.notices import NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.text import as_markdown, shorten
+from iriis.core.tools import UNKNOWN_KEY
 from iriis.core.turns import TurnState
 from iriis.embedded.locks import wait_for_lock
 from iriis.servers.calling import action_of, home_of, refusals
@@ -57,7 +59,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             async with _holding(tree):
                 yield tree
 
-    async def once(context: Context, work: Callable[[], Awaitable[str]]) -> str:
+    async def once(context: Context, work: Callable[[], Awaitable[str]]) -> CallToolResult:
         """Under the workspace's lock, so a call that is claimed and has no result is dead."""
         action = action_of(context)
         if not (called := await changes.claim_call(db, action)):
@@ -66,9 +68,12 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             except IriisError as error:
                 called = Called(str(error), failed=True)
             await changes.end_call(db, action, called)
-        if called.failed or called.result is None:
-            raise IriisError(called.result or _CUT_OFF)
-        return called.result
+        if called.result is None:
+            cut_off = TextContent(text=_CUT_OFF)
+            return CallToolResult(content=[cut_off], is_error=True, _meta={UNKNOWN_KEY: True})
+        if called.failed:
+            raise IriisError(called.result)
+        return CallToolResult(content=[TextContent(text=called.result)])
 
     @server.tool(structured_output=False)
     async def open_workspace(context: Context, repository: str = "", fresh: bool = False) -> str:
@@ -100,7 +105,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             return await asyncio.to_thread(editing.read, tree, path, line)
 
     @server.tool(structured_output=False)
-    async def write_workspace_file(path: str, content: str, context: Context) -> str:
+    async def write_workspace_file(path: str, content: str, context: Context) -> CallToolResult:
         """Create a file in the open workspace, or replace all of one."""
         async with working(context) as tree:
             return await once(
@@ -108,7 +113,9 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             )
 
     @server.tool(structured_output=False)
-    async def edit_workspace_file(path: str, old_text: str, new_text: str, context: Context) -> str:
+    async def edit_workspace_file(
+        path: str, old_text: str, new_text: str, context: Context
+    ) -> CallToolResult:
         """Replace text that occurs exactly once in a file in the open workspace."""
         async with working(context) as tree:
             return await once(
@@ -116,7 +123,9 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             )
 
     @server.tool(structured_output=False)
-    async def run_in_workspace(command: str, context: Context, seconds: int = 120) -> str:
+    async def run_in_workspace(
+        command: str, context: Context, seconds: int = 120
+    ) -> CallToolResult:
         """Run a shell command in the open workspace: to search, test, move or delete files. It has
         no network, and git is read-only."""
         async with working(context) as tree:

@@ -18,7 +18,7 @@ from iriis.core.secrets import hold_secrets_among, redact
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.text import clean, clean_json
-from iriis.core.tools import PENDING_KEY, ServerState, StoredFile, Tool
+from iriis.core.tools import PENDING_KEY, UNKNOWN_KEY, ServerState, StoredFile, Tool
 from iriis.store import tool_servers
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.errors import log_unexpected
@@ -115,7 +115,10 @@ class Toolbox:
         except Exception as error:
             log_unexpected(log, f"Calling {tool.name}", error)
             return Outcome(unsure, redact(describe(error)))
-        pending = tool.builtin and PENDING_KEY in (result.meta or {})
+        marks = (result.meta or {}) if tool.builtin else {}
+        if UNKNOWN_KEY in marks:
+            return Outcome(unsure, text)
+        pending = PENDING_KEY in marks
         return Outcome("failed" if result.is_error else "succeeded", text, files, pending)
 
     async def _send(self, tool: Tool, arguments: JsonObject, action: str) -> types.CallToolResult:
