@@ -7,10 +7,12 @@ import random
 import pytest
 
 from iriis.core.errors import ConflictError, IriisError
+from iriis.core.settings import Settings
 from iriis.workspace import applying, disk, editing
 from iriis.workspace.changes import compare, pack, unpack
 from iriis.workspace.disk import Version
 from iriis.workspace.review import review
+from iriis.workspace.tree import Tree
 from tests.workspace.repositories import LINES, git, put, snapshot
 
 ODD = os.fsdecode(b'-odd "n\xe4me"\n\t*.txt')
@@ -189,3 +191,15 @@ def test_a_write_that_goes_wrong_takes_back_the_others(tmp_path, monkeypatch, fa
     result = apply(tmp_path, changes_of(old, {"a": b"4", "c": b"5"}))
     assert result.status == "failed" and fault in result.detail
     assert snapshot(tmp_path) == before
+
+
+def test_a_repository_may_be_in_iriiss_home_unless_it_holds_rights(open_tree, home):
+    tree = open_tree({"a": b"old\n"}, home=home)
+    editing.write(tree, ".env", "The project's own")
+    assert [change.path for change in tree.changes()[0]] == [b".env"]
+
+    with pytest.raises(IriisError, match="own permissions"):
+        Tree(Settings(home=tree.repository), tree.id, tree.repository).create()
+    (home / "experts").symlink_to("app")
+    with pytest.raises(IriisError, match="own permissions"):
+        tree.create()

@@ -17,11 +17,10 @@ from pathlib import Path
 from uuid import UUID
 
 from iriis.core.errors import IriisError
-from iriis.core.protected import is_protected
+from iriis.core.protected import Protected, is_protected
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.workspace import disk
-from iriis.workspace.applying import is_barred
 from iriis.workspace.changes import Change, compare, is_text, lines_of
 from iriis.workspace.disk import Kind, Version, shown
 from iriis.workspace.secrets import private_paths
@@ -105,9 +104,14 @@ class Tree:
     def changes(self) -> tuple[list[Change], list[bytes]]:
         """What can be offered, and the paths that differ but cannot."""
         differing = self._list("--modified", "--others")
-        # A repository within is listed as a folder.
-        home = self.settings.home
-        barred = {p for p in differing if p.endswith(b"/") or is_barred(self.repository, p, home)}
+        protected = Protected(self.settings.home)
+        barred = {
+            path
+            for path in differing
+            if path.endswith(b"/")  # A repository within is listed as a folder.
+            or disk.is_gits(path)
+            or protected.covers(self.repository / os.fsdecode(path))
+        }
         if len(paths := sorted(differing - barred)) > _MOST_CHANGED:
             raise IriisError(
                 f"{len(paths)} files differ, and the limit is {_MOST_CHANGED}. {_LESS}"
@@ -128,7 +132,10 @@ class Tree:
         if not (root / ".git").exists():
             raise IriisError(f"{root} is not the top of a git repository. Mend IRIIS_REPOSITORIES.")
         if is_protected(root, self.settings.home):
-            raise IriisError(f"{root} is in IRIIS_HOME, where no tool may write. Move it out.")
+            raise IriisError(
+                f"{root} holds Iriis's own permissions or data, which no tool may write. "
+                "Name a clone of it in IRIIS_REPOSITORIES instead."
+            )
         listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         paths = set(_git(root, listing, as_owner=True).split(b"\0")[:-1])
         if len(paths) > _MOST_FILES:
