@@ -45,3 +45,11 @@ def test_only_the_owners_applying_backs_it_later_and_never_a_commit():
     said = ["Yes, I applied the changes.", "Yes, I committed the changes."]
     assert passing(said, Evidence("Did that go in?", [], WORK)) == set()
     assert passing(said, Evidence("Did that go in?", [], [*WORK, APPLIED])) == {said[0]}
+
+
+def test_a_later_reply_must_say_where_work_that_is_not_applied_was_done():
+    bare = {"Yes, I fixed the typo.", "Yes, I edited README.md."}
+    exact = {"Yes, I fixed the typo in the workspace.", "Yes, I ran the tests."}
+    said, asked = [*bare, *exact], "Did you fix the typo in README.md and run the tests?"
+    assert passing(said, Evidence(asked, [], WORK)) == exact
+    assert passing(said, Evidence(asked, [], [*WORK, APPLIED])) == bare | exact

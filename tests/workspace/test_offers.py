@@ -182,3 +182,10 @@ async def test_a_command_that_was_cut_off_is_unknown(app, model, monkeypatch):
     assert turn.receipts[-1] == ("run_in_workspace", "unknown")
     assert "The outcome of this is unknown: `run_in_workspace" in turn.text
     assert not list(app.copies.glob("*/*/files/b.txt"))
+
+
+async def test_a_reply_makes_plain_that_the_owners_files_are_unchanged(app, model):
+    for steps, added in [(2, "Your own files are unchanged."), (3, "changes in the app.")]:
+        model.script(*running(EDIT)[:steps], Reply("I fixed the typo."))
+        turn = await app.chat("Fix the typo in my repo", conversation=f"{steps} steps")
+        assert turn.text.startswith("I fixed the typo.\n\n") and turn.text.endswith(added)

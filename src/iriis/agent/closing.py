@@ -1,12 +1,13 @@
 """What Iriis itself says at the end of a turn, from the ledger and never from the model."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from iriis.agent.permission import same_call
 from iriis.core.actions import Action
 from iriis.core.text import shorten
-from iriis.core.tools import STUDIO_TOOLS
+from iriis.core.tools import OFFER_CHANGES, STUDIO_TOOLS, WORKSPACE_WRITES
 from iriis.core.turns import TurnState
 
 INTERRUPTED = "[interrupted]"
@@ -18,6 +19,11 @@ _NOTHING = "I have not changed anything, and nothing is planned for later."
 _NO_CHANGE = "I have not changed anything."
 _CUT_OFF = "That is as much as the model writes at once."
 _LIMIT = "I stopped at my limit of {steps} steps for one {unit}."
+_ONLY_OFFERED = "Your own files stay as they are until you approve the changes in the app."
+_ONLY_A_COPY = "That was in a copy of your repository. Your own files are unchanged."
+_SAYS_IT_WAITS = re.compile(
+    r"\b(?:awaits|awaiting|(?:ready|waiting) for) your (?:review|approval)\b|\buntil you approve\b"
+)
 
 
 def closing_words(state: TurnState, failure: str | None) -> list[str]:
@@ -49,7 +55,8 @@ def closing_words(state: TurnState, failure: str | None) -> list[str]:
     if ending == "empty":
         return [_NO_REPORT, *_account(writes)] if writes else [_NO_ANSWER]
     cut_off = f"{_CUT_OFF} Say “go on” for the rest." if in_chat else _CUT_OFF
-    return [*([cut_off] if ending == "cut_off" else []), *_account(_setbacks(writes))]
+    setbacks = _account(_setbacks(writes))
+    return [*([cut_off] if ending == "cut_off" else []), *setbacks, *_of_the_copy(state, writes)]
 
 
 def saved_reply(state: TurnState) -> str:
@@ -75,6 +82,14 @@ def without_details(reply: str, actions: Sequence[Action]) -> str:
         reply = reply.replace(code(describe_call(action)), code(action.tool))
         reply = reply.replace(_tool_said(action), "")
     return reply
+
+
+def _of_the_copy(state: TurnState, writes: Sequence[Action]) -> list[str]:
+    """“I fixed the typo” is true of a workspace, but would be taken to be of the owner's files."""
+    done = {each.tool for each in writes if each.status == "succeeded"}
+    if OFFER_CHANGES in done:
+        return [] if _SAYS_IT_WAITS.search(saved_reply(state)) else [_ONLY_OFFERED]
+    return [_ONLY_A_COPY] if done & (WORKSPACE_WRITES - {"open_workspace"}) else []
 
 
 def _setbacks(writes: Sequence[Action]) -> list[Action]:

@@ -8,7 +8,7 @@ from iriis.agent.claims.clauses import names_in, terms
 from iriis.agent.claims.deeds import Deed, deed_of, makes_good, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.matching import could_serve, fits, informs, keeps, opens_to_read
-from iriis.agent.claims.offering import only_offered
+from iriis.agent.claims.offering import only_offered, still_in_the_copy
 from iriis.agent.claims.reading import reads_attachment
 from iriis.agent.claims.remembering import asks_to_keep, memory_backs
 from iriis.agent.claims.request import Request
@@ -301,7 +301,7 @@ class Backing:
         done = self._fitting(claim, self._earlier)
         if not done or not self._is_about(claim, done, names):
             return False
-        if self._misses_target(claim, done, names):
+        if self._misses_target(claim, done, names) or still_in_the_copy(claim, done):
             return False
         request, said = self._request, sentence.lower()
         if not request.is_new:

@@ -42,6 +42,13 @@ def only_offered(claim: Claim, deeds: Sequence[Deed]) -> bool:
     return lands(claim) and any(deed.action.tool in WORKSPACE_WRITES for deed in deeds)
 
 
+def still_in_the_copy(claim: Claim, earlier: Sequence[Deed]) -> bool:
+    """Of earlier turns' work. In its own turn, Iriis's closing words say where it was done."""
+    if claim.verb not in _CHANGES or _IN_THE_COPY.search(claim.text):
+        return False
+    return bool(earlier) and all(deed.action.tool in WORKSPACE_WRITES for deed in earlier)
+
+
 def works(claim: Claim, deed: Deed) -> bool:
     tool, verb = deed.action.tool, claim.verb
     if tool == APPLY_CHANGES:
