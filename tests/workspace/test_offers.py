@@ -189,3 +189,18 @@ async def test_a_reply_makes_plain_that_the_owners_files_are_unchanged(app, mode
         model.script(*running(EDIT)[:steps], Reply("I fixed the typo."))
         turn = await app.chat("Fix the typo in my repo", conversation=f"{steps} steps")
         assert turn.text.startswith("I fixed the typo.\n\n") and turn.text.endswith(added)
+
+
+async def test_work_done_after_an_offer_outlasts_its_applying(app, model):
+    first = await offered(app, model)
+    model.script(running("rm b.txt; sed -i 's/^line 6$/six/' a.txt")[1], Reply("There."))
+    await app.chat("One more thing in my repo")
+    put(app.root, {"a.txt": (mine := LINES.replace(b"line 18", b"mine"))})
+    assert (await decide(app, first, [0, 2])).json()["status"] == "applied"
+    assert "stays open" in (await app.messages())[-1][1] and len(await tidy(app)) == 1
+
+    second = await offered(app, model, "true")
+    assert second["hunks"] == 3  # Line 6, line 30 again, and the removal.
+    assert (await decide(app, second, [0, 2])).json()["status"] == "applied"
+    assert snapshot(app.root) == {"a.txt": (mine.replace(b"line 5\nline 6", b"five\nsix"), False)}
+    assert await tidy(app) == []

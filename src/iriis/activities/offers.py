@@ -17,6 +17,10 @@ from iriis.workspace import applying, tree
 from iriis.workspace.changes import unpack
 
 _KEPT_UNUSED = timedelta(days=7)
+_GOES_ON = (
+    "I have worked in the workspace since that offer, so it stays open. "
+    "Ask me to offer whatever else has changed there."
+)
 
 
 async def decide(
@@ -104,7 +108,10 @@ async def _tell(db: Connection, offer: Offer) -> None:
         title = "Changes applied"
         text = (
             f"I applied {len(offer.approved or ())} of {offer.hunks} changes of {what} to {where}, "
-            "and read the files back to check. Nothing is committed. The workspace is closed."
+            "and read the files back to check. Nothing is committed. "
+        )
+        text += (
+            _GOES_ON if await changes.is_still_open(db, offer.id) else "The workspace is closed."
         )
     elif offer.status == "rejected":
         title, text = "Changes rejected", f"You rejected {what}. {where} is as it was."

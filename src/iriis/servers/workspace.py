@@ -21,7 +21,7 @@ from iriis.servers.calling import action_of, home_of, refusals
 from iriis.store import changes, turns
 from iriis.store.changes import Called, Workspace
 from iriis.store.database import Connection, Pool, transaction
-from iriis.workspace import editing, sandbox
+from iriis.workspace import applying, editing, sandbox
 from iriis.workspace.changes import pack
 from iriis.workspace.disk import shown
 from iriis.workspace.tree import Tree, shelf
@@ -30,6 +30,7 @@ Tell = Callable[[Connection, str, NoticeKind, str, str], Awaitable[int]]
 
 _LONGEST_COMMAND = 20_000
 _MOST_SECONDS = 600
+_NONE_OPEN = "No workspace is open. Call open_workspace first."
 _CUT_OFF = (
     "This call was cut off, and has not been run again. It may have done some or all of its work "
     "in the workspace. Look there before you repeat it."
@@ -55,14 +56,18 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             found = await changes.use_workspace(db, turn.conversation)
             tree = found and Tree(now, found.id, Path(found.repository))
             if not (tree and tree.repository in now.repositories and tree.is_ready):
-                raise IriisError("No workspace is open. Call open_workspace first.")
+                raise IriisError(_NONE_OPEN)
             async with _holding(tree):
                 yield tree
 
-    async def once(context: Context, work: Callable[[], Awaitable[str]]) -> CallToolResult:
+    async def once(
+        context: Context, tree: Tree, work: Callable[[], Awaitable[str]]
+    ) -> CallToolResult:
         """Under the workspace's lock, so a call that is claimed and has no result is dead."""
         action = action_of(context)
         if not (called := await changes.claim_call(db, action)):
+            if not await changes.note_work(db, tree.id):
+                raise IriisError(_NONE_OPEN)
             try:
                 called = Called(await work(), failed=False)
             except IriisError as error:
@@ -109,7 +114,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
         """Create a file in the open workspace, or replace all of one."""
         async with working(context) as tree:
             return await once(
-                context, lambda: asyncio.to_thread(editing.write, tree, path, content)
+                context, tree, lambda: asyncio.to_thread(editing.write, tree, path, content)
             )
 
     @server.tool(structured_output=False)
@@ -119,7 +124,9 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
         """Replace text that occurs exactly once in a file in the open workspace."""
         async with working(context) as tree:
             return await once(
-                context, lambda: asyncio.to_thread(editing.edit, tree, path, old_text, new_text)
+                context,
+                tree,
+                lambda: asyncio.to_thread(editing.edit, tree, path, old_text, new_text),
             )
 
     @server.tool(structured_output=False)
@@ -129,14 +136,15 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
         """Run a shell command in the open workspace: to search, test, move or delete files. It has
         no network, and git is read-only."""
         async with working(context) as tree:
-            return await once(context, lambda: _run(tree, command, seconds))
+            return await once(context, tree, lambda: _run(tree, command, seconds))
 
     @server.tool(structured_output=False)
     async def offer_changes(title: str, context: Context) -> str:
         """Offer the workspace's changes for the owner to review and apply. `title`: one line."""
         async with working(context) as tree:
             id, action = _row_of(context), action_of(context)
-            found, barred = await asyncio.to_thread(tree.changes)
+            applied = await changes.applied_from(db, tree.id)
+            found, barred = await asyncio.to_thread(lambda: tree.changes(applying.taken(applied)))
             left_out = shorten(", ".join(map(shown, barred)), 500)
             note = f" These cannot be offered: {left_out}" if barred else ""
             if await changes.get(db, id):

@@ -82,6 +82,30 @@ async def use_workspace(db: Db, conversation: UUID) -> Workspace | None:
     return Workspace(*row) if row else None
 
 
+async def note_work(db: Db, workspace: UUID) -> bool:
+    """False if it has just been closed."""
+    query = "UPDATE workspaces SET unoffered = true WHERE id = $1 RETURNING true"
+    return bool(await db.fetchval(query, workspace))
+
+
+async def is_still_open(db: Db, offer: UUID) -> bool:
+    """Whether the workspace that it came from is."""
+    query = "SELECT true FROM offers o JOIN workspaces w ON w.id = o.workspace WHERE o.id = $1"
+    return bool(await db.fetchval(query, offer))
+
+
+async def applied_from(db: Db, workspace: UUID) -> list[tuple[bytes, list[int]]]:
+    """Each applied offer's content and approved hunks, the oldest first."""
+    rows = await db.fetch(
+        """
+        SELECT content, approved FROM offers WHERE workspace = $1 AND status = 'applied'
+        ORDER BY created
+        """,
+        workspace,
+    )
+    return [(row["content"], row["approved"]) for row in rows]
+
+
 async def keep_workspaces(db: Db, used_within: timedelta) -> set[UUID]:
     """Forgets the others."""
     await db.execute("DELETE FROM workspaces WHERE used < now() - $1::interval", used_within)
@@ -114,6 +138,7 @@ async def add(
     hunks: int,
 ) -> None:
     """It takes the place of whatever the workspace offered before."""
+    await db.execute("UPDATE workspaces SET unoffered = false WHERE id = $1", workspace.id)
     await db.execute(
         "UPDATE offers SET status = 'replaced' WHERE workspace = $1 AND status = 'waiting'",
         workspace.id,
@@ -192,14 +217,15 @@ async def applying(db: Db) -> list[Offer]:
 async def end(
     db: Connection, id: UUID, status: OfferStatus, approved: Sequence[int], detail: str = ""
 ) -> None:
-    """Once its changes are in the repository, a workspace has nothing to start from."""
+    """Once its changes are in the repository, a workspace is closed, unless it has more."""
     await db.execute(
         """
         WITH offer AS (
             UPDATE offers SET status = $2, approved = $3, detail = $4, plan = NULL WHERE id = $1
             RETURNING workspace
         )
-        DELETE FROM workspaces WHERE $2 = 'applied' AND id = (SELECT workspace FROM offer)
+        DELETE FROM workspaces
+        WHERE $2 = 'applied' AND NOT unoffered AND id = (SELECT workspace FROM offer)
         """,
         *(id, status, approved, detail),
     )

@@ -5,7 +5,7 @@ taken back, without any hunk going in twice.
 """
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from iriis.core.errors import ConflictError, IriisError
 from iriis.core.protected import is_protected
 from iriis.workspace import disk
-from iriis.workspace.changes import AS_JSON, CONTEXT, Change, Hunk, lines_of
+from iriis.workspace.changes import AS_JSON, CONTEXT, Change, Hunk, lines_of, unpack
 from iriis.workspace.disk import Version, shown
 
 NOTHING_CHANGED = "Nothing was changed."
@@ -45,15 +45,31 @@ def is_barred(root: Path, path: bytes, home: Path) -> bool:
 
 def plan(root: Path, changes: Sequence[Change], approved: Collection[int]) -> list[Write]:
     """Raises `ConflictError` if a hunk no longer fits the file as it is now."""
+    return _writes(lambda path: disk.read(root, path), changes, approved)
+
+
+def taken(offers: Iterable[tuple[bytes, Collection[int]]]) -> dict[bytes, Version | None]:
+    """The files as these offers' approved hunks left them, but for the owner's own edits."""
+    files: dict[bytes, Version | None] = {}
+    for content, approved in offers:
+        changes = unpack(content)
+        old = {change.old_path: change.old for change in changes}
+        files |= {write.path: write.after for write in _writes(old.get, changes, approved)}
+    return files
+
+
+def _writes(
+    read: Callable[[bytes], Version | None], changes: Sequence[Change], approved: Collection[int]
+) -> list[Write]:
     writes = []
     for change in changes:
         if not (hunks := [hunk for hunk in change.hunks if hunk.number in approved]):
             continue
-        now = disk.read(root, change.old_path)
+        now = read(change.old_path)
         after = _changed(change, hunks, now)
         if hunks[0].kind != "renamed":
             writes.append(Write(change.old_path, now, after))
-        elif disk.read(root, change.path):
+        elif read(change.path):
             raise _moved_on(change.path)
         else:
             writes += [Write(change.old_path, now, None), Write(change.path, None, after)]

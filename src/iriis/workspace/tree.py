@@ -11,7 +11,7 @@ import io
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
@@ -101,9 +101,13 @@ class Tree:
     def listing(self) -> list[bytes]:
         return sorted(self._list("--cached", "--others") - self._list("--deleted"))
 
-    def changes(self) -> tuple[list[Change], list[bytes]]:
-        """What can be offered, and the paths that differ but cannot."""
-        differing = self._list("--modified", "--others")
+    def changes(
+        self, taken: Mapping[bytes, Version | None] | None = None
+    ) -> tuple[list[Change], list[bytes]]:
+        """What can be offered beyond what the owner has `taken`, and the paths that cannot."""
+        taken = taken or {}
+        differing = self._list("--modified", "--others") | taken.keys()
+        differing -= {path for path in taken if disk.read(self.files, path) == taken[path]}
         protected = Protected(self.settings.home)
         barred = {
             path
@@ -121,7 +125,9 @@ class Tree:
             if version := disk.read(self.files, path):
                 new[path] = Version(version.content, version.kind)
                 _check_size(size := size + len(version.content))
-        changes = compare(self._originals(paths), new)
+        old = self._originals([path for path in paths if path not in taken])
+        old |= {path: version for path in paths if (version := taken.get(path))}
+        changes = compare(old, new)
         if sum(map(_lines_shown, changes)) > _MOST_LINES:
             raise IriisError(f"There would be over {_MOST_LINES:,} lines to review. {_LESS}")
         return changes, sorted(barred)
