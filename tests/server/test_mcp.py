@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -104,3 +105,23 @@ async def test_a_refusal_names_its_cause(iriis):
         ]:
             result = await client.call_tool(tool, arguments)
             assert result.is_error and cause in result.content[0].text, result
+
+
+@pytest.mark.parametrize(
+    ("tool", "words", "route"),
+    [("start_task", "goal", "tasks"), ("schedule_call", "reason", "calls")],
+)
+async def test_the_same_id_makes_one_even_after_its_deletion(iriis, tool, words, route):
+    before = await iriis.items(f"/api/{route}")
+    asked = {words: "Check\nthe tides", "when": "in 2 hours", "id": "7"}
+    async with connected(iriis) as client:
+        assert (await client.call_tool(tool, asked | {"when": "whenever"})).is_error
+        first, twin = await asyncio.gather(*(call(client, tool, **asked) for _ in range(2)))
+        assert first == twin == await call(client, tool, **asked)
+        assert route == "calls" or first["title"] == "Check the tides"
+        other = await client.call_tool(tool, asked | {"when": "in 3 hours"})
+        assert other.is_error and "different request" in other.content[0].text
+        await iriis.http.delete(f"/api/{route}/{first['id']}")
+        late = await client.call_tool(tool, asked)
+        assert late.is_error and "deleted" in late.content[0].text
+    assert await iriis.items(f"/api/{route}") == before

@@ -54,7 +54,11 @@ async def list_calls(
 
 @router.post("/calls")
 async def add_call(new: NewCall, backend: BackendDep) -> ShownCall:
-    return await _add(backend, "call", new, new.opening)
+    return await add_call_as(uuid4(), new, backend)
+
+
+async def add_call_as(id: UUID, new: NewCall, backend: Backend) -> ShownCall:
+    return await _add(backend, id, "call", new, new.opening)
 
 
 @router.get("/calls/ringing", response_class=EventSourceResponse)
@@ -106,7 +110,7 @@ async def list_reminders(
 
 @router.post("/reminders")
 async def add_reminder(new: NewReminder, backend: BackendDep) -> ShownCall:
-    return await _add(backend, "reminder", new, None)
+    return await _add(backend, uuid4(), "reminder", new, None)
 
 
 @router.get("/reminders/{id}")
@@ -125,10 +129,9 @@ async def delete_reminder(id: RowId, backend: BackendDep) -> None:
 
 
 async def _add(
-    backend: Backend, kind: CallKind, new: NewReminder, opening: str | None
+    backend: Backend, id: UUID, kind: CallKind, new: NewReminder, opening: str | None
 ) -> ShownCall:
     at, rule, zone = await schedule_of(backend, new, required=True)
-    id: UUID = uuid4()
     call = Call(id, kind, id, at, new.reason, opening, rule, zone, "owner", new.conversation)
     await calls.add(backend.db, call)
     await backend.workflows.start_or_retry(kind, id)

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
-from uuid import uuid4
+from typing import Annotated, Any, Literal, TypeVar
+from uuid import UUID, uuid4, uuid5
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from iriis.activities import visits
 from iriis.api import calls, memory, tasks
@@ -20,11 +20,14 @@ from iriis.api.backend import Backend
 from iriis.api.fields import ActivityCursor, GoalText, MessageText, Name, RowId, ShortText
 from iriis.api.problems import explain
 from iriis.api.replies import Reply, whole_reply
+from iriis.away.protocol import LONGEST_TITLE
 from iriis.core.background import TaskStatus
 from iriis.core.calls import CallStatus
+from iriis.core.errors import ConflictError
 from iriis.core.mind import Draft, Source
+from iriis.core.text import shorten
 from iriis.core.turns import turn_id
-from iriis.store import turns
+from iriis.store import creations, turns
 
 _INSTRUCTIONS = (
     "Iriis is one person's own agent. `ask` puts a request to it; the other tools reach its "
@@ -41,6 +44,10 @@ When = Annotated[
     Field(max_length=200, description="RFC 3339, or plain words in the owner's time zone."),
 ]
 Repeat = Annotated[str | None, Field(max_length=200, description="Plain words, or cron.")]
+Once = Annotated[
+    Name | None, Field(description="Any unique text. The same id again makes no second one.")
+]
+New = TypeVar("New", bound=BaseModel)
 
 
 def _hints(
@@ -132,12 +139,18 @@ class _Tools:
         return await tasks.read_task(id, self._backend)
 
     async def start_task(
-        self, title: Name, goal: GoalText, when: When = None, repeat: Repeat = None
+        self,
+        goal: GoalText,
+        title: Name | None = None,
+        when: When = None,
+        repeat: Repeat = None,
+        id: Once = None,
     ) -> tasks.ShownTask:
         """Have Iriis work on a goal in the background, at once or later, and report to the owner.
         It returns before the work is done: see `get_task`."""
+        title = title or shorten(" ".join(goal.split()), LONGEST_TITLE)
         new = tasks.NewTask(title=title, goal=goal, when=when, repeat=repeat, watch=None)
-        return await tasks.add_task(new, self._backend)
+        return await self.get_task(await self._once(id, new, tasks.add_task_as))
 
     async def cancel_task(self, id: RowId) -> tasks.ShownTask:
         """Stop a task and its repeats. What it has done already stays done."""
@@ -151,16 +164,32 @@ class _Tools:
         return Calls(page.items, page.next)
 
     async def schedule_call(
-        self, reason: ShortText, when: When = None, repeat: Repeat = None
+        self, reason: ShortText, when: When = None, repeat: Repeat = None, id: Once = None
     ) -> calls.ShownCall:
         """Have Iriis ring the owner's devices to talk about something. Give `when`, `repeat` or
         both. It cannot ring anyone else."""
         new = calls.NewCall(reason=reason, when=when, repeat=repeat)
-        return await calls.add_call(new, self._backend)
+        return await calls.read_call(await self._once(id, new, calls.add_call_as), self._backend)
 
     async def cancel_call(self, id: RowId) -> calls.ShownCall:
         """Cancel a call, with all its repeats."""
         return await calls.cancel_call(id, self._backend)
+
+    async def _once(
+        self, given: str | None, new: New, add: Callable[[UUID, New, Backend], Awaitable[object]]
+    ) -> UUID:
+        """The row's id follows from the request, so tries that overlap add the same row."""
+        if given is None:
+            await add(row := uuid4(), new, self._backend)
+            return row
+        id = turn_id(f"{_PREFIX}{type(new).__name__}:{given}")
+        row = uuid5(id, new.model_dump_json(exclude_none=True))
+        if not (made := await creations.made_by(self._backend.db, id)):
+            await add(row, new, self._backend)
+            await creations.add(self._backend.db, id, row)
+        elif made != row:
+            raise ConflictError("That id was used for a different request. Give this one its own.")
+        return row
 
 
 def build(backend: Backend) -> MCPServer:

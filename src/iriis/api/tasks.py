@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from iriis.activities import tasks as life
-from iriis.api.backend import BackendDep
+from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import (
     ActivityCursor,
     GoalText,
@@ -82,11 +82,15 @@ async def list_tasks(
 @router.post("")
 async def add_task(new: NewTask, backend: BackendDep) -> ShownTask:
     """With no `when`, it begins at once."""
+    return await add_task_as(uuid4(), new, backend)
+
+
+async def add_task_as(id: UUID, new: NewTask, backend: Backend) -> ShownTask:
     at, rule, zone = await schedule_of(backend, new, required=False)
     if new.watch and not rule:
         raise IriisError("A task that watches needs a `repeat`, such as “every 10 minutes”.")
     watch = bool(rule) and (is_watch(new.goal) if new.watch is None else new.watch)
-    task = Task(uuid4(), new.title, new.goal, "owner", new.conversation, rule, zone, watch, at, at)
+    task = Task(id, new.title, new.goal, "owner", new.conversation, rule, zone, watch, at, at)
     await tasks.add(backend.db, task)
     await backend.workflows.start_or_retry("task", task.id)
     return _shown(task)
