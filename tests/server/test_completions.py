@@ -74,7 +74,7 @@ async def test_a_long_history_costs_no_summary(iriis, sdk, model):
     await ask(sdk, said(*[f"Line {number}. " * 100 for number in range(201)]))
     assert "Line 199." in str(model.requests[0]) and "Line 1." not in str(model.requests[0])
     # A later turn's end shows that the first one's has been seen to.
-    await ask(sdk, said("Hello"))
+    await ask(sdk, said("Hello"), n=1, response_format={"type": "text"})
     assert len(model.requests) == 2 and not await conversations.awaiting_summary(iriis.backend.db)
 
 
@@ -159,6 +159,8 @@ async def test_a_reminder_that_it_sets_belongs_to_the_main_conversation(iriis, s
         ({"messages": said(" ")}, "must end with"),
         ({"messages": said("x" * 100_001)}, "over 100,000"),
         ({"messages": said("Hi"), "tool_choice": "required"}, "its own tools"),
+        ({"messages": said("Hi"), "n": 2}, "`n`"),
+        ({"messages": said("Hi"), "response_format": {"type": "json_object"}}, "`response_format`"),
         ({"messages": said([image("http://127.0.0.1:1/a.png")])}, "fetches no"),
         ({"messages": said([image("data:image/png;base64,%%")])}, "base64"),
         ({"messages": said([{"type": "input_audio"}])}, "content part"),

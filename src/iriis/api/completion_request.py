@@ -66,6 +66,10 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
+class ResponseFormat(BaseModel):
+    type: str = "text"
+
+
 class CompletionRequest(BaseModel):
     """Any other field is ignored, `model` and `tools` among them."""
 
@@ -74,6 +78,8 @@ class CompletionRequest(BaseModel):
     stream_options: StreamOptions | None = None
     tool_choice: JsonValue = None
     user: str | None = None
+    n: int | None = None
+    response_format: ResponseFormat | None = None
 
 
 @dataclass
@@ -86,11 +92,7 @@ class _Said:
 
 
 def visit_of(request: CompletionRequest, caller: str, settings: Settings) -> Visit:
-    if request.tool_choice not in (None, "auto", "none"):
-        raise IriisError(
-            "Iriis uses its own tools, and never calls the client's. Leave `tool_choice` out, "
-            "or set it to `auto`."
-        )
+    _check_options(request)
     system = [each for each in request.messages if each.role in ("system", "developer")]
     talk = [each for each in request.messages if each.role not in ("system", "developer")]
     if not talk or talk[-1].role == "assistant" or not _has_content(talk[-1]):
@@ -106,6 +108,24 @@ def visit_of(request: CompletionRequest, caller: str, settings: Settings) -> Vis
     whole = repr((caller, request.user, request.messages)).encode(errors="replace")
     history = [(each.role, each.text or "(an attachment)") for each in earlier]
     return Visit(text, hashlib.sha256(whole).digest(), history, _uploads(earlier, last, settings))
+
+
+def _check_options(request: CompletionRequest) -> None:
+    """Refuses those on which a client would go on to rely."""
+    if request.tool_choice not in (None, "auto", "none"):
+        raise IriisError(
+            "Iriis uses its own tools, and never calls the client's. Leave `tool_choice` out, "
+            "or set it to `auto`."
+        )
+    if request.n not in (None, 1):
+        raise IriisError(
+            "Iriis gives one answer, since each could act. Leave `n` out, or set it to 1."
+        )
+    if request.response_format and request.response_format.type != "text":
+        raise IriisError(
+            "Iriis cannot promise JSON, since its reply must be free to say what was not done. "
+            "Leave `response_format` out, and ask for the format in the message."
+        )
 
 
 def _has_content(message: ClientMessage) -> bool:
