@@ -189,3 +189,25 @@ async def test_a_wrong_key_and_a_failed_model_are_errors_that_the_sdk_knows(sdk,
     with pytest.raises(openai.APIError) as streamed:
         [_ async for _ in await ask(sdk, said("Hi"), extra_headers=key, stream=True)]
     assert streamed.value.message == failed.value.body["message"]
+
+
+@pytest.mark.parametrize(
+    ("ago", "count", "timeout", "joins"),
+    [
+        (2, 1, 600, True),
+        (120, 1, 600, False),
+        (15, 2, 600, True),
+        (61, 1, 60, True),
+        (90, 1, "nan", False),
+    ],
+)
+async def test_a_retry_is_not_given_the_reply_to_an_older_request(
+    iriis, sdk, ago, count, timeout, joins
+):
+    messages = said(f"Turn on light {ago}")
+    first = await ask(sdk, messages)
+    for table in ("visits", "messages"):
+        query = f"UPDATE {table} SET created = created - $2::interval WHERE turn = $1"
+        await iriis.backend.db.execute(query, first.iriis["turn"], timedelta(seconds=ago))
+    headers = {"x-stainless-retry-count": str(count), "x-stainless-read-timeout": str(timeout)}
+    assert ((await ask(sdk, messages, extra_headers=headers)).id == first.id) == joins

@@ -16,6 +16,8 @@ from iriis.store.messages import Role
 KEPT = timedelta(hours=1)
 # The `openai` SDK waits ten minutes for an answer, and tries three times.
 _RETRIED_WITHIN = timedelta(minutes=30)
+# The longest that it pauses before a try is 8 s.
+_PAUSE = timedelta(seconds=10)
 _ERASED_AT_ONCE = 500
 
 
@@ -36,14 +38,31 @@ class Visit:
     uploads: Sequence[Upload] = ()
 
 
+@dataclass(frozen=True)
+class Retry:
+    """An SDK's word that it has tried `count` times before, and waits `patience` for an answer."""
+
+    count: int = 1
+    patience: timedelta = timedelta(minutes=10)
+
+    def could_be_of(self, earlier: visits.Earlier) -> bool:
+        """A try fails while its turn runs, or else by timing out. The next follows at once."""
+        waits = (self.patience * timeouts for timeouts in range(self.count + 1))
+        return any(
+            wait - _PAUSE <= earlier.asked and earlier.answered <= wait + _PAUSE * self.count
+            for wait in waits
+        )
+
+
 async def begin(
-    pool: Pool, workflows: Workflows, visit: Visit, id: UUID | None, *, is_retry: bool = False
+    pool: Pool, workflows: Workflows, visit: Visit, id: UUID | None, *, retry: Retry | None = None
 ) -> UUID:
     """Gives its turn. The same `id` again joins that turn, and so does a retry that has no id."""
     async with transaction(pool) as db:
         await visits.lock(db, str(id or visit.fingerprint.hex()))
-        if is_retry and not id:
-            id = await visits.latest_like(db, visit.fingerprint, _RETRIED_WITHIN)
+        if retry and not id:
+            earlier = await visits.latest_like(db, visit.fingerprint, _RETRIED_WITHIN)
+            id = earlier.turn if earlier and retry.could_be_of(earlier) else None
         turn = id or uuid4()
         if not (id and await _has_begun(db, id, visit)):
             await _add(db, turn, visit)

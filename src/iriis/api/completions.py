@@ -4,7 +4,9 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -29,6 +31,8 @@ router = APIRouter(prefix="/v1", tags=["openai"])
 
 MODEL = "iriis"
 KEEP_ALIVE_SECONDS = 5.0
+_MOST_RETRIES = 100
+_MOST_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,14 @@ async def complete(
     caller: CallerDep,
     idempotency_key: Annotated[str, Header()] = "",
     x_stainless_retry_count: Annotated[str, Header()] = "0",
+    x_stainless_read_timeout: Annotated[str, Header()] = "",
+    x_stainless_timeout: Annotated[str, Header()] = "",
 ) -> Response:
     """`messages` is the whole history. A retry joins the first try, and does nothing again."""
     visit = await asyncio.to_thread(visit_of, request, str(caller.key), backend.settings)
     id = turn_id(f"v1:{caller.key}:{idempotency_key}") if idempotency_key else None
-    is_retry = x_stainless_retry_count not in ("", "0")
-    turn = await visits.begin(backend.db, backend.workflows, visit, id, is_retry=is_retry)
+    retry = _retry(x_stainless_retry_count, x_stainless_read_timeout or x_stainless_timeout)
+    turn = await visits.begin(backend.db, backend.workflows, visit, id, retry=retry)
     read = estimate_tokens("".join([visit.text, *(text for _, text in visit.history)]))
     completion = _Completion(turn, int(time.time()), read)
     if request.stream:
@@ -81,6 +87,18 @@ async def complete(
         return JSONResponse(completion.whole(await whole_reply(backend, turn)))
     except UnavailableError as error:  # A retry would only join the same failed turn.
         return problem(503, str(error), {"x-should-retry": "false"})
+
+
+def _retry(count: str, seconds: str) -> visits.Retry | None:
+    """From the headers of OpenAI's SDKs. What cannot be read keeps its default."""
+    if count in ("", "0"):
+        return None
+    retry = visits.Retry()
+    with suppress(ValueError):
+        retry = replace(retry, count=min(max(int(count), 1), _MOST_RETRIES))
+        if 0 < float(seconds) < _MOST_SECONDS:
+            retry = replace(retry, patience=timedelta(seconds=float(seconds)))
+    return retry
 
 
 @dataclass(frozen=True)

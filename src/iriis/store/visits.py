@@ -1,11 +1,21 @@
 """Visits: other programs' requests that stand alone, each in a hidden conversation of its own."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
 from iriis.store.database import Connection, Db
 
 _PREFIX = "visit:"
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """How long ago it was asked, and answered. The latter is zero while it is under way."""
+
+    turn: UUID
+    asked: timedelta
+    answered: timedelta
 
 
 def conversation_of(turn: UUID) -> str:
@@ -35,16 +45,18 @@ async def fingerprint_of(db: Db, turn: UUID) -> bytes | None:
     return found
 
 
-async def latest_like(db: Db, fingerprint: bytes, within: timedelta) -> UUID | None:
-    turn: UUID | None = await db.fetchval(
+async def latest_like(db: Db, fingerprint: bytes, within: timedelta) -> Earlier | None:
+    row = await db.fetchrow(
         """
-        SELECT turn FROM visits WHERE fingerprint = $1 AND created > now() - $2::interval
-        ORDER BY created DESC LIMIT 1
+        SELECT v.turn, clock_timestamp() - v.created, coalesce(clock_timestamp() - m.created, '0')
+        FROM visits v LEFT JOIN messages m ON m.turn = v.turn AND role = 'assistant'
+        WHERE fingerprint = $1 AND v.created > now() - $2::interval
+        ORDER BY v.created DESC LIMIT 1
         """,
         fingerprint,
         within,
     )
-    return turn
+    return Earlier(*row) if row else None
 
 
 async def older_than(db: Db, age: timedelta, limit: int) -> list[UUID]:
