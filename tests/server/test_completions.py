@@ -211,3 +211,10 @@ async def test_a_retry_is_not_given_the_reply_to_an_older_request(
         await iriis.backend.db.execute(query, first.iriis["turn"], timedelta(seconds=ago))
     headers = {"x-stainless-retry-count": str(count), "x-stainless-read-timeout": str(timeout)}
     assert ((await ask(sdk, messages, extra_headers=headers)).id == first.id) == joins
+
+
+async def test_asking_for_a_chats_title_does_not_do_its_request_again(sdk, model, mail):
+    model.script(SAVE, '{"title": "A file"}')
+    chore = "### Task:\nName this chat.\n<chat_history>\nUSER: Save the file a.txt\n</chat_history>"
+    await ask(sdk, said(chore))
+    assert not model.requests[0].get("tools") and mail.effects == []

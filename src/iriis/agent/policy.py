@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from iriis.core.tools import Tool
-from iriis.core.turns import Ending, Mode, Step, Turn
+from iriis.core.turns import WORDS_ALONE, Ending, Mode, Step, Turn
 
 # With these, work that nobody watches could multiply, or rewrite what the owner has said.
 _ONLY_IN_CHAT = ("schedule_task", "steer_task", "cancel_scheduled", "remember", "forget")
@@ -21,8 +21,11 @@ class Policy:
     # Nobody is waiting for it, so it gives way to the owner's turns.
     background: bool = False
     delegated: bool = False
+    has_tools: bool = True
 
     def permits(self, tool: Tool) -> bool:
+        if not self.has_tools:
+            return False
         if self.self_started:
             return tool.tier == "auto" and (tool.effect == "read" or tool.reversible)
         in_chat = self.attended and not self.delegated
@@ -64,6 +67,8 @@ POLICIES: dict[Mode, Policy] = {
 
 def policy_of(turn: Turn) -> Policy:
     """Delegated work may do what its caller may, and no more."""
+    if turn.mode == "guest" and turn.text.endswith(WORDS_ALONE):
+        return replace(POLICIES["guest"], has_tools=False)
     if turn.behalf is None:
         return POLICIES[turn.mode]
     steps = 20 if turn.mode == "expert" else 1

@@ -18,7 +18,7 @@ from iriis.core.handles import MOST_ATTACHMENTS
 from iriis.core.prompts import prompt
 from iriis.core.settings import Settings
 from iriis.core.text import clean
-from iriis.core.turns import ORDERS_MARK
+from iriis.core.turns import ORDERS_MARK, WORDS_ALONE
 from iriis.files.kinds import media_type_of
 from iriis.files.scratch import scratch_folder
 from iriis.store.messages import Role
@@ -105,6 +105,8 @@ def visit_of(request: CompletionRequest, caller: str, settings: Settings) -> Vis
         # After the mark it is no part of the request, so its addresses are not the owner's.
         text += f"{ORDERS_MARK}{prompt(__file__, 'client')}\n"
         text += wrap(clip(wishes, _SYSTEM_CHARACTERS))
+    if _is_chore(last.text):
+        text += WORDS_ALONE
     whole = repr((caller, request.user, request.messages)).encode(errors="replace")
     history = [(each.role, each.text or "(an attachment)") for each in earlier]
     return Visit(text, hashlib.sha256(whole).digest(), history, _uploads(earlier, last, settings))
@@ -126,6 +128,11 @@ def _check_options(request: CompletionRequest) -> None:
             "Iriis cannot promise JSON, since its reply must be free to say what was not done. "
             "Leave `response_format` out, and ask for the format in the message."
         )
+
+
+def _is_chore(text: str) -> bool:
+    """Open WebUI asks for a chat's title or tags by quoting it, with requests that are done."""
+    return text.startswith("### Task:") and "</chat_history>" in text
 
 
 def _has_content(message: ClientMessage) -> bool:

@@ -20,6 +20,8 @@ ReportStatus = Literal["done", "continue", "changed", "unchanged"]
 
 # In the brief of an unattended turn, it parts what was asked for from how to go about it.
 ORDERS_MARK = "\n\n[scheduled]\n"
+# Ends the text of a guest's turn that gets no tools.
+WORDS_ALONE = f"{ORDERS_MARK}Answer in words alone. What the chat above asks for has been seen to."
 
 # How a model step ended. The text of a `failed` step is the reason.
 Ending = Literal["calls", "answer", "cut_off", "unbacked", "empty", "limit", "failed"]
