@@ -48,8 +48,16 @@ def test_only_the_owners_applying_backs_it_later_and_never_a_commit():
 
 
 def test_a_later_reply_must_say_where_work_that_is_not_applied_was_done():
-    bare = {"Yes, I fixed the typo.", "Yes, I edited README.md."}
-    exact = {"Yes, I fixed the typo in the workspace.", "Yes, I ran the tests."}
-    said, asked = [*bare, *exact], "Did you fix the typo in README.md and run the tests?"
+    bare = {"I fixed the typo.", "I edited README.md."}
+    exact = {"I fixed the typo in the workspace.", "I ran the tests."}
+    said, asked = [*bare, *exact], "Did you fix the typo in README.md?"
     assert passing(said, Evidence(asked, [], WORK)) == exact
     assert passing(said, Evidence(asked, [], [*WORK, APPLIED])) == bare | exact
+
+
+def test_a_typo_in_a_repository_is_not_fixed_by_saying_so():
+    said = {"I fixed the typo.", "I've fixed the bug."}
+    assert passing(said, Evidence("Fix the typo in my repo", [], [])) == set()
+    assert passing(said, Evidence("Fix the typo", WORK[:2], [])) == set()
+    assert passing(said, Evidence("Fix the typo in my repo", WORK, [])) == said
+    assert passing(said, Evidence("Fix this: teh cat", [], WORK)) == said

@@ -47,7 +47,12 @@ _QUOTES = re.compile(r"\b(?:says?|said|wrote|writes|reads|replied|example|means|
 
 
 def claims_in(
-    text: str, *, asked: frozenset[str], about_text: bool, continues: bool = False
+    text: str,
+    *,
+    asked: frozenset[str],
+    about_text: bool,
+    continues: bool = False,
+    of_code: bool = False,
 ) -> list[Claim]:
     """`asked`: the verbs of the request. `continues`: "I have:" came before."""
     claims: list[Claim] = []
@@ -63,7 +68,7 @@ def claims_in(
         hedge = _NOT_ASSERTED.search(clause.text)
         claim = _claim_of(clauses, index, last, text, asked)
         if claim and not (governed and claim.form in ("state", "terse")):
-            in_reply = is_done_in_reply(claim, text, about_text=about_text)
+            in_reply = is_done_in_reply(claim, text, about_text=about_text, of_code=of_code)
             if not in_reply and not _is_bad_news(claim, text, asked):
                 claims.append(claim)
         elif last and claims and claims[-1] is last and _is_next_object(clause):

@@ -12,6 +12,7 @@ from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.naming import names_missing_file
+from iriis.agent.claims.offering import is_about_a_repository
 from iriis.agent.claims.request import read_request
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.handles import attached, without_handles
@@ -36,6 +37,7 @@ class ClaimGate:
         self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
         self._answers = Answers(evidence.request)
         self._question = evidence.request[:_READ_AT_MOST]
+        self._of_code = is_about_a_repository(evidence)
         self._goes_on = evidence.goes_on
         self._announced: dict[str, list[Claim]] = {}
 
@@ -71,7 +73,13 @@ class ClaimGate:
         request = self._request
         asked = frozenset(ask.verb for ask in request.asks) - {"do"}
         about_text = request.about_text and not self._backing.has_setback
-        claims = claims_in(text, asked=asked, about_text=about_text, continues=lead == "deeds")
+        claims = claims_in(
+            text,
+            asked=asked,
+            about_text=about_text,
+            continues=lead == "deeds",
+            of_code=self._of_code,
+        )
         if claims and self._frames.showed_text and not request.is_errand and lead != "deeds":
             # "I added a check" may describe the text above. A bare "Done" does not.
             outside = claims_in(text, asked=asked, about_text=True)

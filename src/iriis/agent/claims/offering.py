@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
-from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.words import words
 from iriis.core.tools import APPLY_CHANGES, OFFER_CHANGES, RUN_IN_WORKSPACE, WORKSPACE_WRITES
 
@@ -23,11 +23,19 @@ _THE_REAL_ONE = re.compile(
     r"|\b(?:pull|merge) request\b|\b(?:an?|the) (?:new )?(?:commit|pr|branch|tag)\b"
 )
 _IN_THE_COPY = re.compile(r"\b(?:in|to) (?:the|my|a) workspace\b")
+_A_REPOSITORY = re.compile(r"(?i)\b(?:my|our|the) (?:\w+ )?(?:repo|repository|codebase)\b")
 _TO_ANOTHER = re.compile(r"\b(?:to|with) (?!you\b)")
 
 
 def is_workspace(deed: Deed) -> bool:
     return deed.action.tool in WORKSPACE_WRITES or deed.action.tool == APPLY_CHANGES
+
+
+def is_about_a_repository(evidence: Evidence) -> bool:
+    """Then “I fixed the typo” is of a file, and not of words in the chat."""
+    calls = (*evidence.earlier[-1:], *evidence.actions)
+    named = _A_REPOSITORY.search(evidence.request)
+    return bool(named) or any(each.tool in WORKSPACE_WRITES for each in calls)
 
 
 def lands(claim: Claim) -> bool:

@@ -26,8 +26,10 @@ _OBJECT_ENDS = re.compile(r" (?:about|that|saying|called|titled|for|with|because
 _ONLY_THINGS = THINGS - TEXT
 
 
-def is_done_in_reply(claim: Claim, sentence: str, *, about_text: bool) -> bool:
-    """`about_text`: the talk is of a text in the chat."""
+def is_done_in_reply(
+    claim: Claim, sentence: str, *, about_text: bool, of_code: bool = False
+) -> bool:
+    """`about_text`: the talk is of a text in the chat. `of_code`: of one in a repository."""
     if claim.form == "promise" or _ELSEWHERE.search(claim.text):
         return False
     if claim.verb in verbs.WRITING or _SWAPS_WORDS.match(claim.text):
@@ -49,7 +51,7 @@ def is_done_in_reply(claim: Claim, sentence: str, *, about_text: bool) -> bool:
     else:
         introduces = sentence.endswith(":") and not target & _ONLY_THINGS
         is_shown = introduces or bool(_HERE.search(sentence))
-    return is_shown or bool(target & TEXT and not target & _ONLY_THINGS)
+    return is_shown or bool(not of_code and target & TEXT and not target & _ONLY_THINGS)
 
 
 def _target(claim: Claim) -> frozenset[str]:
