@@ -203,3 +203,11 @@ def test_a_repository_may_be_in_iriiss_home_unless_it_holds_rights(open_tree, ho
     (home / "experts").symlink_to("app")
     with pytest.raises(IriisError, match="own permissions"):
         tree.create()
+
+
+def test_a_folder_that_the_owner_has_made_a_link_is_copied_as_one(open_tree):
+    def move(root):
+        (root / "old").rename(root / "new")
+        (root / "old").symlink_to("new")
+
+    assert open_tree({"old/a": b""}, move).listing() == [b"new/a", b"old"]

@@ -151,7 +151,12 @@ class Tree:
 
         def is_copied(file: Path) -> bool:
             is_there = file.is_symlink() or file.is_file()
-            return is_there and not f"{file}/".startswith(private)
+            # Git still lists what was in a folder that has become a link.
+            return (
+                is_there
+                and file.parent.resolve() == file.parent
+                and not f"{file}/".startswith(private)
+            )
 
         return sorted(path for path in paths if is_copied(root / os.fsdecode(path)))
 
