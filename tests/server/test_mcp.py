@@ -52,6 +52,8 @@ async def test_asking_again_with_the_same_id_acts_once(iriis, model, mail, place
             await call(client, "ask", text="Save the file a.txt", id=f"once {place}", **place)
             for _ in range(2)
         ]
+        other = await client.call_tool("ask", {"text": "Save b.txt", "id": f"once {place}"} | place)
+    assert other.is_error and "different request" in other.content[0].text
     assert first == again and first["text"] == "I saved the file."
     assert [(e["tool"], e["status"]) for e in first["receipts"]] == [
         ("mail__save_file", "succeeded")

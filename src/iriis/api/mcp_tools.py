@@ -27,7 +27,7 @@ from iriis.core.errors import ConflictError
 from iriis.core.mind import Draft, Source
 from iriis.core.text import shorten
 from iriis.core.turns import turn_id
-from iriis.store import creations, turns
+from iriis.store import creations, messages, turns
 
 _INSTRUCTIONS = (
     "Iriis is one person's own agent. `ask` puts a request to it; the other tools reach its "
@@ -36,6 +36,7 @@ _INSTRUCTIONS = (
 )
 # A caller's conversations are apart from the owner's, where its words would pass for theirs.
 _PREFIX = "mcp:"
+_ID_TAKEN = "That id was used for a different request. Give this one its own."
 
 Limit = Annotated[int, Field(ge=1, le=100)]
 Cursor = Annotated[ActivityCursor, Field(description="The `next` of the page before.")]
@@ -111,6 +112,8 @@ class _Tools:
             added = await turns.enqueue(db, turn, name, text, mode="guest")
             if added or await turns.join(db, turn, name):
                 workflows.wake_soon("turn", turn)
+            if not added and (await messages.of_turn(db, turn))["user"][1] != text:
+                raise ConflictError(_ID_TAKEN)
         return await whole_reply(self._backend, turn)
 
     async def search_memory(self, query: ShortText, limit: Limit = 10) -> Items:
@@ -188,7 +191,7 @@ class _Tools:
             await add(row, new, self._backend)
             await creations.add(self._backend.db, id, row)
         elif made != row:
-            raise ConflictError("That id was used for a different request. Give this one its own.")
+            raise ConflictError(_ID_TAKEN)
         return row
 
 
