@@ -12,7 +12,7 @@ from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.naming import names_missing_file
-from iriis.agent.claims.offering import is_about_a_repository
+from iriis.agent.claims.offering import is_about_a_repository, uses_a_workspace
 from iriis.agent.claims.request import read_request
 from iriis.agent.sentences import SentenceChunker
 from iriis.core.handles import attached, without_handles
@@ -73,6 +73,7 @@ class ClaimGate:
         request = self._request
         asked = frozenset(ask.verb for ask in request.asks) - {"do"}
         about_text = request.about_text and not self._backing.has_setback
+        about_text = about_text and not uses_a_workspace(self._evidence.actions)
         claims = claims_in(
             text,
             asked=asked,

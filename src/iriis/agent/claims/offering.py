@@ -8,6 +8,7 @@ from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.words import words
+from iriis.core.actions import Action
 from iriis.core.tools import APPLY_CHANGES, OFFER_CHANGES, RUN_IN_WORKSPACE, WORKSPACE_WRITES
 
 _LANDS = words("apply commit merge push deploy redeploy land ship publish release rebase upload")
@@ -33,9 +34,12 @@ def is_workspace(deed: Deed) -> bool:
 
 def is_about_a_repository(evidence: Evidence) -> bool:
     """Then “I fixed the typo” is of a file, and not of words in the chat."""
-    calls = (*evidence.earlier[-1:], *evidence.actions)
     named = _A_REPOSITORY.search(evidence.request)
-    return bool(named) or any(each.tool in WORKSPACE_WRITES for each in calls)
+    return bool(named) or uses_a_workspace([*evidence.earlier[-1:], *evidence.actions])
+
+
+def uses_a_workspace(calls: Sequence[Action]) -> bool:
+    return any(each.tool in WORKSPACE_WRITES for each in calls)
 
 
 def lands(claim: Claim) -> bool:
