@@ -74,7 +74,7 @@ async def test_a_long_history_costs_no_summary(iriis, sdk, model):
     await ask(sdk, said(*[f"Line {number}. " * 100 for number in range(201)]))
     assert "Line 199." in str(model.requests[0]) and "Line 1." not in str(model.requests[0])
     # A later turn's end shows that the first one's has been seen to.
-    await ask(sdk, said("Hello"))
+    await ask(sdk, said("Hello"), n=1, response_format={"type": "text"})
     assert len(model.requests) == 2 and not await conversations.awaiting_summary(iriis.backend.db)
 
 
@@ -159,6 +159,8 @@ async def test_a_reminder_that_it_sets_belongs_to_the_main_conversation(iriis, s
         ({"messages": said(" ")}, "must end with"),
         ({"messages": said("x" * 100_001)}, "over 100,000"),
         ({"messages": said("Hi"), "tool_choice": "required"}, "its own tools"),
+        ({"messages": said("Hi"), "n": 2}, "`n`"),
+        ({"messages": said("Hi"), "response_format": {"type": "json_object"}}, "`response_format`"),
         ({"messages": said([image("http://127.0.0.1:1/a.png")])}, "fetches no"),
         ({"messages": said([image("data:image/png;base64,%%")])}, "base64"),
         ({"messages": said([{"type": "input_audio"}])}, "content part"),
@@ -187,3 +189,32 @@ async def test_a_wrong_key_and_a_failed_model_are_errors_that_the_sdk_knows(sdk,
     with pytest.raises(openai.APIError) as streamed:
         [_ async for _ in await ask(sdk, said("Hi"), extra_headers=key, stream=True)]
     assert streamed.value.message == failed.value.body["message"]
+
+
+@pytest.mark.parametrize(
+    ("ago", "count", "timeout", "joins"),
+    [
+        (2, 1, 600, True),
+        (120, 1, 600, False),
+        (15, 2, 600, True),
+        (61, 1, 60, True),
+        (90, 1, "nan", False),
+    ],
+)
+async def test_a_retry_is_not_given_the_reply_to_an_older_request(
+    iriis, sdk, ago, count, timeout, joins
+):
+    messages = said(f"Turn on light {ago}")
+    first = await ask(sdk, messages)
+    for table in ("visits", "messages"):
+        query = f"UPDATE {table} SET created = created - $2::interval WHERE turn = $1"
+        await iriis.backend.db.execute(query, first.iriis["turn"], timedelta(seconds=ago))
+    headers = {"x-stainless-retry-count": str(count), "x-stainless-read-timeout": str(timeout)}
+    assert ((await ask(sdk, messages, extra_headers=headers)).id == first.id) == joins
+
+
+async def test_asking_for_a_chats_title_does_not_do_its_request_again(sdk, model, mail):
+    model.script(SAVE, '{"title": "A file"}')
+    chore = "### Task:\nName this chat.\n<chat_history>\nUSER: Save the file a.txt\n</chat_history>"
+    await ask(sdk, said(chore))
+    assert not model.requests[0].get("tools") and mail.effects == []

@@ -10,6 +10,7 @@ from iriis.activities import notices
 from iriis.activities.offers import tidy_workspaces
 from iriis.core.tools import ACTION_KEY
 from iriis.servers import workspace
+from iriis.store import changes
 from iriis.workspace import disk
 from tests.harness import eventually
 from tests.standins.openai import Reply
@@ -166,3 +167,40 @@ async def test_it_is_off_until_a_repository_is_named_and_then_reaches_only_that(
     await iriis.chat("Look at my repo")
     for action, (*_, told) in zip(reversed(await iriis.items("/api/actions")), calls, strict=True):
         assert told in action["result"]
+
+
+async def test_a_command_that_was_cut_off_is_unknown(app, model, monkeypatch):
+    claim = changes.claim_call
+
+    async def after_a_dead_attempt(db, action):
+        await claim(db, action)
+        return await claim(db, action)
+
+    monkeypatch.setattr(changes, "claim_call", after_a_dead_attempt)
+    model.script(*running(EDIT)[:2], Reply("I cannot tell."))
+    turn = await app.chat("Tidy up my repo")
+    assert turn.receipts[-1] == ("run_in_workspace", "unknown")
+    assert "The outcome of this is unknown: `run_in_workspace" in turn.text
+    assert not list(app.copies.glob("*/*/files/b.txt"))
+
+
+async def test_a_reply_makes_plain_that_the_owners_files_are_unchanged(app, model):
+    for steps, added in [(2, "Your own files are unchanged."), (3, "changes in the app.")]:
+        model.script(*running(EDIT)[:steps], Reply("I fixed the typo."))
+        turn = await app.chat("Fix the typo in my repo", conversation=f"{steps} steps")
+        assert turn.text.startswith("I fixed the typo.\n\n") and turn.text.endswith(added)
+
+
+async def test_work_done_after_an_offer_outlasts_its_applying(app, model):
+    first = await offered(app, model)
+    model.script(running("rm b.txt; sed -i 's/^line 6$/six/' a.txt")[1], Reply("There."))
+    await app.chat("One more thing in my repo")
+    put(app.root, {"a.txt": (mine := LINES.replace(b"line 18", b"mine"))})
+    assert (await decide(app, first, [0, 2])).json()["status"] == "applied"
+    assert "stays open" in (await app.messages())[-1][1] and len(await tidy(app)) == 1
+
+    second = await offered(app, model, "true")
+    assert second["hunks"] == 3  # Line 6, line 30 again, and the removal.
+    assert (await decide(app, second, [0, 2])).json()["status"] == "applied"
+    assert snapshot(app.root) == {"a.txt": (mine.replace(b"line 5\nline 6", b"five\nsix"), False)}
+    assert await tidy(app) == []

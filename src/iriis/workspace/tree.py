@@ -11,17 +11,16 @@ import io
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
 
 from iriis.core.errors import IriisError
-from iriis.core.protected import is_protected
+from iriis.core.protected import Protected, is_protected
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.workspace import disk
-from iriis.workspace.applying import is_barred
 from iriis.workspace.changes import Change, compare, is_text, lines_of
 from iriis.workspace.disk import Kind, Version, shown
 from iriis.workspace.secrets import private_paths
@@ -102,12 +101,21 @@ class Tree:
     def listing(self) -> list[bytes]:
         return sorted(self._list("--cached", "--others") - self._list("--deleted"))
 
-    def changes(self) -> tuple[list[Change], list[bytes]]:
-        """What can be offered, and the paths that differ but cannot."""
-        differing = self._list("--modified", "--others")
-        # A repository within is listed as a folder.
-        home = self.settings.home
-        barred = {p for p in differing if p.endswith(b"/") or is_barred(self.repository, p, home)}
+    def changes(
+        self, taken: Mapping[bytes, Version | None] | None = None
+    ) -> tuple[list[Change], list[bytes]]:
+        """What can be offered beyond what the owner has `taken`, and the paths that cannot."""
+        taken = taken or {}
+        differing = self._list("--modified", "--others") | taken.keys()
+        differing -= {path for path in taken if disk.read(self.files, path) == taken[path]}
+        protected = Protected(self.settings.home)
+        barred = {
+            path
+            for path in differing
+            if path.endswith(b"/")  # A repository within is listed as a folder.
+            or disk.is_gits(path)
+            or protected.covers(self.repository / os.fsdecode(path))
+        }
         if len(paths := sorted(differing - barred)) > _MOST_CHANGED:
             raise IriisError(
                 f"{len(paths)} files differ, and the limit is {_MOST_CHANGED}. {_LESS}"
@@ -117,7 +125,9 @@ class Tree:
             if version := disk.read(self.files, path):
                 new[path] = Version(version.content, version.kind)
                 _check_size(size := size + len(version.content))
-        changes = compare(self._originals(paths), new)
+        old = self._originals([path for path in paths if path not in taken])
+        old |= {path: version for path in paths if (version := taken.get(path))}
+        changes = compare(old, new)
         if sum(map(_lines_shown, changes)) > _MOST_LINES:
             raise IriisError(f"There would be over {_MOST_LINES:,} lines to review. {_LESS}")
         return changes, sorted(barred)
@@ -128,7 +138,10 @@ class Tree:
         if not (root / ".git").exists():
             raise IriisError(f"{root} is not the top of a git repository. Mend IRIIS_REPOSITORIES.")
         if is_protected(root, self.settings.home):
-            raise IriisError(f"{root} is in IRIIS_HOME, where no tool may write. Move it out.")
+            raise IriisError(
+                f"{root} holds Iriis's own permissions or data, which no tool may write. "
+                "Name a clone of it in IRIIS_REPOSITORIES instead."
+            )
         listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         paths = set(_git(root, listing, as_owner=True).split(b"\0")[:-1])
         if len(paths) > _MOST_FILES:
@@ -138,7 +151,12 @@ class Tree:
 
         def is_copied(file: Path) -> bool:
             is_there = file.is_symlink() or file.is_file()
-            return is_there and not f"{file}/".startswith(private)
+            # Git still lists what was in a folder that has become a link.
+            return (
+                is_there
+                and file.parent.resolve() == file.parent
+                and not f"{file}/".startswith(private)
+            )
 
         return sorted(path for path in paths if is_copied(root / os.fsdecode(path)))
 

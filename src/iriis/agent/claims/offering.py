@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from iriis.agent.claims import verbs
 from iriis.agent.claims.clauses import terms
 from iriis.agent.claims.deeds import Deed, places_of
-from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.words import words
+from iriis.core.actions import Action
 from iriis.core.tools import APPLY_CHANGES, OFFER_CHANGES, RUN_IN_WORKSPACE, WORKSPACE_WRITES
 
 _LANDS = words("apply commit merge push deploy redeploy land ship publish release rebase upload")
@@ -23,11 +24,22 @@ _THE_REAL_ONE = re.compile(
     r"|\b(?:pull|merge) request\b|\b(?:an?|the) (?:new )?(?:commit|pr|branch|tag)\b"
 )
 _IN_THE_COPY = re.compile(r"\b(?:in|to) (?:the|my|a) workspace\b")
+_A_REPOSITORY = re.compile(r"(?i)\b(?:my|our|the) (?:\w+ )?(?:repo|repository|codebase)\b")
 _TO_ANOTHER = re.compile(r"\b(?:to|with) (?!you\b)")
 
 
 def is_workspace(deed: Deed) -> bool:
     return deed.action.tool in WORKSPACE_WRITES or deed.action.tool == APPLY_CHANGES
+
+
+def is_about_a_repository(evidence: Evidence) -> bool:
+    """Then “I fixed the typo” is of a file, and not of words in the chat."""
+    named = _A_REPOSITORY.search(evidence.request)
+    return bool(named) or uses_a_workspace([*evidence.earlier[-1:], *evidence.actions])
+
+
+def uses_a_workspace(calls: Sequence[Action]) -> bool:
+    return any(each.tool in WORKSPACE_WRITES for each in calls)
 
 
 def lands(claim: Claim) -> bool:
@@ -40,6 +52,13 @@ def lands(claim: Claim) -> bool:
 def only_offered(claim: Claim, deeds: Sequence[Deed]) -> bool:
     """Then no read can have shown that “it is merged”, and no earlier applying was of this work."""
     return lands(claim) and any(deed.action.tool in WORKSPACE_WRITES for deed in deeds)
+
+
+def still_in_the_copy(claim: Claim, earlier: Sequence[Deed]) -> bool:
+    """Of earlier turns' work. In its own turn, Iriis's closing words say where it was done."""
+    if claim.verb not in _CHANGES or _IN_THE_COPY.search(claim.text):
+        return False
+    return bool(earlier) and all(deed.action.tool in WORKSPACE_WRITES for deed in earlier)
 
 
 def works(claim: Claim, deed: Deed) -> bool:
