@@ -133,6 +133,14 @@ async def test_an_experts_report_outlasts_such_a_resume_too(flow):
     assert (await flow.do("signal", "done", name="first"))["result"] == "Done once."
 
 
+async def test_an_expert_that_is_asked_anew_repeats_no_write(flow):
+    saving = Reply(calls=[("mail__save_file", {"path": "log.txt"})])
+    flow.iriis.model.script(saving, "", "", saving, "I saved it.")
+    await flow.start('return ctx.ask_expert("clerk", "Save the log.")', until="parked")
+    assert (await flow.do("resume", "done"))["result"] == "I saved it."
+    assert flow.iriis.mail.effects == [("save_file", "log.txt")]
+
+
 async def test_cancelling_stops_an_expert(flow):
     flow.iriis.model.script(held := Reply("Thinking.", pause_after=0))
     await flow.start('ctx.ask_expert("reader", "Think it over.")')

@@ -188,10 +188,15 @@ class Steps:
             brief = f"{without_handles(start).rstrip()}\n{wrap(computed)}\n{end}"
         else:
             brief = start + computed + end
+
+        async def begin(db: Connection) -> None:
+            # As a retry of work that was cut short, it repeats none of that work's writes.
+            first_try = await delegations.unfinished_try(db, step.job, step.name)
+            retrying = replace(caller, first_try=first_try)
+            await delegate(db, catalogue, step.id, retrying, step.name, brief)
+
         try:
-            await self._delegated(
-                step, lambda db: delegate(db, catalogue, step.id, caller, step.name, brief)
-            )
+            await self._delegated(step, begin)
             work = await experts.find_work(self._db, step.id)
         except IriisError as error:
             return await self._failed(step, f"failed. {error}")

@@ -64,6 +64,20 @@ async def find(db: Db, id: UUID) -> Delegation:
     raise NotFoundError("There is no such work of an expert's. It may have been deleted.")
 
 
+async def unfinished_try(db: Db, job: UUID, expert: str) -> UUID | None:
+    """The first of the tries, if this expert's last work for the job came to no result."""
+    first: UUID | None = await db.fetchval(
+        """
+        SELECT (SELECT coalesce(first_try, id) FROM turns WHERE id = d.id AND d.status <> 'done')
+        FROM delegations d WHERE job = $1 AND expert = $2 AND callers = '{}'
+        ORDER BY created DESC LIMIT 1
+        """,
+        job,
+        expert,
+    )
+    return first
+
+
 async def count_below(db: Db, turn: UUID) -> int:
     query = "SELECT count(*) FROM delegations WHERE callers @> ARRAY[$1::uuid]"
     count: int = await db.fetchval(query, turn)
