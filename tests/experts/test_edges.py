@@ -4,6 +4,7 @@ import asyncio
 from types import SimpleNamespace
 from uuid import UUID
 
+import pytest
 from temporalio.client import WorkflowExecutionStatus
 
 from iriis.cli.client import Api
@@ -39,6 +40,7 @@ async def test_cancelling_a_task_stops_its_expert(office):
     assert office.mail.effects == []
 
 
+@pytest.mark.slow
 async def test_deleting_a_message_ends_the_workflows_of_its_experts(office):
     iriis = await office.open(chief={}, clerk={})
     office.script(
@@ -91,6 +93,7 @@ async def test_a_brief_vouches_only_for_addresses_that_its_writer_could_open(off
     assert {url for _, url in office.mail.effects} == set(links[:2])
 
 
+@pytest.mark.slow
 async def test_an_expert_without_attachments_cannot_spell_one_into_a_brief(office):
     iriis = await office.open(chief={}, clerk={})
     office.script(
@@ -101,6 +104,7 @@ async def test_an_expert_without_attachments_cannot_spell_one_into_a_brief(offic
     assert (await iriis.items("/api/experts/work", expert="clerk"))[0]["brief"] == "Read"
 
 
+@pytest.mark.slow
 async def test_a_question_is_answered_in_a_stuck_conversation_and_by_voice(office):
     iriis = await office.open(chief={}, clerk={"memory": "own"})
     await iriis.http.put("/api/conversations/main/expert", json={"expert": "chief"})
@@ -126,6 +130,7 @@ async def test_a_question_is_answered_in_a_stuck_conversation_and_by_voice(offic
     assert "waits" not in str(await iriis.messages())
 
 
+@pytest.mark.slow
 async def test_the_terminal_shows_a_question_and_then_the_rest_of_the_reply(
     office, tmp_path, capsys
 ):
@@ -143,6 +148,7 @@ async def test_the_terminal_shows_a_question_and_then_the_rest_of_the_reply(
     assert "Monday suits." in shown and "moment" not in shown and not dialogue.awaits_answer
 
 
+@pytest.mark.slow
 async def test_a_caller_hears_how_its_experts_question_ended(office):
     iriis = await office.open(clerk=ALL_OF_MAIL)
     office.script(iriis=[calls(delegate("clerk"))], clerk=[calls(send())])
@@ -153,6 +159,7 @@ async def test_a_caller_hears_how_its_experts_question_ended(office):
     assert told == ["succeeded"]
 
 
+@pytest.mark.slow
 async def test_a_change_of_mind_calls_off_the_experts_caller_too(office):
     iriis = await office.open(clerk=ALL_OF_MAIL)
     office.script(iriis=[calls(delegate("clerk"))], clerk=[calls(send())])
@@ -163,6 +170,7 @@ async def test_a_change_of_mind_calls_off_the_experts_caller_too(office):
     assert len(office.asked["iriis"]) == 2
 
 
+@pytest.mark.slow
 async def test_an_expert_that_was_steered_to_the_limit_can_still_be_answered(office, monkeypatch):
     monkeypatch.setattr("iriis.activities.delegation._MOST_STEERING", 0)
     iriis = await office.open(clerk={})
@@ -173,6 +181,7 @@ async def test_an_expert_that_was_steered_to_the_limit_can_still_be_answered(off
     assert (await reply).receipts == [("delegate", "succeeded"), ("ask_owner", "succeeded")]
 
 
+@pytest.mark.slow
 async def test_a_deleted_note_leaves_no_words(office):
     iriis = await office.open(clerk={"memory": "own"})
     notes = [calls(("keep_note", {"text": text})) for text in ("Quince keeps.", "quince keeps.")]
@@ -183,6 +192,7 @@ async def test_a_deleted_note_leaves_no_words(office):
     assert await tables_with(iriis, "quince") == set()
 
 
+@pytest.mark.slow
 async def test_a_deleted_message_takes_listings_of_its_experts_calls(office, monkeypatch):
     monkeypatch.setattr("iriis.servers.inspect._LISTED", 2)  # Too few to reach the delegation.
     iriis = await office.open(clerk=ALL_OF_MAIL)
