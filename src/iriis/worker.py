@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -135,6 +136,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         )
         await enter(_temporal_worker(services, backend))
         await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
+        await enter(alongside(_every(settings.sweep_seconds, toolbox.restate)))
         tidy = partial(asyncio.to_thread, clear_scratch, settings)
         await enter(alongside(_every(settings.sweep_seconds, tidy)))
         await enter(
@@ -233,7 +235,7 @@ async def _warm_up(services: Services) -> None:
 @asynccontextmanager
 async def _present(services: Services) -> AsyncIterator[None]:
     """Keep this worker's row fresh, which is how the API knows that a turn could run."""
-    worker, router = uuid4(), services.router
+    worker, host, router = uuid4(), socket.gethostname(), services.router
     written: workers.WorkerState | None = None
     due = 0.0
 
@@ -241,7 +243,7 @@ async def _present(services: Services) -> AsyncIterator[None]:
         nonlocal written, due
         starting = "The tool servers are starting." if services.toolbox.starting else None
         obstacle = router.not_ready_reason or starting
-        state = workers.WorkerState(obstacle, router.lineup, router.local_state)
+        state = workers.WorkerState(obstacle, router.lineup, router.local_state, host)
         if state != written or time.monotonic() >= due:
             await workers.beat(services.db, worker, state)
             written, due = state, time.monotonic() + workers.BEAT_SECONDS

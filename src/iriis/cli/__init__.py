@@ -13,10 +13,12 @@ from iriis.cli import (
     experts,
     export,
     flows,
+    health,
     imports,
     journal,
     keys,
     serve,
+    service,
     telegram,
     tools,
     webhooks,
@@ -47,6 +49,8 @@ app.command()(keys.sign_in)
 app.command()(desktop.desktop)
 app.command()(serve.api)
 app.command()(serve.worker)
+app.command()(health.health)
+app.add_typer(service.app, name="service")
 
 
 def main() -> None:

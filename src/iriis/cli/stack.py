@@ -14,7 +14,7 @@ from iriis.cli.terminal import log_to_terminal, out, progress_bars
 from iriis.core.errors import SettingsError
 from iriis.core.imports import import_alone
 from iriis.core.progress import Report
-from iriis.core.running import Running, address_of, announce, find_running
+from iriis.core.running import Running, address_of, announce, find_servers
 from iriis.core.settings import Settings
 from iriis.core.tls import server_context
 from iriis.embedded.home import hold_home
@@ -51,7 +51,7 @@ async def _start(
     port = stack.enter_context(_reserve_port(settings)) if api else None
     # Importing takes as long as starting the servers does, so the two go side by side.
     importing = asyncio.create_task(asyncio.to_thread(_import_the_rest, worker))
-    running = await start_servers(stack, settings, report) if embedded else _find_servers(settings)
+    running = await start_servers(stack, settings, report) if embedded else find_servers(settings)
     await importing
 
     from iriis.api.app import serve_api
@@ -105,24 +105,6 @@ async def start_servers(stack: AsyncExitStack, settings: Settings, report: Repor
         temporal_address=temporal_address,
         temporal_ui=temporal_ui,
         certificate=settings.certificate,
-    )
-
-
-def _find_servers(settings: Settings) -> Running:
-    beside = find_running(settings)
-    database_url = settings.database_url or (beside and beside.database_url)
-    temporal_address = settings.temporal_address or (beside and beside.temporal_address)
-    if not database_url or not temporal_address:
-        raise SettingsError(
-            "This command starts no Postgres or Temporal. Set DATABASE_URL and TEMPORAL_ADDRESS, "
-            "or use `iriis up`."
-        )
-    its_ui = beside.temporal_ui if beside and beside.temporal_address == temporal_address else None
-    return Running(
-        address=address_of(settings),
-        database_url=database_url,
-        temporal_address=temporal_address,
-        temporal_ui=its_ui or settings.temporal_ui_url,
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from iriis.core.errors import SettingsError
 from iriis.core.files import read_text, write_private
 from iriis.core.settings import Settings
 
@@ -40,6 +41,25 @@ def find_running(settings: Settings) -> Running | None:
         return Running.model_validate_json(_running_file(settings).read_bytes())
     except (OSError, ValidationError):
         return None
+
+
+def find_servers(settings: Settings) -> Running:
+    """Those that the settings name, or else those of this home's `iriis up`."""
+    beside = find_running(settings)
+    database_url = settings.database_url or (beside and beside.database_url)
+    temporal_address = settings.temporal_address or (beside and beside.temporal_address)
+    if not database_url or not temporal_address:
+        raise SettingsError(
+            "This command starts no Postgres or Temporal. Set DATABASE_URL and TEMPORAL_ADDRESS, "
+            "or use `iriis up`."
+        )
+    its_ui = beside.temporal_ui if beside and beside.temporal_address == temporal_address else None
+    return Running(
+        address=address_of(settings),
+        database_url=database_url,
+        temporal_address=temporal_address,
+        temporal_ui=its_ui or settings.temporal_ui_url,
+    )
 
 
 def _running_file(settings: Settings) -> Path:

@@ -33,6 +33,7 @@ class WorkerState:
     # A digest of the settings that chose its models.
     lineup: str
     local: LocalState
+    host: str = ""
 
 
 _STATE = TypeAdapter(WorkerState)

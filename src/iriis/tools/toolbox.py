@@ -62,6 +62,7 @@ class Toolbox:
         self._servers: dict[str, Server] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._saved: Sequence[ServerState] = ()
+        self._outdated = False
         self._changed = asyncio.Event()
         # A listener that is not running wakes nobody, which costs only time.
         self._desktops = Desktops(db, listener or Listener(""), self._collect)
@@ -198,12 +199,19 @@ class Toolbox:
 
     async def _save(self) -> None:
         states = self.servers
-        if states is not self._saved:
+        if states is not self._saved or self._outdated:
             await tool_servers.keep_only(self._db, [each.name for each in states])
             for state in states:
-                if state not in self._saved:
+                if state not in self._saved or self._outdated:
                     await tool_servers.save(self._db, state)
-            self._saved = states
+            self._saved, self._outdated = states, False
+
+    async def restate(self) -> None:
+        """The rows hold the last word of any worker, which may be that of one that has died."""
+        rows = await tool_servers.states(self._db)
+        if any(state not in rows for state in self._saved):
+            self._outdated = True
+            self._changed.set()
 
     async def _keep_current(self) -> None:
         while True:
