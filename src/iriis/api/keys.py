@@ -13,7 +13,7 @@ from iriis.api.fields import Name
 from iriis.core.files import write_private
 from iriis.core.running import home_key, key_file
 from iriis.store import keys
-from iriis.store.database import Db
+from iriis.store.database import Db, transaction
 from iriis.store.pages import Page
 
 router = APIRouter(tags=["keys"])
@@ -51,11 +51,13 @@ async def revoke_key(key: UUID, backend: BackendDep) -> None:
 
 async def ensure_home_key(backend: Backend) -> None:
     """There is always a key. The command line finds it in the home."""
-    if key := home_key(backend.settings):
-        await keys.add(backend.db, "command line", "key", key)
-    if not key or not await keys.is_valid(backend.db, key):
-        issued = await issue(backend.db, "command line", "key")
-        write_private(key_file(backend.settings), issued.key + "\n")
+    async with transaction(backend.db) as db:
+        await keys.lock(db)
+        if key := home_key(backend.settings):
+            await keys.add(db, "command line", "key", key)
+        if not key or not await keys.is_valid(db, key):
+            issued = await issue(db, "command line", "key")
+            write_private(key_file(backend.settings), issued.key + "\n")
 
 
 async def issue(db: Db, name: str, kind: keys.Kind) -> NewKey:

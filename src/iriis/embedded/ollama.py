@@ -11,7 +11,7 @@ from typing import Self
 
 import httpx2
 
-from iriis.core.errors import IriisError, UnavailableError, describe
+from iriis.core.errors import ConflictError, IriisError, UnavailableError, describe, root_cause
 from iriis.core.progress import Progress, Report, ignore
 from iriis.core.settings import Settings
 from iriis.embedded import smollm2
@@ -31,6 +31,7 @@ CONTEXT_TOKENS = 8192
 # What an Ollama that does not report its context uses on most machines.
 _ASSUMED_CONTEXT_TOKENS = 4096
 _NETWORK_VARIABLES = {"HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+_LOOK_EVERY_SECONDS = 0.5
 _STARTING = Progress("Starting the local model")
 
 
@@ -110,22 +111,50 @@ class Ollama:
 
     async def _run(self) -> None:
         try:
-            async with AsyncExitStack() as stack:
-                if url := self._settings.ollama_url:
-                    url = url.removesuffix("/v1")
-                    api = await stack.enter_async_context(_client(url))
-                else:
-                    url, api = await stack.enter_async_context(_serve(self._settings, self._show))
-                name = await self._obtain(api)
-                self._show(Progress(f"Loading {name}"))
-                facts = await api.show(name)
-                context = await api.load(name) or _ASSUMED_CONTEXT_TOKENS
-                self._settle(LocalModel(f"{url}/v1", name, context, bool(facts and facts.vision)))
-                await _keep_warm(api, name)
+            if url := self._settings.ollama_url:
+                await self._offer(url.removesuffix("/v1"))
+            else:
+                await self._share()
         except Exception as error:
-            problem = self._explain(error)
+            problem = self._explain(root_cause(error))
             logger.warning("%s", problem)
             self._settle(problem)
+
+    async def _share(self) -> None:
+        """A home has one Ollama. Its other workers use that, until it falls to them to run it."""
+        async with AsyncExitStack() as stack:
+            async with asyncio.TaskGroup() as group:
+                borrowing = None
+                while not _try_to_hold(stack, self._settings):
+                    borrowing = borrowing or group.create_task(self._borrow())
+                    await asyncio.sleep(_LOOK_EVERY_SECONDS)
+                if borrowing:
+                    borrowing.cancel()
+            if self.ready:
+                self._outcome, self._settled = "The local model is starting.", asyncio.Event()
+            self._show(_STARTING)
+            await self._offer(await stack.enter_async_context(_serve(self._settings, self._show)))
+
+    async def _borrow(self) -> None:
+        self._show(Progress("Waiting for another worker to start the local model"))
+        while True:
+            with suppress(OSError, ValueError, httpx2.HTTPError, OllamaError):
+                url = f"http://{LOOPBACK}:{int(_port_file(self._settings).read_text())}"
+                async with _client(url) as api:
+                    await api.ping()
+                break
+            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+        await self._offer(url)
+
+    async def _offer(self, url: str) -> None:
+        """Runs until it is cancelled."""
+        async with _client(url) as api:
+            name = await self._obtain(api)
+            self._show(Progress(f"Loading {name}"))
+            facts = await api.show(name)
+            context = await api.load(name) or _ASSUMED_CONTEXT_TOKENS
+            self._settle(LocalModel(f"{url}/v1", name, context, bool(facts and facts.vision)))
+            await _keep_warm(api, name)
 
     async def _obtain(self, api: OllamaApi) -> str:
         """The name of a model that Ollama has. Nothing is fetched if there is one already."""
@@ -147,7 +176,7 @@ class Ollama:
         await smollm2.build(api, self._settings.cache, _models(self._settings), self._show)
         return smollm2.NAME
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: BaseException) -> str:
         if isinstance(error, IriisError) and not isinstance(error, OllamaError):
             cause = str(error)
         elif self._settings.ollama_url:
@@ -194,29 +223,40 @@ async def _client(url: str) -> AsyncIterator[OllamaApi]:
         yield OllamaApi(http)
 
 
+def _try_to_hold(stack: AsyncExitStack, settings: Settings) -> bool:
+    try:
+        stack.enter_context(hold_server(settings, "Ollama"))
+    except ConflictError:
+        return False
+    return True
+
+
+def _port_file(settings: Settings) -> Path:
+    return settings.home / "ollama" / "port"
+
+
 @asynccontextmanager
-async def _serve(settings: Settings, report: Report) -> AsyncIterator[tuple[str, OllamaApi]]:
+async def _serve(settings: Settings, report: Report) -> AsyncIterator[str]:
     folder = settings.home / "ollama"
-    with hold_server(settings, "Ollama"):
-        program = await install(OLLAMA, settings, report)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        with claim_port(folder / "port") as port:
-            url = f"http://{LOOPBACK}:{port}"
-            environment = {
-                **{key: os.environ[key] for key in os.environ if key.upper() in _NETWORK_VARIABLES},
-                "HOME": str(folder),
-                "OLLAMA_HOST": url,
-                "OLLAMA_MODELS": str(_models(settings)),
-                "OLLAMA_CONTEXT_LENGTH": str(CONTEXT_TOKENS),
-                "OLLAMA_NO_CLOUD": "1",
-            }
-            async with _client(url) as api:
-                server = Server(
-                    "Ollama",
-                    Command(program, ["serve"], folder, environment),
-                    probe=api.ping,
-                    remedy="Mend what the log names, or set OLLAMA_URL to use your own Ollama.",
-                    stop_seconds=1,
-                )
-                async with supervise(server, settings.home):
-                    yield url, api
+    program = await install(OLLAMA, settings, report)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with claim_port(_port_file(settings)) as port:
+        url = f"http://{LOOPBACK}:{port}"
+        environment = {
+            **{key: os.environ[key] for key in os.environ if key.upper() in _NETWORK_VARIABLES},
+            "HOME": str(folder),
+            "OLLAMA_HOST": url,
+            "OLLAMA_MODELS": str(_models(settings)),
+            "OLLAMA_CONTEXT_LENGTH": str(CONTEXT_TOKENS),
+            "OLLAMA_NO_CLOUD": "1",
+        }
+        async with _client(url) as api:
+            server = Server(
+                "Ollama",
+                Command(program, ["serve"], folder, environment),
+                probe=api.ping,
+                remedy="Mend what the log names, or set OLLAMA_URL to use your own Ollama.",
+                stop_seconds=1,
+            )
+            async with supervise(server, settings.home):
+                yield url

@@ -36,6 +36,11 @@ def digest(secret: str) -> bytes:
     return hashlib.sha256(secret.encode("utf-8", "replace")).digest()
 
 
+async def lock(db: Db) -> None:
+    """Until the transaction ends, so that APIs which start together make one key between them."""
+    await db.execute("SELECT pg_advisory_xact_lock(hashtext('iriis keys'))")
+
+
 async def add(db: Db, name: str, kind: Kind, key: str) -> UUID | None:
     """None if the key is known already. A revoked key stays revoked."""
     added: UUID | None = await db.fetchval(
