@@ -4,7 +4,7 @@ FROM node:24.11.1-trixie-slim AS node
 FROM python:3.11.14-slim-trixie AS base
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        bubblewrap git libatomic1 libgomp1 libstdc++6 tini \
+        bubblewrap git libatomic1 libstdc++6 tini \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/lib/node_modules/npm /usr/local/lib/node_modules/npm
