@@ -2,11 +2,13 @@
 
     python -m benchmarks.speed [--turns 20]
 
+The comparison runs twice: on a new home, and with a memory to search and 205 tools to route.
 nanobot is installed into an environment of its own in the cache. Run this on an idle machine.
 """
 
 import argparse
 import asyncio
+import itertools
 import json
 import statistics
 import subprocess
@@ -21,6 +23,7 @@ import psutil
 
 from iriis.core.settings import load_settings
 from tests.harness import Processes, environment_for, eventually, free_port, kill_tree
+from tests.standins import mcp_many
 from tests.standins.openai import OpenAIServer, Reply
 
 ANSWER = "That is all in order. Is there anything else?"
@@ -29,6 +32,8 @@ CASES = {
     "in turn": "three tools, one a step",
     "at once": "three tools in one step",
 }
+THINGS = "dentist landlord baker plumber teacher florist mechanic lawyer tailor barber".split()  # noqa: SIM905
+PLACES = "Oslo Lima Cairo Perth Quito Turin Kyoto Accra Leeds Hanoi".split()  # noqa: SIM905
 
 
 def respond(request):
@@ -104,9 +109,9 @@ async def nanobot(home, model):
             with suppress(httpx2.TransportError):
                 return (await http.get("/health")).is_success
 
-        async def ask(text):
+        async def ask(text, conversation):
             body = {"messages": [{"role": "user", "content": text}], "stream": True}
-            body["session_id"] = text
+            body["session_id"] = conversation
             return await seconds_to_answer(
                 http, "/v1/chat/completions", body, lambda line: '"content": "That' in line
             )
@@ -131,7 +136,9 @@ async def warm_start(processes):
 
 
 def memory(iriis):
-    family = [each.memory_full_info() for each in (iriis, *iriis.children(recursive=True))]
+    """Without the stand-in tool server, which is no part of Iriis."""
+    ours = [e for e in iriis.children(recursive=True) if mcp_many.__file__ not in e.cmdline()]
+    family = [each.memory_full_info() for each in (iriis, *ours)]
     rss = sum(each.rss for each in family) / 1e6
     pss = sum(getattr(each, "pss", each.uss) for each in family) / 1e6
     return f"{pss:.0f} MB ({rss:.0f} MB with shared pages counted in every process)"
@@ -149,23 +156,42 @@ async def recovery(processes, model):
     return time.perf_counter() - started
 
 
-async def compare(model, askers, turns):
-    print(
-        f"\n{'Median of ' + str(turns) + ' warm turns':<28}{'Iriis':>9}{'nanobot':>10}{'ratio':>7}"
-    )
-    sizes = {}
+async def furnish(processes):
+    """Gives Iriis a memory and outside tools, and waits until both are matched by meaning."""
+    client = processes.client
+    for thing, place in itertools.product(THINGS, PLACES):
+        await client.post(
+            "/api/memory", text=f"The {thing} of {place} is {thing}{place}.", kind="fact"
+        )
+    many = {"command": sys.executable, "args": [mcp_many.__file__]}
+    (processes.home / "mcp_servers.yaml").write_text(json.dumps({"servers": {"many": many}}))
+
+    async def understood():
+        tools = await client.items("/api/tools", q="Will I need an umbrella?", limit=1)
+        facts = await client.items("/api/memory", q="dentistry in Norway", limit=1)
+        return "get_forecast" in str(tools) and "dentist of Oslo" in str(facts)
+
+    await eventually(understood, 180)
+    await asyncio.sleep(10)
+
+
+async def compare(model, askers, turns, title, questions=("",)):
+    """With `questions`, each message has words of its own, so no embedding of it is cached."""
+    print(f"\n{title:<28}{'Iriis':>9}{'nanobot':>10}{'ratio':>7}")
+    sizes, questions = {}, itertools.cycle(questions)
     for text, label in CASES.items():
         times = {name: [] for name in askers}
         for number in range(3 + turns):
+            message = f"{text} {next(questions)}".strip()
             for name, ask in askers.items():  # By turns, so that drift touches both alike.
-                seconds = await ask(text)
+                seconds = await ask(message, f"{title} {text}")
                 sizes.setdefault(name, len(json.dumps(model.requests[-1])))
                 times[name] += [seconds * 1000] if number >= 3 else []
                 await asyncio.sleep(0.15)
         ours, theirs = (statistics.median(times[name]) for name in askers)
         print(f"{label:<28}{ours:>6.0f} ms{theirs:>7.0f} ms{ours / theirs:>7.2f}")
     ours, theirs = sizes.values()
-    print(f"{'characters sent for “hi”':<28}{ours:>9,}{theirs:>10,}{ours / theirs:>7.2f}")
+    print(f"{'characters sent at first':<28}{ours:>9,}{theirs:>10,}{ours / theirs:>7.2f}")
 
 
 async def main(turns):
@@ -177,14 +203,18 @@ async def main(turns):
             await asyncio.sleep(10)
             print(f"Warm start to /healthz: {seconds:.1f} s\nIdle memory: {memory(iriis)}")
 
-            async def ask(text):
-                body = {"text": text, "conversation": text}
+            async def ask(text, conversation):
+                body = {"text": text, "conversation": conversation}
                 return await seconds_to_answer(
                     processes.client.http, "/api/chat", body, lambda line: "That is all" in line
                 )
 
             async with nanobot(Path(folder) / "nanobot", model) as ask_nanobot:
-                await compare(model, {"Iriis": ask, "nanobot": ask_nanobot}, turns)
+                askers = {"Iriis": ask, "nanobot": ask_nanobot}
+                await compare(model, askers, turns, "A new home")
+                await furnish(processes)
+                questions = [f"Who is my {a} in {b}?" for a, b in itertools.product(THINGS, PLACES)]
+                await compare(model, askers, turns, "Recall and routing", questions)
             await asyncio.sleep(40)
             print(f"\nIdle memory afterwards: {memory(iriis)}")
             print(f"Recovery after kill -9: {await recovery(processes, model):.1f} s")

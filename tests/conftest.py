@@ -1,5 +1,6 @@
 """One real Postgres and Temporal for the whole run, and a database of its own for each test."""
 
+import gc
 import json
 from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
@@ -21,6 +22,17 @@ from tests.standins.telegram import telegram_server
 
 def pytest_addoption(parser):
     parser.addoption("--record-histories", metavar="NAME", help="add to tests/histories/NAME")
+
+
+def pytest_sessionstart():
+    gc.disable()
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through every module and test, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(scope="session")
@@ -120,6 +132,6 @@ async def iriis(start):
 @pytest.fixture
 async def processes(tmp_path, model):
     """Runs the `iriis` command on a home of its own, and ends whatever is left."""
-    async with Processes(environment_for(tmp_path / "home", model)) as processes:
+    async with Processes(environment_for(tmp_path / "home", model), forked=True) as processes:
         yield processes
         print(processes.output)

@@ -20,6 +20,7 @@ from iriis.api.backend import open_backend
 from iriis.core.settings import load_settings
 from iriis.core.tls import trusting_only
 from iriis.worker import run_worker
+from tests.forked import Forked
 
 KEY = "key-for-tests"
 
@@ -173,9 +174,10 @@ async def in_process(environment, database_url, temporal_address, *, wait=True):
 
 
 class Processes:
-    """The `iriis` commands of one home."""
+    """The `iriis` commands of one home. `forked` spares those that it spawns their imports."""
 
-    def __init__(self, environment, command=(sys.executable, "-m", "iriis")):
+    def __init__(self, environment, command=(sys.executable, "-m", "iriis"), *, forked=False):
+        self._plain = list(command) if forked else None
         self.environment = environment
         self.home = Path(environment["IRIIS_HOME"])
         self.client = Client(environment["IRIIS_PORT"], environment.get("IRIIS_TLS_CERT"))
@@ -195,6 +197,9 @@ class Processes:
         return self._log.read_text() if self._log.exists() else ""
 
     def spawn(self, command):
+        if self.command == self._plain and "PYTHONPATH" not in self.environment:
+            self._started.append(Forked([command], self.environment, self.home.parent, self._log))
+            return self._started[-1]
         with self._log.open("a") as log:
             process = psutil.Popen(
                 [*self.command, command],

@@ -83,7 +83,7 @@ async def apart(tmp_path_factory, postgres_url, temporal_address):
             "DATABASE_URL": await create_database(postgres_url),
             "TEMPORAL_ADDRESS": temporal_address,
         }
-        async with Processes(environment) as processes:
+        async with Processes(environment, forked=True) as processes:
             processes.spawn("worker")
             processes.spawn("api")
             await eventually(lambda: processes.output.count("is running") == 2, 150)

@@ -28,7 +28,7 @@ def run(environment):
 
 
 async def test_a_kill_during_a_stalled_send_loses_and_repeats_nothing(environment, telegram, model):
-    async with Processes(environment) as processes:
+    async with Processes(environment, forked=True) as processes:
         iriis, process = processes.client, await processes.up()
         code = (await processes.run("telegram", "pair")).stdout.strip()
         await say(telegram, code)

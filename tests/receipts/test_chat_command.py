@@ -8,7 +8,7 @@ from tests.standins.openai import Reply
 @pytest.fixture
 async def command(iriis, model, tmp_path):
     environment = environment_for(tmp_path, model) | {"IRIIS_PORT": iriis.url.rpartition(":")[2]}
-    async with Processes(environment) as processes:
+    async with Processes(environment, forked=True) as processes:
         yield processes.run
 
 

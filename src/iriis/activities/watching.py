@@ -6,6 +6,7 @@ from contextlib import suppress
 from uuid import UUID
 
 import anyio
+import asyncpg
 
 from iriis.core.events import LAST_EVENTS
 from iriis.store import events, turns
@@ -36,5 +37,7 @@ async def watched(
     finally:
         watching.cancel()
         if not is_over:
-            with anyio.move_on_after(1, shield=True), suppress(*CONNECTION_ERRORS):
+            # When Iriis stops, the pool may be closed under this query.
+            lost = (*CONNECTION_ERRORS, asyncpg.InternalClientError)
+            with anyio.move_on_after(1, shield=True), suppress(*lost):
                 await turns.watch(db, turn, 0)

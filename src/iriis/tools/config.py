@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -157,8 +158,13 @@ class _File(BaseModel):
 
 def load_servers(home: Path) -> dict[str, ServerConfig]:
     """Raises `SettingsError`, which gives the file, line and remedy of each mistake."""
-    paths = [shipped(FILE_NAME), home / FILE_NAME]
-    return parse_servers([read_yaml(path) for path in paths if path.exists()])
+    own = home / FILE_NAME
+    return parse_servers([_shipped_file(), *([read_yaml(own)] if own.exists() else [])])
+
+
+@cache
+def _shipped_file() -> YamlFile:
+    return read_yaml(shipped(FILE_NAME))
 
 
 def parse_servers(files: Sequence[YamlFile]) -> dict[str, ServerConfig]:
