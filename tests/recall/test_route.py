@@ -1,6 +1,6 @@
 import shutil
 
-from iriis.cli.checks import _embeddings, _reranker
+from iriis.cli.model_checks import check_embeddings, check_reranker
 from tests.conversations.support import tables_with
 
 CREATED = "2024-03-01T10:00:00Z"
@@ -58,5 +58,5 @@ async def test_without_the_models_search_is_lexical_and_the_doctor_says_so(
     ids = await bring(iriis, "old", [f"Invoice {n} is paid." for n in range(60)])
     assert (await iriis.items("/api/search", q="invoice 42"))[0]["id"] == ids[42]
     settings = iriis.backend.settings
-    assert "messages is lexical" in (await _embeddings(settings, iriis.backend.db)).detail
-    assert "Check the internet connection" in (await _reranker(settings)).detail
+    assert "messages is lexical" in (await check_embeddings(settings, iriis.backend.db)).detail
+    assert "Check the internet connection" in (await check_reranker(settings)).detail

@@ -1,6 +1,6 @@
 import sys
 
-from iriis.cli.checks import _embeddings
+from iriis.cli.model_checks import check_embeddings
 from tests.harness import eventually
 from tests.standins import mcp_many
 from tests.standins.model import Reply
@@ -71,7 +71,7 @@ async def test_turns_among_two_hundred_tools(start, model):
     assert everything["next"] is None
     assert sum(each["server"] == "many" for each in everything["items"]) == len(mcp_many.TOOLS)
     assert await iriis.items("/api/tools", q="\x00?") == []
-    assert (await _embeddings(iriis.backend.settings, iriis.backend.db)).level == "ok"
+    assert (await check_embeddings(iriis.backend.settings, iriis.backend.db)).level == "ok"
 
 
 async def test_without_the_model_words_still_route(start, model, tmp_path, monkeypatch):
@@ -80,6 +80,6 @@ async def test_without_the_model_words_still_route(start, model, tmp_path, monke
     await indexed(iriis, "recipes", "many__find_recipe")
     await iriis.chat("Any recipes for leeks?")
     assert [name for name in offered(model.requests[-1]) if "__" in name] == ["many__find_recipe"]
-    finding = await _embeddings(iriis.backend.settings, iriis.backend.db)
+    finding = await check_embeddings(iriis.backend.settings, iriis.backend.db)
     assert "lexical" in finding.detail
     assert "Check the internet connection" in finding.detail

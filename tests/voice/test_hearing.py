@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from iriis.cli.checks import _hearing
+from iriis.cli.model_checks import check_hearing
 from iriis.core.errors import SettingsError, UnavailableError
 from iriis.voice.hearing import Hearing, Passage
 from iriis.voice.pauses import pieces
@@ -110,12 +110,12 @@ async def test_a_model_that_cannot_be_had_is_explained(tmp_path, monkeypatch):
             await hearing.utterance(spoken(TABLE))
     for part in ("not be downloaded", "no Whisper model", f"check {damaged}", "IRIIS_HEARING"):
         assert part in str(caught.value)
-    assert _hearing(settings.last_good).level == "fault"
+    assert check_hearing(settings.last_good).level == "fault"
 
 
 def test_the_doctor_names_the_engines(tmp_path):
     given = {"IRIIS_CACHE": str(tmp_path), "IRIIS_HEARING": "groq,local", "GROQ_API_KEY": "key"}
-    assert _hearing(settings_in(tmp_path, **given).last_good).detail == (
+    assert check_hearing(settings_in(tmp_path, **given).last_good).detail == (
         "groq:whisper-large-v3-turbo (not tried), then local:base (installed on first use)"
     )
 

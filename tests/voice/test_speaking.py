@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from iriis.cli.checks import _speaking
+from iriis.cli.model_checks import check_speaking
 from iriis.core.errors import SettingsError, UnavailableError
 from iriis.voice.decoding import Decoder
 from iriis.voice.speaking import Speaking
@@ -144,7 +144,7 @@ async def test_a_wrong_choice_names_its_remedy(tmp_path):
         with pytest.raises(SettingsError, match=remedy):
             settings_in(tmp_path, **{name: value})
     settings = settings_in(tmp_path, IRIIS_SPEAKING=f"local:{tmp_path}/none.onnx")
-    assert "fault" in repr(_speaking(settings.last_good))
+    assert "fault" in repr(check_speaking(settings.last_good))
     async with Speaking(settings) as speaking:
         with pytest.raises(UnavailableError, match=r"none\.onnx is neither.*IRIIS_SPEAKING"):
             await speaking.warm()
