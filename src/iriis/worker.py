@@ -1,15 +1,11 @@
 """Builds the services once, and runs the workflows and activities with them."""
 
 import asyncio
-import logging
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import datetime, timedelta
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 from functools import partial
-from uuid import uuid4
 
-from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from iriis.activities import calls, delegation, notices, tasks
@@ -31,27 +27,17 @@ from iriis.activities.summary import Summaries
 from iriis.activities.sweep import sweep
 from iriis.activities.tool_call import ToolCalls
 from iriis.activities.turn_order import TurnOrder
+from iriis.activities.upkeep import every, follow_settings, present
 from iriis.activities.wakes import Wakes
-from iriis.agent.context import greeting
 from iriis.api.backend import Backend
 from iriis.channels.registry import open_channels
-from iriis.core.errors import SettingsError
-from iriis.core.mind import InMind
 from iriis.core.progress import Report, ignore
-from iriis.core.settings import Settings
 from iriis.core.tasks import alongside
-from iriis.core.watching import FileWatch, LiveSettings
 from iriis.files.scratch import clear_scratch
-from iriis.memory.selection import select
-from iriis.models.events import NoModelError
-from iriis.models.providers import lineup
 from iriis.models.switch import ModelSwitch
-from iriis.servers import builtin_servers, workspace
+from iriis.servers import builtin_servers
 from iriis.servers.experts import Desk
 from iriis.servers.schedule import Controls
-from iriis.store import owner, workers
-from iriis.store.database import CONNECTION_ERRORS
-from iriis.store.errors import log_unexpected
 from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
 from iriis.tools.toolbox import Toolbox, open_toolbox
@@ -67,8 +53,6 @@ from iriis.workflows.summary import SummaryWorkflow
 from iriis.workflows.task import TaskWorkflow
 from iriis.workflows.turn import TurnWorkflow
 from iriis.workflows.wake import WakeWorkflow
-
-log = logging.getLogger(__name__)
 
 WORKFLOWS = (
     TurnWorkflow,
@@ -87,8 +71,6 @@ WORKFLOWS = (
     LookWorkflow,
     JudgementWorkflow,
 )
-
-_LOOK_EVERY_SECONDS = 0.1
 
 
 @asynccontextmanager
@@ -118,8 +100,9 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
                 partial(delegation.ask_owner, db, settings),
                 partial(delegation.steer, db, backend.workflows),
             ),
+            tell=notices.tell,
+            current_settings=backend.live_settings.current,
         )
-        builtins["workspace"] = workspace.build(backend.live_settings.current, db, notices.tell)
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins, backend.listener))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
@@ -134,20 +117,20 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             await enter(open_channels(settings, db, backend.listener)),
         )
         await enter(_temporal_worker(services, backend))
-        await enter(alongside(_every(settings.sweep_seconds, partial(sweep, services))))
+        await enter(alongside(every(settings.sweep_seconds, partial(sweep, services))))
         tidy = partial(asyncio.to_thread, clear_scratch, settings)
-        await enter(alongside(_every(settings.sweep_seconds, tidy)))
+        await enter(alongside(every(settings.sweep_seconds, tidy)))
         await enter(
-            alongside(_every(settings.sweep_seconds, partial(tidy_workspaces, db, settings)))
+            alongside(every(settings.sweep_seconds, partial(tidy_workspaces, db, settings)))
         )
-        await enter(alongside(_every(1, partial(follow_outbox, services))))
-        await enter(alongside(_every(1, backend.recall.indexer.run)))
+        await enter(alongside(every(1, partial(follow_outbox, services))))
+        await enter(alongside(every(1, backend.recall.indexer.run)))
         if settings.telegram_token:
             from iriis.telegram.poller import keep_polling
 
             await enter(alongside(keep_polling(services, backend.hearing)))
-        await enter(_present(services))
-        await enter(alongside(_every(1, partial(_follow_settings, services))))
+        await enter(present(services))
+        await enter(alongside(every(1, partial(follow_settings, services))))
         yield
 
 
@@ -193,75 +176,3 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
         activity_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
         graceful_shutdown_timeout=timedelta(seconds=2),
     )
-
-
-async def _follow_settings(services: Services) -> None:
-    """Keep the models in step with `.env`, whether the app or the owner changed it."""
-    router, watch = services.router, FileWatch([services.settings.env_file])
-    live = LiveSettings(router.settings)
-
-    def read() -> Settings:
-        try:
-            return live.read()
-        except SettingsError as error:
-            log.warning("The models stay as they were. %s", error)
-            return live.last_good
-
-    wanted = read()  # It may have changed while we started.
-    while True:
-        async with alongside(_warm_up(services)):
-            while lineup(wanted) == router.lineup:
-                await asyncio.sleep(_LOOK_EVERY_SECONDS)
-                await router.tidy()
-                if watch.changed():
-                    wanted = read()
-        await router.use(wanted)
-
-
-async def _warm_up(services: Services) -> None:
-    """On a CPU, reading the instructions and tools is most of a first turn. Do it beforehand."""
-    if not services.router.settings.only_local:
-        return
-    with suppress(NoModelError, *CONNECTION_ERRORS):
-        now = datetime.now(await owner.timezone(services.db, services.settings))
-        tools = await services.routing.choose(services.toolbox.servers, "")
-        items, _ = await select(services.db, services.recall, "")
-        build = partial(greeting, tools, InMind(tuple(items)), now)
-        await services.router.complete(build, purpose="warm-up")
-
-
-@asynccontextmanager
-async def _present(services: Services) -> AsyncIterator[None]:
-    """Keep this worker's row fresh, which is how the API knows that a turn could run."""
-    worker, router = uuid4(), services.router
-    written: workers.WorkerState | None = None
-    due = 0.0
-
-    async def beat() -> None:
-        nonlocal written, due
-        starting = "The tool servers are starting." if services.toolbox.starting else None
-        obstacle = router.not_ready_reason or starting
-        state = workers.WorkerState(obstacle, router.lineup, router.local_state)
-        if state != written or time.monotonic() >= due:
-            await workers.beat(services.db, worker, state)
-            written, due = state, time.monotonic() + workers.BEAT_SECONDS
-
-    await beat()
-    try:
-        async with alongside(_every(_LOOK_EVERY_SECONDS, beat)):
-            yield
-    finally:
-        with suppress(*CONNECTION_ERRORS):
-            await workers.leave(services.db, worker)
-
-
-async def _every(seconds: float, job: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        pause = seconds
-        try:
-            await job()
-        except (*CONNECTION_ERRORS, RPCError):
-            pause = min(seconds, 1)
-        except Exception as error:
-            log_unexpected(log, "A worker's upkeep", error)
-        await asyncio.sleep(pause)

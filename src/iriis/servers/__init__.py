@@ -24,6 +24,7 @@ from iriis.servers import (
     voice,
     web,
     workshop,
+    workspace,
 )
 from iriis.store import owner
 from iriis.store.database import Pool
@@ -45,9 +46,11 @@ def builtin_servers(
     listener: Listener | None = None,
     *,
     desk: experts.Desk | None = None,
+    tell: workspace.Tell | None = None,
+    current_settings: Callable[[], Settings] | None = None,
 ) -> dict[Builtin, MCPServer]:
     library = Library(settings)
-    return {
+    built: dict[Builtin, MCPServer] = {
         "delegation": experts.build_delegation(db, library),
         "experts": experts.build(db, library, desk),
         "flows": flows.build(db, workflows, library),
@@ -63,3 +66,6 @@ def builtin_servers(
         "camera": camera.build(db, listener, workflows),
         "voice": voice.build(db),
     }
+    if tell and current_settings:
+        built["workspace"] = workspace.build(current_settings, db, tell)
+    return built
