@@ -249,7 +249,7 @@ async def test_a_fault_of_ours_ends_the_turn_and_stays_out_of_history(iriis, mod
         raise ValueError("cannot handle my private words")
 
     with monkeypatch.context() as patch:
-        patch.setattr("iriis.activities.model_step.Speech", broken)
+        patch.setattr("iriis.activities.model_attempt.Speech", broken)
         turn = await iriis.chat("my private words")
 
     logged = (await eventually(lambda: iriis.items("/api/errors")))[0]

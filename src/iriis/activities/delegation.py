@@ -9,7 +9,7 @@ from uuid import UUID
 
 from iriis.activities.answers import stop_questions
 from iriis.activities.ending import stop_turn
-from iriis.activities.model_step import intent_of
+from iriis.activities.model_attempt import intent_of
 from iriis.activities.notices import put_question, tell
 from iriis.activities.proposals import stage_call
 from iriis.agent.policy import policy_of

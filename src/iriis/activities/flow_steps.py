@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from iriis.activities import delegation
 from iriis.activities.flow_attempt import Attempt, call_of
 from iriis.activities.flow_endings import effect_result
-from iriis.activities.model_step import UNKNOWN_TOOL
+from iriis.activities.model_attempt import UNKNOWN_TOOL
 from iriis.activities.notices import tell
 from iriis.activities.roles import read_by_tool
 from iriis.agent.results import wrap

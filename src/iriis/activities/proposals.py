@@ -16,7 +16,7 @@ from iriis.core.background import Task
 from iriis.core.messages import AssistantMessage, ToolCall
 from iriis.core.text import shorten
 from iriis.core.turns import Step
-from iriis.store import confirmations, deliveries, ledger, turns
+from iriis.store import confirmations, deliveries, ledger, steps, turns
 from iriis.store.database import Connection
 
 _MOST_OPEN = 10
@@ -60,7 +60,7 @@ async def stage_call(db: Connection, turn: UUID, intent: ledger.Intent) -> Actio
     state = await turns.read(db, turn)
     assert state
     message = AssistantMessage("", (ToolCall("proposed", intent.tool, intent.arguments),))
-    await turns.add_step(db, state.turn, Step(0, "calls", message), None)
+    await steps.add_step(db, state.turn, Step(0, "calls", message), None)
     await ledger.intend(db, state.turn, 0, [intent])
     state = await turns.read(db, turn)
     assert state
