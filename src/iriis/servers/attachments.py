@@ -11,7 +11,7 @@ from iriis.core.text import shorten
 from iriis.files.reading import PATIENCE_SECONDS, Readings
 from iriis.files.views import View
 from iriis.models.events import NoModelError
-from iriis.servers.calling import refusals
+from iriis.servers.calling import file_of, refusals
 from iriis.store import files
 from iriis.store.database import Pool
 from iriis.tools.routing import INSPECT_FILE
@@ -30,7 +30,7 @@ def build(db: Pool, readings: Readings, ask: Ask | None) -> MCPServer:
         """Read a stored file by its number: a document, picture, recording or video.
         Give a `question` for the passages that bear on it, or a `part` to page from 1."""
         async with refusals():
-            stored, _ = await files.find(db, max(0, min(file, 2**63 - 1)))
+            stored, _ = await files.find(db, file_of(file))
             view = await View.of(stored, await readings.of(stored, PATIENCE_SECONDS), question)
             picture = view.reading.picture
             if not (view.reading.text or picture):

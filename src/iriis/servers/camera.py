@@ -1,17 +1,15 @@
 """Lets the agent look through a camera that the owner has open. It cannot open one."""
 
 import base64
-from uuid import uuid5
 
 from mcp import types
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from iriis.core.actions import turn_of
 from iriis.core.tools import LOOK_THROUGH_CAMERA
 from iriis.core.workflows import Workflows
 from iriis.looking.amounts import amount
-from iriis.servers.calling import action_of, refusals
+from iriis.servers.calling import action_of, refusals, row_of
 from iriis.store import cameras, looks
 from iriis.store.database import Pool, transaction
 from iriis.store.listener import Listener
@@ -25,8 +23,7 @@ def build(db: Pool, listener: Listener | None, workflows: Workflows) -> MCPServe
     @server.tool(LOOK_THROUGH_CAMERA, structured_output=False)
     async def look_through_camera(question: str, context: Context) -> list[types.ContentBlock]:
         """Ask what the owner's open camera shows now. Also gives the photo, as a file."""
-        action = action_of(context)
-        id = uuid5(turn_of(action), action)
+        action, id = action_of(context), row_of(context)
         if not (listener and (found := await cameras.all_open(db))):
             raise ToolError(_CLOSED)
         async with refusals(), transaction(db) as asking:

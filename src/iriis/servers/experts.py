@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from mcp import types
 from mcp.server.mcpserver import Context, MCPServer
@@ -11,19 +11,25 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.agent.claims import Evidence, first_unbacked
 from iriis.agent.permission import vouched_in
-from iriis.core.actions import turn_of
 from iriis.core.delegations import ASKED_IN_VAIN
 from iriis.core.events import StatusEvent
 from iriis.core.experts import Expert
 from iriis.core.handles import brings_outside_text
-from iriis.core.tools import PENDING_KEY
 from iriis.core.turns import Caller, TurnState
 from iriis.experts import delegating
 from iriis.experts.bundled import read_bundled
 from iriis.experts.library import Library
 from iriis.memory.secrets import holds_secret
-from iriis.servers.calling import action_of, home_of, refusals
-from iriis.store import conversations, delegations, events, experts, messages, turns
+from iriis.servers.calling import (
+    action_of,
+    home_of,
+    pending,
+    refusals,
+    row_of,
+    state_of,
+    text_result,
+)
+from iriis.store import conversations, delegations, events, experts, messages
 from iriis.store.database import Pool, transaction
 
 _LONGEST_QUESTION = 1_500
@@ -46,8 +52,8 @@ def build_delegation(db: Pool, library: Library) -> MCPServer:
     @server.tool(structured_output=False)
     async def delegate(expert: str, brief: str, context: Context) -> types.CallToolResult:
         """Have an expert do work that suits it, and get its report. It sees only the `brief`."""
-        action, state = action_of(context), await _state(db, context)
-        id = uuid5(state.turn.id, action)
+        action, state = action_of(context), await state_of(db, context)
+        id = row_of(context)
         if not (work := await delegations.get(db, id)):
             history = await conversations.history(db, state.turn.conversation, state.turn.id)
             call = next(each for each in state.actions if each.id == action)
@@ -58,13 +64,13 @@ def build_delegation(db: Pool, library: Library) -> MCPServer:
                 await delegating.delegate(adding, library.current(), id, caller, name, brief)
                 await events.emit(adding, caller.turns[0], StatusEvent(f"Asking {name}"))
         if not work or work.status == "open":
-            return _PENDING
+            return pending()
         report = (await experts.find_work(db, id)).result or ""
         if work.status != "done":
             how = "was stopped by the owner" if work.status == "stopped" else "did not finish"
             # An exception's text would be given a prefix.
-            return _said(f"{ASKED_IN_VAIN} {how}. {report}", failed=True)
-        return _said(report)
+            return text_result(f"{ASKED_IN_VAIN} {how}. {report}", failed=True)
+        return text_result(report)
 
     return server
 
@@ -80,8 +86,8 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
     @server.tool(structured_output=False)
     async def tell_expert(context: Context, expert: str = "") -> str:
         """Pass the owner's message on to an expert, if it answers or corrects that expert."""
-        action, state = action_of(context), await _state(db, context)
-        id, said = uuid5(state.turn.id, action), await messages.of_turn(db, state.turn.id)
+        state = await state_of(db, context)
+        id, said = row_of(context), await messages.of_turn(db, state.turn.id)
         busy = await delegations.open_for(db, await home_of(db, state))
         meant = [each for each in busy if expert.strip().lower() in ("", each.expert)]
         if not await delegations.has_interjection(db, id):
@@ -96,21 +102,23 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
     @server.tool(structured_output=False)
     async def ask_owner(question: str, context: Context) -> types.CallToolResult:
         """Ask the owner something that you cannot go on without, and wait for the answer."""
-        action, state = action_of(context), await _state(db, context)
+        action, state = action_of(context), await state_of(db, context)
         match await delegations.answered(db, action):
             case True:
-                return _said("The owner has answered. Their message follows.")
+                return text_result("The owner has answered. Their message follows.")
             case False:
                 raise ToolError("The owner did not answer in time. Say what you could not do.")
         if not (desk and 0 < len(question.strip()) <= _LONGEST_QUESTION):
             raise ToolError(f"Give a question of 1 to {_LONGEST_QUESTION:,} characters.")
         if state.has_unread_steering:
-            return _said("Not asked, since the owner has just told you something. It follows.")
+            return text_result(
+                "Not asked, since the owner has just told you something. It follows."
+            )
         if held := _unbacked(state, question):
             raise ToolError(f"Not asked. No call of yours shows that this is so: {held}")
         async with refusals():
             await desk.ask_owner(state, action, question.strip())
-        return _PENDING
+        return pending()
 
     @server.tool(structured_output=False)
     async def keep_note(text: str, context: Context) -> str:
@@ -121,7 +129,7 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
         if holds_secret(note):
             raise ToolError("Not saved: it looks like a password or a key.")
         async with refusals():
-            expert = expert_of(await _state(db, context))
+            expert = expert_of(await state_of(db, context))
             await experts.keep_note(db, expert, note, action_of(context))
         return "Saved the note."
 
@@ -129,7 +137,7 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
     async def read_skill_file(path: str, context: Context, part: int = 1) -> str:
         """Read one of the files that come with your instructions:"""
         async with refusals():
-            expert = expert_of(await _state(db, context))
+            expert = expert_of(await state_of(db, context))
             text = await asyncio.to_thread(read_bundled, expert, path)
         parts = max(1, -(-len(text) // _PART))
         if not 1 <= part <= parts:
@@ -143,19 +151,6 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
         return "Approved."
 
     return server
-
-
-_PENDING = types.CallToolResult(content=[], _meta={PENDING_KEY: True})
-
-
-def _said(text: str, *, failed: bool = False) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
-
-
-async def _state(db: Pool, context: Context) -> TurnState:
-    if state := await turns.read(db, turn_of(action_of(context))):
-        return state
-    raise ToolError("The conversation has been deleted.")
 
 
 def _caller(state: TurnState, action: str, home: str, vouched: str | None) -> Caller:

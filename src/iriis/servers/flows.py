@@ -3,13 +3,11 @@
 import asyncio
 from dataclasses import replace
 from typing import Any
-from uuid import uuid5
 
 from mcp.server.mcpserver import Context, MCPServer
 
 from iriis.agent.policy import policy_of
 from iriis.agent.rights import callable_by
-from iriis.core.actions import turn_of
 from iriis.core.errors import IriisError
 from iriis.core.experts import Catalogue
 from iriis.core.jobs import OPEN, Job
@@ -17,8 +15,8 @@ from iriis.core.turns import TurnState
 from iriis.core.workflows import Workflows
 from iriis.experts.library import Library
 from iriis.flows.catalogue import flows_of, full_name, start
-from iriis.servers.calling import action_of, home_of, refusals
-from iriis.store import jobs, turns
+from iriis.servers.calling import home_of, refusals, row_of, state_of
+from iriis.store import jobs
 from iriis.store.database import Pool
 
 _LISTED = 20
@@ -29,20 +27,17 @@ _MOST_OPEN = 20
 def build(db: Pool, workflows: Workflows, library: Library) -> MCPServer:
     server = MCPServer("flows", log_level="WARNING")
 
-    async def caller_of(context: Context) -> tuple[TurnState, Catalogue]:
-        """With the catalogue of the experts that it may call on."""
-        if not (state := await turns.read(db, turn_of(action_of(context)))):
-            raise IriisError("The conversation has been deleted.")
+    def within_reach(state: TurnState) -> Catalogue:
+        """The turn's own expert, and those that it may call on."""
         catalogue, line = library.current(), state.turn.experts
         names = {*line[-1:], *(each.name for each in callable_by(catalogue, line))}
         reachable = {name: each for name, each in catalogue.experts.items() if name in names}
-        return state, replace(catalogue, experts=reachable)
+        return replace(catalogue, experts=reachable)
 
     @server.tool(structured_output=False)
     async def list_flows(context: Context) -> str:
         """The owner's flows, which are fixed routines, and their jobs that are under way."""
-        async with refusals():
-            _, catalogue = await caller_of(context)
+        catalogue = within_reach(await state_of(db, context))
         flows = await asyncio.to_thread(flows_of, catalogue)
         under_way = (await jobs.listed(db, None, OPEN, None, _LISTED)).items
         lines = [f"{each.name}: {each.description}" for each in flows]
@@ -57,8 +52,8 @@ def build(db: Pool, workflows: Workflows, library: Library) -> MCPServer:
     async def start_flow(flow: str, context: Context, input: dict[str, Any] | None = None) -> str:
         """Start a job of one of the owner's flows, with the `input` that list_flows describes."""
         async with refusals():
-            state, catalogue = await caller_of(context)
-            id = uuid5(state.turn.id, action_of(context))
+            state = await state_of(db, context)
+            id, catalogue = row_of(context), within_reach(state)
             if not (job := await jobs.get(db, id)):
                 if state.delegation and state.delegation.job:
                     raise IriisError("A flow's job cannot start another.")

@@ -8,15 +8,14 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.agent.results import wrap
-from iriis.core.actions import turn_of
 from iriis.core.mind import OF_THE_SELF, Item
 from iriis.core.settings import Settings
 from iriis.memory import requests
 from iriis.memory.excerpts import excerpt
 from iriis.memory.recall import Recall
 from iriis.memory.wording import terms
-from iriis.servers.calling import action_of, refusals
-from iriis.store import mind, owner, sittings, sources, turns
+from iriis.servers.calling import action_of, refusals, state_of
+from iriis.store import mind, owner, sittings, sources
 from iriis.store.database import Pool
 
 _RECALLED = 8
@@ -76,9 +75,7 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     async def search_conversation(query: str, context: Context, everywhere: bool = False) -> str:
         """Find what was said earlier, by topic or time ("on Monday"). `everywhere`: all chats."""
         action, chosen = action_of(context), await owner.in_force(db, settings)
-        state, zone = await turns.read(db, turn_of(action)), chosen.timezone
-        if state is None:
-            raise ToolError("The conversation has been deleted.")
+        state, zone = await state_of(db, context), chosen.timezone
         everywhere = everywhere or state.turn.mode != "chat"
         scope = None if everywhere else state.turn.conversation
         found = await ranking.messages(query, _FOUND, datetime.now(zone), scope, state.turn.id)

@@ -7,14 +7,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID, uuid5
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from mcp.server.mcpserver import Context, MCPServer
 
 from iriis.away.protocol import LONGEST_GOAL, LONGEST_TITLE, is_watch
 from iriis.away.timing import read_back
-from iriis.core.actions import turn_of
 from iriis.core.background import Task
 from iriis.core.calls import Call, CallKind, Initiator
 from iriis.core.errors import IriisError
@@ -22,8 +21,8 @@ from iriis.core.schedules import read_schedule
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
 from iriis.core.workflows import Workflows
-from iriis.servers.calling import action_of, home_of, refusals
-from iriis.store import calls, owner, tasks, turns
+from iriis.servers.calling import home_of, refusals, row_of, state_of
+from iriis.store import calls, owner, tasks
 from iriis.store.database import Pool
 
 _LISTED = 30
@@ -53,11 +52,8 @@ def build(settings: Settings, db: Pool, workflows: Workflows, controls: Controls
     server = MCPServer("schedule", log_level="WARNING")
 
     async def origin_of(context: Context) -> _Origin:
-        action, zone = action_of(context), await owner.timezone(db, settings)
-        state = await turns.read(db, turn_of(action))
-        if state is None:
-            raise IriisError("The conversation has been deleted.")
-        id, name = uuid5(state.turn.id, action), await home_of(db, state)
+        zone, state = await owner.timezone(db, settings), await state_of(db, context)
+        id, name = row_of(context), await home_of(db, state)
         source: Initiator = "owner" if state.turn.mode in ("chat", "proposal") else "task"
         return _Origin(id, source, name, zone, datetime.now(zone))
 

@@ -4,12 +4,11 @@ Each row's id comes from the call's own, so a call that runs again adds nothing.
 """
 
 from typing import TypeVar
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from mcp.server.mcpserver import Context, MCPServer
 from pydantic import BaseModel, ValidationError, model_validator
 
-from iriis.core.actions import turn_of
 from iriis.core.camera import Instrument
 from iriis.core.errors import IriisError
 from iriis.core.settings import Settings
@@ -17,7 +16,7 @@ from iriis.core.text import shorten
 from iriis.core.workflows import Workflows
 from iriis.core.workshop import LONGEST_QUESTION, NewInstrument, NewProcedure
 from iriis.files.manuals import search
-from iriis.servers.calling import action_of, refusals
+from iriis.servers.calling import file_of, refusals, row_of, state_of
 from iriis.store import camera_jobs, instruments, manuals, owner, procedures, records, tasks, turns
 from iriis.store.database import Pool
 
@@ -65,7 +64,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows) -> MCPServer:
                 for step in steps
             ]
             new = _checked(NewProcedure, {"title": title, "steps": given})
-            saved = await procedures.add(db, _row_of(context), new)
+            saved = await procedures.add(db, row_of(context), new)
         return f"Saved the procedure “{saved.title}”. Steps: {len(saved.steps)}."
 
     @server.tool(structured_output=False)
@@ -88,14 +87,14 @@ def build(settings: Settings, db: Pool, workflows: Workflows) -> MCPServer:
                 saved = await instruments.replace(db, old.id, new)
             else:
                 new = _checked(NewInstrument, {"name": name, **given})
-                saved = await instruments.add(db, _row_of(context), new)
+                saved = await instruments.add(db, row_of(context), new)
         return f"Saved the instrument “{saved.name}”. {_described(saved)}".strip()
 
     @server.tool(structured_output=False)
     async def save_manual(file: int) -> str:
         """Keep a stored file, by its number, as a manual that the camera consults."""
         async with refusals():
-            manual = await manuals.add(db, _file(file))
+            manual = await manuals.add(db, file_of(file))
         workflows.wake_soon("manual", manual.id)
         wait = "" if manual.status == "ready" else " It can be searched once it has been read."
         return f"Saved “{manual.name}” as a manual.{wait}"
@@ -136,27 +135,17 @@ def build(settings: Settings, db: Pool, workflows: Workflows) -> MCPServer:
     async def review_video(file: int, context: Context, question: str = "") -> str:
         """Start a review of a stored video file, for a summary, problems and a timeline."""
         async with refusals():
-            if not (state := await turns.read(db, turn_of(action_of(context)))):
-                raise IriisError("The conversation has been deleted.")
+            state = await state_of(db, context)
             task = await tasks.get(db, state.turn.conversation)
             name = task.conversation if task else await turns.conversation_name(db, state.turn.id)
-            id, question = _row_of(context), shorten(question, LONGEST_QUESTION)
+            id, question = row_of(context), shorten(question, LONGEST_QUESTION)
             await camera_jobs.add(
-                db, id, "review", conversation=name, clip=_file(file), question=question
+                db, id, "review", conversation=name, clip=file_of(file), question=question
             )
         workflows.wake_soon("review", id)
         return "The review has started in the background. Its result will come as a message."
 
     return server
-
-
-def _row_of(context: Context) -> UUID:
-    action = action_of(context)
-    return uuid5(turn_of(action), action)
-
-
-def _file(number: int) -> int:
-    return max(0, min(number, 2**63 - 1))
 
 
 def _checked(form: type[Form], given: object) -> Form:

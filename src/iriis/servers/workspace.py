@@ -4,21 +4,19 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent
 
-from iriis.core.actions import turn_of
 from iriis.core.errors import IriisError
 from iriis.core.notices import NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.text import as_markdown, shorten
 from iriis.core.tools import UNKNOWN_KEY
-from iriis.core.turns import TurnState
 from iriis.embedded.locks import wait_for_lock
-from iriis.servers.calling import action_of, home_of, refusals
-from iriis.store import changes, turns
+from iriis.servers.calling import action_of, home_of, refusals, row_of, state_of, text_result
+from iriis.store import changes
 from iriis.store.changes import Called, Workspace
 from iriis.store.database import Connection, Pool, transaction
 from iriis.workspace import applying, editing, sandbox
@@ -44,15 +42,10 @@ _OFFERED = (
 def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
     server = MCPServer("workspace", log_level="WARNING")
 
-    async def state_of(context: Context) -> TurnState:
-        if not (state := await turns.read(db, turn_of(action_of(context)))):
-            raise IriisError("The conversation has been deleted.")
-        return state
-
     @asynccontextmanager
     async def working(context: Context) -> AsyncIterator[Tree]:
         async with refusals():
-            now, turn = settings(), (await state_of(context)).turn
+            now, turn = settings(), (await state_of(db, context)).turn
             found = await changes.use_workspace(db, turn.conversation)
             tree = found and Tree(now, found.id, Path(found.repository))
             if not (tree and tree.repository in now.repositories and tree.is_ready):
@@ -78,17 +71,17 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             return CallToolResult(content=[cut_off], is_error=True, _meta={UNKNOWN_KEY: True})
         if called.failed:
             raise IriisError(called.result)
-        return CallToolResult(content=[TextContent(text=called.result)])
+        return text_result(called.result)
 
     @server.tool(structured_output=False)
     async def open_workspace(context: Context, repository: str = "", fresh: bool = False) -> str:
         """Open a private copy of one of the owner's git repositories, to read or change its code.
         `fresh` throws away this conversation's earlier copy."""
         async with refusals():
-            now, turn = settings(), (await state_of(context)).turn
+            now, turn = settings(), (await state_of(db, context)).turn
             root = _repository(now, repository)
             opened = await changes.open_workspace(
-                db, _row_of(context), turn.conversation, str(root), fresh=fresh
+                db, row_of(context), turn.conversation, str(root), fresh=fresh
             )
             async with _holding(tree := Tree(now, opened.id, root)):
                 if not (was_open := tree.is_ready):
@@ -142,7 +135,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
     async def offer_changes(title: str, context: Context) -> str:
         """Offer the workspace's changes for the owner to review and apply. `title`: one line."""
         async with working(context) as tree:
-            id, action = _row_of(context), action_of(context)
+            id, action = row_of(context), action_of(context)
             applied = await changes.applied_from(db, tree.id)
             found, barred = await asyncio.to_thread(lambda: tree.changes(applying.taken(applied)))
             left_out = shorten(", ".join(map(shown, barred)), 500)
@@ -152,7 +145,7 @@ def build(settings: Callable[[], Settings], db: Pool, tell: Tell) -> MCPServer:
             if not found:
                 raise IriisError(f"Nothing has changed, but for files that git ignores.{note}")
             title = shorten(" ".join(title.split()), 200) or "Changes"
-            name = await home_of(db, await state_of(context))
+            name = await home_of(db, await state_of(db, context))
             content = await asyncio.to_thread(pack, found)
             text = _invitation(id, title, tree.repository, len(found))
             async with transaction(db) as connection:
@@ -208,8 +201,3 @@ def _invitation(id: UUID, title: str, repository: Path, files: int) -> str:
         f"“{as_markdown(title)}” would change {count} in {as_markdown(repository.name)}. "
         f"Nothing is applied until you [review it in the app](#/changes/{id})."
     )
-
-
-def _row_of(context: Context) -> UUID:
-    action = action_of(context)
-    return uuid5(turn_of(action), action)
