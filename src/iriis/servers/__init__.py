@@ -14,6 +14,7 @@ from iriis.servers import (
     attachments,
     camera,
     clock,
+    delegation,
     experts,
     flows,
     inspect,
@@ -51,7 +52,7 @@ def builtin_servers(
 ) -> dict[Builtin, MCPServer]:
     library = Library(settings)
     built: dict[Builtin, MCPServer] = {
-        "delegation": experts.build_delegation(db, library),
+        "delegation": delegation.build(db, library),
         "experts": experts.build(db, library, desk),
         "flows": flows.build(db, workflows, library),
         "clock": clock.build(lambda: owner.timezone(db, settings)),
