@@ -5,12 +5,13 @@ from datetime import timedelta
 
 from iriis.activities import procedures
 from iriis.activities.services import Services
+from iriis.agent.sentences import sentences
 from iriis.core.camera import Look, Run, Verdict
 from iriis.core.camera_events import CameraAlert, CameraAnswer, CameraRemark, CameraState
 from iriis.core.events import SentenceEvent
 from iriis.core.turns import LOOK_STEP
 from iriis.looking.amounts import converted, out_of_range
-from iriis.looking.verdicts import repeats, sentences
+from iriis.looking.verdicts import repeats
 from iriis.store import cameras, events, looks, messages, progress, turns
 from iriis.store.database import Connection, transaction
 

@@ -8,7 +8,7 @@ from pydantic import Base64Bytes, BaseModel
 
 from iriis.agent.claims import ClaimGate, Evidence
 from iriis.agent.results import clip, wrap
-from iriis.agent.sentences import SentenceChunker
+from iriis.agent.sentences import sentences
 from iriis.core.errors import IriisError
 from iriis.core.messages import IMAGE_TOKENS, Budget, Image, Prompt, UserMessage
 from iriis.core.prompts import prompt
@@ -147,10 +147,9 @@ def _clock(time: str, length: float) -> str:
 
 
 def _without_claims(text: str) -> str:
-    chunker = SentenceChunker()
-    sentences = chunker.feed(text) + chunker.finish()
-    kept = [each for each in sentences if not _is_claim(each)]
-    return text if kept == sentences else "".join(kept).strip()
+    said = sentences(text)
+    kept = [each for each in said if not _is_claim(each)]
+    return text if kept == said else "".join(kept).strip()
 
 
 def _is_claim(sentence: str) -> bool:

@@ -268,3 +268,9 @@ def _is_short_form(word: str) -> bool:
         or (len(word) == 1 and word.lower() != word.upper())
         or bool(_DOTTED.fullmatch(word.lstrip("0123456789:")))
     )
+
+
+def sentences(text: str) -> list[str]:
+    """The pieces of a text that is already whole."""
+    chunker = SentenceChunker()
+    return chunker.feed(text) + chunker.finish()

@@ -7,8 +7,8 @@ from iriis.agent.claims import ClaimGate, Evidence
 from iriis.agent.claims.clauses import plain
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.request import read_request
+from iriis.agent.sentences import sentences
 from iriis.core.camera import Verdict
-from iriis.looking.verdicts import sentences
 
 # If no work was asked for, this is about the owner's own. What follows it is the answer.
 _DONE = re.compile(r"(?:done|all (?:done|set))\s*[,.!:;–—-]\s*(?=\w)", re.I)

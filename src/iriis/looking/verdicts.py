@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 import json_repair
 
-from iriis.agent.sentences import SentenceChunker
+from iriis.agent.sentences import sentences as sentences
 from iriis.core.camera import Instrument, Safety, Value, Verdict
 from iriis.core.sight import Dial
 from iriis.core.text import clean, shorten
@@ -89,11 +89,6 @@ def cross_checked(verdict: Verdict, dial: Dial | None, instrument: Instrument | 
     status: Safety = "danger" if verdict.status == "danger" else "unsure"
     said = verdict.say or f"I read {amount(reading.value, reading.unit)}."
     return Verdict(f"{said} {doubt}", status)
-
-
-def sentences(text: str) -> list[str]:
-    chunker = SentenceChunker()
-    return chunker.feed(text) + chunker.finish()
 
 
 def repeats(say: str, earlier: Iterable[str]) -> bool:

@@ -14,7 +14,7 @@ from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.offering import is_about_a_repository, uses_a_workspace
 from iriis.agent.claims.request import read_request
-from iriis.agent.sentences import SentenceChunker
+from iriis.agent.sentences import sentences
 from iriis.core.handles import attached, without_handles
 from iriis.core.messages import ToolCall
 
@@ -95,6 +95,5 @@ class ClaimGate:
 
 def first_unbacked(evidence: Evidence, text: str) -> str | None:
     """For a text that reaches the owner whole or not at all, with no call beside it."""
-    chunker, gate = SentenceChunker(), ClaimGate(evidence)
-    sentences = chunker.feed(text) + chunker.finish()
-    return next((each for each in sentences if gate.judge(each) != "pass"), None)
+    gate = ClaimGate(evidence)
+    return next((each for each in sentences(text) if gate.judge(each) != "pass"), None)
