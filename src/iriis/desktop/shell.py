@@ -10,6 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from iriis.core.ends import Ends
 from iriis.core.secrets import redact
 from iriis.embedded.processes import Child, Command
 
@@ -68,23 +69,19 @@ async def _run(command: Command) -> tuple[int, str]:
 
 
 class _Output(asyncio.Protocol):
-    """Keeps the two ends of any amount."""
-
     def __init__(self) -> None:
         self.ended = asyncio.get_running_loop().create_future()
-        self._kept, self._size = bytearray(), 0
+        self._ends = Ends(_KEPT_BYTES, _KEPT_BYTES)
 
     def data_received(self, data: bytes) -> None:
-        self._size += len(data)
-        self._kept += data
-        del self._kept[_KEPT_BYTES:-_KEPT_BYTES]
+        self._ends.add(data)
 
     def connection_lost(self, error: Exception | None) -> None:
         self.ended.set_result(None)
 
     def text(self) -> str:
-        text = redact(self._kept.decode(errors="replace")).strip()
+        text = redact(self._ends.kept.decode(errors="replace")).strip()
         if len(text) <= 2 * _SHOWN_CHARACTERS:
             return text
-        gap = f"[… it printed {self._size:,} bytes in all …]"
+        gap = f"[… it printed {self._ends.size:,} bytes in all …]"
         return f"{text[:_SHOWN_CHARACTERS]}\n{gap}\n{text[-_SHOWN_CHARACTERS:]}"

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from iriis.core.ends import Ends
 from iriis.core.errors import UnavailableError
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
@@ -138,7 +139,7 @@ async def _run(confinement: Sequence[str], command: str, seconds: float) -> Ran:
     finally:
         os.close(rules)
     assert process.stdout
-    output = _Output()
+    output = Ends(_HEAD, _TAIL)
     try:
         async with asyncio.timeout(seconds):
             while chunk := await process.stdout.read(1 << 16):
@@ -152,22 +153,3 @@ async def _run(confinement: Sequence[str], command: str, seconds: float) -> Ran:
         with suppress(ProcessLookupError):
             process.kill()  # Its PID namespace, and so all that it started, ends with it.
         await process.communicate()
-
-
-class _Output:
-    """Keeps the start and the end."""
-
-    def __init__(self) -> None:
-        self.size = 0
-        self._kept = b""
-
-    def add(self, chunk: bytes) -> None:
-        self.size += len(chunk)
-        kept = self._kept + chunk
-        self._kept = kept[:_HEAD] + kept[_HEAD:][-_TAIL:]
-
-    @property
-    def text(self) -> str:
-        left_out = self.size - len(self._kept)
-        gap = f"\n[{left_out:,} bytes left out]\n".encode() if left_out else b""
-        return (self._kept[:_HEAD] + gap + self._kept[_HEAD:]).decode(errors="replace")
