@@ -1,5 +1,6 @@
 """What the router tells its caller while a model answers."""
 
+from collections.abc import AsyncIterable
 from dataclasses import dataclass
 
 from iriis.core.errors import IriisError
@@ -37,3 +38,9 @@ ModelEvent = Started | Text | Waiting | Finished
 
 class NoModelError(IriisError):
     """No model answered. The text gives the cause and the remedy for each."""
+
+
+async def final_text(events: AsyncIterable[ModelEvent]) -> str:
+    *_, last = [event async for event in events]
+    assert isinstance(last, Finished)
+    return last.message.text

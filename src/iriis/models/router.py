@@ -13,7 +13,7 @@ from iriis.core.messages import Budget, Prompt
 from iriis.core.settings import Settings
 from iriis.models.adapter import Model
 from iriis.models.connections import Connections
-from iriis.models.events import Finished, ModelEvent, NoModelError, Waiting
+from iriis.models.events import ModelEvent, NoModelError, Waiting, final_text
 from iriis.models.health import HealthBook
 from iriis.models.hosted import HostedModels
 from iriis.models.local import Local, LocalServer
@@ -104,9 +104,7 @@ class Router:
     async def complete(
         self, build: Callable[[Budget], Prompt], *, purpose: str, background: bool = True
     ) -> str:
-        events = [e async for e in self.stream(build, purpose=purpose, background=background)]
-        assert isinstance(events[-1], Finished)
-        return events[-1].message.text
+        return await final_text(self.stream(build, purpose=purpose, background=background))
 
     async def check(self) -> list[ModelCheck]:
         """Ask every model for one word, whether it is resting, retired or well."""

@@ -11,7 +11,7 @@ from iriis.core.messages import Budget, Prompt
 from iriis.core.progress import Report
 from iriis.core.settings import Settings
 from iriis.embedded.ollama import Ollama
-from iriis.models.events import Finished, ModelEvent, NoModelError
+from iriis.models.events import ModelEvent, NoModelError, final_text
 from iriis.models.providers import lineup
 from iriis.models.router import Router
 from iriis.store.database import Pool
@@ -105,9 +105,7 @@ class ModelSwitch:
     async def complete(
         self, build: Callable[[Budget], Prompt], *, purpose: str, background: bool = True
     ) -> str:
-        events = [e async for e in self.stream(build, purpose=purpose, background=background)]
-        assert isinstance(events[-1], Finished)
-        return events[-1].message.text
+        return await final_text(self.stream(build, purpose=purpose, background=background))
 
     async def _open(self, settings: Settings) -> Router:
         if not settings.local_choice:
