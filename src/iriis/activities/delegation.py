@@ -52,7 +52,7 @@ async def ask_approval(
 
 async def erase(db: Connection, id: UUID) -> None:
     """Stop it at once, and delete its words. To stop it gently, use `intake.interrupt`."""
-    if (state := await turns.lock(db, id)) and state.turn.status != "closed":
+    if state := await turns.lock_if_open(db, id):
         await stop_turn(db, state)
     await delegations.delete(db, id)
 

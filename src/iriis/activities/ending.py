@@ -68,8 +68,8 @@ def _failure(state: TurnState, fault: str | None) -> str | None:
 
 async def _end_delegations(db: Connection, state: TurnState, fault: str | None) -> TurnState:
     """Those that it still waits for, and its own."""
-    for callee in await delegations.open_below(db, state.turn.id):
-        if (below := await turns.lock(db, callee)) and below.turn.status != "closed":
+    for callee in (await delegations.awaited(db, state.turn.id)).callees:
+        if below := await turns.lock_if_open(db, callee):
             await stop_turn(db, below)
     for action in state.actions:
         if action.tool in (DELEGATE, ASK_OWNER) and action.status == "started":

@@ -28,7 +28,7 @@ def effect_result(text: str, confirmed_by: Literal["check", "owner"] | None) -> 
 
 async def stop_work(db: Connection, work: UUID) -> None:
     """Gently, so that a write that is under way is seen to its end. Wake its turn afterwards."""
-    if (state := await turns.lock(db, work)) and state.turn.status != "closed":
+    if state := await turns.lock_if_open(db, work):
         await turns.interrupt(db, work, None)
         await stop_questions(db, state)
 

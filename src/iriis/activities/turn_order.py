@@ -71,8 +71,7 @@ class TurnOrder:
     async def finish_turn(self, end: TurnEnd) -> None:
         to_wake: list[UUID] = []
         async with transaction(self._services.db) as db:
-            state = await turns.lock(db, end.turn)
-            if state and state.turn.status != "closed":
+            if state := await turns.lock_if_open(db, end.turn):
                 if end.fault:  # Its experts are stopped with it.
                     to_wake = await delegations.all_open_below(db, [end.turn])
                 await close_turn(db, state, end.fault)

@@ -84,11 +84,6 @@ async def count_below(db: Db, turn: UUID) -> int:
     return count
 
 
-async def open_below(db: Db, turn: UUID) -> list[UUID]:
-    """Those that the turn itself called on."""
-    return list((await awaited(db, turn)).callees)
-
-
 async def all_open_below(db: Db, callers: Sequence[UUID]) -> list[UUID]:
     query = "SELECT id FROM delegations WHERE callers && $1 AND status = 'open'"
     return [row["id"] for row in await db.fetch(query, callers)]

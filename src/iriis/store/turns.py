@@ -210,6 +210,12 @@ async def lock(db: Connection, turn: UUID) -> TurnState | None:
     return await read(db, turn)
 
 
+async def lock_if_open(db: Connection, turn: UUID) -> TurnState | None:
+    """As `lock`, but None for one that is closed."""
+    state = await lock(db, turn)
+    return state if state and state.turn.status != "closed" else None
+
+
 async def close(db: Connection, turn: UUID) -> None:
     await db.execute("UPDATE turns SET status = 'closed', fence = fence + 1 WHERE id = $1", turn)
 
