@@ -203,8 +203,7 @@ class Steps:
         if work.state != "done":
             how = "was stopped." if work.state == "stopped" else "failed."
             return await self._failed(step, f"{how} {work.result or ''}")
-        _, report = (await messages.of_turn(self._db, step.id)).get("assistant", (0, ""))
-        return await self._done(step, report)
+        return await self._done(step, await messages.reply_to(self._db, step.id))
 
     async def _effect(self, step: JobStep, request: Request) -> JobStep:
         toolbox, caller = self._services.toolbox, self._job.caller

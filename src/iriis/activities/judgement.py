@@ -22,7 +22,7 @@ class Judge:
         state = await turns.read(db, id)
         if state is None or id not in await experts.unjudged(db):
             return
-        _, result = (await messages.of_turn(db, id)).get("assistant", (0, ""))
+        result = await messages.reply_to(db, id)
         purpose = "autonomy" if state.turn.behalf == "autonomy" else "judge"
         try:
             build = partial(judge_prompt, state, result)

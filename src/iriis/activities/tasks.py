@@ -112,7 +112,7 @@ class TaskRunner:
         state = await turns.read(self._db, turn)
         if state is None:
             return None
-        _, report = (await messages.of_turn(self._db, turn)).get("assistant", (0, ""))
+        report = await messages.reply_to(self._db, turn)
         report = report.replace(INTERRUPTED, _OUT_OF_TIME) if state.turn.interrupted else report
         statuses = [step.status for step in state.steps if step.status and step.ending != "calls"]
         ended = Ended(state, report.strip(), statuses[-1] if statuses else None)

@@ -75,6 +75,12 @@ async def of_turn(db: Db, turn: UUID) -> dict[Role, tuple[int, str]]:
     return {role: (id, text) for role, id, text in rows}
 
 
+async def reply_to(db: Db, turn: UUID) -> str:
+    """Empty if it has none."""
+    _, text = (await of_turn(db, turn)).get("assistant", (0, ""))
+    return text
+
+
 async def save_reply(db: Db, turn: UUID, text: str, failure: str | None = None) -> int:
     id: int = await db.fetchval(
         """
