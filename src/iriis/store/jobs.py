@@ -208,10 +208,6 @@ async def save_step(db: Connection, step: JobStep) -> None:
     )
 
 
-async def delete_step(db: Connection, id: UUID) -> None:
-    await db.execute("DELETE FROM job_steps WHERE id = $1", id)
-
-
 async def set_aside(db: Connection, job: UUID) -> None:
     """Take the steps out of their order, for the flow to find each again as it now stands."""
     await db.execute("UPDATE job_steps SET place = NULL WHERE job = $1", job)
