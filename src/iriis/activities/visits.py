@@ -54,22 +54,17 @@ class Retry:
         )
 
 
-_FIRST_RETRY = Retry()
-
-
 async def begin(
     pool: Pool,
     workflows: Workflows,
     visit: Visit,
     id: UUID | None,
-    *,
-    is_retry: bool = False,
-    retry: Retry = _FIRST_RETRY,
+    retry: Retry | None = None,
 ) -> UUID:
     """Gives its turn. The same `id` again joins that turn, and so does a retry that has no id."""
     async with transaction(pool) as db:
         await visits.lock(db, str(id or visit.fingerprint.hex()))
-        if is_retry and not id:
+        if retry and not id:
             earlier = await visits.latest_like(db, visit.fingerprint, _RETRIED_WITHIN)
             id = earlier.turn if earlier and retry.could_be_of(earlier) else None
         turn = id or uuid4()

@@ -74,11 +74,8 @@ async def complete(
     """`messages` is the whole history. A retry joins the first try, and does nothing again."""
     visit = await asyncio.to_thread(visit_of, request, str(caller.key), backend.settings)
     id = turn_id(f"v1:{caller.key}:{idempotency_key}") if idempotency_key else None
-    is_retry = x_stainless_retry_count not in ("", "0")
     retry = _retry(x_stainless_retry_count, x_stainless_read_timeout or x_stainless_timeout)
-    turn = await visits.begin(
-        backend.db, backend.workflows, visit, id, is_retry=is_retry, retry=retry
-    )
+    turn = await visits.begin(backend.db, backend.workflows, visit, id, retry)
     read = estimate_tokens("".join([visit.text, *(text for _, text in visit.history)]))
     completion = _Completion(turn, int(time.time()), read)
     if request.stream:
@@ -92,8 +89,10 @@ async def complete(
         return problem(503, str(error), {"x-should-retry": "false"})
 
 
-def _retry(count: str, seconds: str) -> visits.Retry:
+def _retry(count: str, seconds: str) -> visits.Retry | None:
     """From the headers of OpenAI's SDKs. What cannot be read keeps its default."""
+    if count in ("", "0"):
+        return None
     retry = visits.Retry()
     with suppress(ValueError):
         retry = replace(retry, count=min(max(int(count), 1), _MOST_RETRIES))
