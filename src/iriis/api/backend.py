@@ -1,5 +1,6 @@
 """The connections that the API and the worker have in common."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from uuid import UUID
 
 from fastapi import Depends, Request
 
+from iriis.core.experts import Catalogue
 from iriis.core.settings import Settings
 from iriis.core.watching import LiveSettings
 from iriis.core.workflows import Workflows, connect
@@ -56,6 +58,10 @@ class Backend:
     @cached_property
     def library(self) -> Library:
         return Library(self.settings)
+
+    async def fresh_catalogue(self) -> Catalogue:
+        """`library` can be half a second old, and a flow is often used as soon as it is saved."""
+        return await asyncio.to_thread(Library(self.settings).current)
 
     @cached_property
     def readings(self) -> Readings:

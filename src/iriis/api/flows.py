@@ -12,10 +12,8 @@ from pydantic import BaseModel, Field, JsonValue
 from iriis.activities import flows as life
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import ActivityCursor, Limit, Name, RowId, activity_of
-from iriis.core.experts import Catalogue
 from iriis.core.jobs import UNFINISHED, Job, JobStatus, JobStep, StepKind, StepStatus, Verdict
 from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
-from iriis.experts.library import Library
 from iriis.flows.catalogue import flows_of, full_name, start
 from iriis.store import jobs
 from iriis.store.pages import Page
@@ -113,7 +111,7 @@ class Resumption(BaseModel):
 
 @router.get("/flows")
 async def list_flows(backend: BackendDep) -> Page[ShownFlow]:
-    flows = await asyncio.to_thread(flows_of, await _catalogue(backend))
+    flows = await asyncio.to_thread(flows_of, await backend.fresh_catalogue())
     counts = await jobs.count_open(backend.db)
     return Page([ShownFlow(e.name, e.expert, e.description, counts.get(e.name, 0)) for e in flows])
 
@@ -121,7 +119,7 @@ async def list_flows(backend: BackendDep) -> Page[ShownFlow]:
 @router.post("/flows/signal")
 async def signal_flow(signal: FlowSignal, backend: BackendDep) -> Signalled:
     """To each of its open jobs."""
-    flow = full_name(await _catalogue(backend), signal.flow)
+    flow = full_name(await backend.fresh_catalogue(), signal.flow)
     return await _signal(backend, signal, flow, None)
 
 
@@ -141,7 +139,7 @@ async def list_jobs(
 @router.post("/jobs")
 async def start_job(new: NewJob, backend: BackendDep) -> ShownJob:
     job = Job(turn_id(new.id), new.flow, new.input, new.conversation)
-    job = await start(backend.db, backend.workflows, await _catalogue(backend), job)
+    job = await start(backend.db, backend.workflows, await backend.fresh_catalogue(), job)
     return (await _shown(backend, job))[0]
 
 
@@ -174,11 +172,6 @@ async def cancel_job(id: RowId, backend: BackendDep) -> ShownJob:
 async def delete_job(id: RowId, backend: BackendDep) -> None:
     """For good, with its journal. What it has told the owner stays in the conversation."""
     await life.delete(backend.db, backend.workflows, id)
-
-
-async def _catalogue(backend: Backend) -> Catalogue:
-    """Read afresh, since a flow is often started the moment that it is saved."""
-    return await asyncio.to_thread(Library(backend.settings).current)
 
 
 async def _signal(

@@ -1,6 +1,5 @@
 """Webhooks: addresses at which another program may start one task, or signal one flow."""
 
-import asyncio
 import json
 import secrets
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ from iriis.api.webhook_body import payload_of
 from iriis.core.background import Task
 from iriis.core.errors import ConflictError, IriisError
 from iriis.core.turns import DEFAULT_CONVERSATION
-from iriis.experts.library import Library
 from iriis.flows.catalogue import full_name
 from iriis.store import owner, tasks, webhooks
 from iriis.store.database import Connection, transaction
@@ -77,9 +75,7 @@ async def add_webhook(new: WebhookRequest, backend: BackendDep) -> NewWebhook:
         raise IriisError(
             "Give either a `goal` for a task, or a `flow` and the `signal` to send it."
         )
-    flow = None
-    if new.flow:
-        flow = full_name(await asyncio.to_thread(Library(backend.settings).current), new.flow)
+    flow = full_name(await backend.fresh_catalogue(), new.flow) if new.flow else None
     secret = f"iriis_hook_{secrets.token_urlsafe(32)}"
     hook = await webhooks.add(
         backend.db,
@@ -129,7 +125,16 @@ async def _start_task(
     zone, now = str(await owner.timezone(backend.db, backend.settings)), datetime.now(UTC)
     text = payload if isinstance(payload, str) else json.dumps(payload, ensure_ascii=False)
     task = Task(
-        *(id, hook.name, goal, "owner", hook.conversation, None, zone, False, now, now),
+        id,
+        hook.name,
+        goal,
+        source="owner",
+        conversation=hook.conversation,
+        repeat=None,
+        zone=zone,
+        watch=False,
+        at=now,
+        due=now,
         delivered=text or "(The body was empty.)",
     )
     async with transaction(backend.db) as db:
