@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter
 from pydantic import AfterValidator, BaseModel, Field
 
 from iriis.activities import tasks as task_life
 from iriis.api.backend import BackendDep
-from iriis.api.fields import Limit, Name, NumberCursor, number_of
+from iriis.api.fields import Limit, Name, NumberCursor, NumberId, number_of
 from iriis.away.bounds import SESSIONS_A_DAY, standing_of
 from iriis.core.wakes import REACH_OUTS, SESSIONS, Bounds, Project, ProjectKind, Wake
 from iriis.store import projects, wakes
@@ -25,7 +25,7 @@ def _local(value: time) -> time:
 
 
 ClockTime = Annotated[time, AfterValidator(_local)]
-ProjectId = Annotated[int, Path(ge=0, lt=2**63)]
+ProjectId = NumberId
 
 
 @dataclass(frozen=True)

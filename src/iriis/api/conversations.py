@@ -16,6 +16,7 @@ from iriis.api.fields import (
     Limit,
     MessageText,
     Name,
+    NumberId,
     TimeCursor,
     activity_of,
     place_of,
@@ -141,7 +142,7 @@ async def delete_conversation(name: str, backend: BackendDep) -> None:
 
 
 @router.delete("/messages/{id}", status_code=204)
-async def delete_message(id: Annotated[int, Path(ge=0, lt=2**63)], backend: BackendDep) -> None:
+async def delete_message(id: NumberId, backend: BackendDep) -> None:
     """For good, with the details of its turn's calls. An open turn is stopped first."""
     await deletion.delete_message(backend.db, backend.workflows, id)
 

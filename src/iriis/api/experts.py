@@ -14,6 +14,7 @@ from iriis.api.fields import (
     Limit,
     Name,
     NumberCursor,
+    NumberId,
     RowId,
     ShortText,
     activity_of,
@@ -125,7 +126,7 @@ async def list_notes(
 
 
 @router.delete("/experts/notes/{id}", status_code=204)
-async def delete_note(id: Annotated[int, Path(ge=0, lt=2**63)], backend: BackendDep) -> None:
+async def delete_note(id: NumberId, backend: BackendDep) -> None:
     async with transaction(backend.db) as db:
         await experts.delete_note(db, id)
 

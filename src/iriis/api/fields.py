@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Query
+from fastapi import Path, Query
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from iriis.away.protocol import LONGEST_GOAL
@@ -34,6 +34,8 @@ def _row_id(value: object) -> UUID:
 
 
 RowId = Annotated[UUID, BeforeValidator(_row_id)]
+# The id of a numbered row, within what Postgres holds.
+NumberId = Annotated[int, Path(ge=0, lt=2**63)]
 Name = Annotated[str, Field(max_length=200), BeforeValidator(_not_blank), AfterValidator(_one_line)]
 MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), BeforeValidator(_not_blank)]
 ShortText = Annotated[str, Field(max_length=2_000), BeforeValidator(_not_blank)]

@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Path, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response, StreamingResponse
 
 from iriis.api.backend import BackendDep
-from iriis.api.fields import Limit, NumberCursor, number_of
+from iriis.api.fields import Limit, NumberCursor, NumberId, number_of
 from iriis.api.uploads import ONE_FILE, uploaded
 from iriis.core.errors import FileError, NotFoundError
 from iriis.core.handles import attachment_line
@@ -21,7 +20,7 @@ from iriis.store.pages import Page
 
 router = APIRouter(prefix="/api", tags=["files"])
 
-FileId = Annotated[int, Path(ge=0, lt=2**63)]
+FileId = NumberId
 
 _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})", re.I)
 # A browser shows these without running them. Any type that ends in +xml can hold a script.

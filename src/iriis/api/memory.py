@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated, get_args
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, BeforeValidator, Field
 
 from iriis.api.backend import Backend, BackendDep
-from iriis.api.fields import Limit, MessageText, NumberCursor, number_of
+from iriis.api.fields import Limit, MessageText, NumberCursor, NumberId, number_of
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Origin, Source, State
 from iriis.memory import mind as changes
 from iriis.memory.wording import terms
@@ -36,7 +36,7 @@ def _kind(value: object) -> object:
 
 AnyKind = Annotated[Kind, BeforeValidator(_kind)]
 Importance = Annotated[float, Field(ge=1, le=10)]
-ItemId = Annotated[int, Path(ge=0, lt=2**63)]
+ItemId = NumberId
 
 
 @dataclass(frozen=True)
