@@ -5,6 +5,7 @@ import re
 from pydantic import JsonValue
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~#]|&(?=#?\w+;)|^[-+]")
 
 
@@ -37,6 +38,11 @@ def as_markdown(text: str) -> str:
     """One line of Markdown that shows `text` as it is."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
+
+
+def with_carets(expression: str) -> str:
+    """x⁻² as x^(-2)."""
+    return re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", expression)
 
 
 def estimate_tokens(text: str) -> int:

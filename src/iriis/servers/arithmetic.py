@@ -9,6 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from iriis.core.errors import IriisError
+from iriis.core.text import with_carets
 from iriis.servers.exact_math import (
     MOST_DIGITS,
     PI,
@@ -35,7 +36,6 @@ _SPELLINGS = {
     "deg": "°",
     **dict.fromkeys(("average", "avg"), "mean"),
 }
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 # Between the brackets of these, a comma parts arguments. Anywhere else it groups thousands.
 _LIST_FUNCTIONS = {"min", "max", "sum", "mean", "median", "gcd", "lcm", "comb", "perm", "pow"}
 _LIST_FUNCTIONS |= {"hypot", "atan2"}
@@ -73,7 +73,7 @@ def calculate(expression: str) -> str:
 
 def _tokens(expression: str) -> list[str]:
     text = re.sub(r"[$€£¥₹]|\bmath\.", "", expression.lower())
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
+    text = with_carets(text)
     text = _SIGNED_REMAINDER.sub(" mod ", text)
     tokens: list[str] = []
     in_list = [False]

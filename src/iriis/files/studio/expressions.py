@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iriis.core.errors import FileError
+from iriis.core.text import with_carets
 
 Values = NDArray[np.float64]
 Function = Callable[[Values], Values]
@@ -58,7 +59,6 @@ _SPELLINGS = str.maketrans(
     {"×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "–": "-", "π": " pi ", "√": " sqrt "}
     | {"[": "(", "]": ")", "{": "(", "}": ")"}
 )
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 
 def read_function(expression: str) -> Function:
@@ -79,7 +79,7 @@ class _Reader:
     def __init__(self, expression: str) -> None:
         self._expression = expression
         text = re.sub(r"^\s*(?:y\d?|\w+'*\(\w\))\s*=|\b(?:np|numpy|math)\.", "", expression.lower())
-        text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
+        text = with_carets(text)
         self._tokens: list[str] = _TOKEN.findall(text.translate(_SPELLINGS).replace("**", "^"))
         self._open_bars = 0
 
