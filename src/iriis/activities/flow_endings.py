@@ -34,8 +34,8 @@ async def stop_work(db: Connection, work: UUID) -> None:
 
 
 async def park(db: Connection, job: Job, problem: str, doubt: JobStep | None) -> None:
-    job = replace(job, status="parked", due=None, problem=redact(problem))
-    job = replace(job, doubt=doubt.id if doubt else None)
+    in_doubt = doubt.id if doubt else None
+    job = replace(job, status="parked", due=None, problem=redact(problem), doubt=in_doubt)
     await jobs.update(db, job)
     how = f"{job.on_resume} Resume or cancel it under Activity, or with `iriis flows`."
     await _report(db, job, " is parked", as_markdown(job.problem or ""), how)
@@ -54,7 +54,7 @@ async def conclude(db: Connection, job: Job) -> list[UUID]:
             await jobs.save_step(db, step.void())
     await jobs.update(db, replace(job, due=datetime.now(UTC) if stopped else None))
     if not stopped:
-        await _report(db, job, " was cancelled" * (job.status == "cancelled"), _result(job))
+        await _report(db, job, " was cancelled" if job.status == "cancelled" else "", _result(job))
     return stopped
 
 

@@ -123,7 +123,8 @@ class Steps:
         job, title = self._job, f"Flow “{self._job.flow}”"
         async with self._attempt.writing() as db:
             text = f"{request.text}\n\n({title}.)"
-            await tell(db, job.conversation, "message", title, text, work=[job.id] * self._outside)
+            work = [job.id] if self._outside else []
+            await tell(db, job.conversation, "message", title, text, work=work)
             return await self._attempt.save(step.ended_as("done", request.text), db)
 
     async def _timed(self, step: JobStep, request: Request) -> JobStep:

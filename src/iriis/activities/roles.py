@@ -57,22 +57,22 @@ async def tools_for(
     first = []
     if delegate and (reachable := callable_by(catalogue, turn.experts)):
         scores = await experts.scorecard(services.db)
-        first.append(_with(delegate, _roster(reachable, scores, turn.request)))
+        first.append(_listing(delegate, _roster(reachable, scores, turn.request)))
     if tell and catalogue.experts:
         home = await turns.conversation_name(services.db, turn.id)
         if busy := await delegations.open_for(services.db, home):
-            first.append(_with(tell, sorted({await _at_work(services, each) for each in busy})))
+            first.append(_listing(tell, sorted({await _at_work(services, each) for each in busy})))
     if read and (files := bundled_files(catalogue.experts[turn.experts[-1]])):
-        first.append(_with(read, files[:_LISTED_FILES]))
+        first.append(_listing(read, files[:_LISTED_FILES]))
     return first + list(usable.values())
 
 
 async def _at_work(services: Services, work: Delegation) -> str:
     is_asking = (await delegations.awaited(services.db, work.id)).seconds is not None
-    return f"At work: {work.expert}" + ", which waits for the owner's answer" * is_asking
+    return f"At work: {work.expert}" + (", which waits for the owner's answer" if is_asking else "")
 
 
-def _with(tool: ToolSpec, lines: Sequence[str]) -> ToolSpec:
+def _listing(tool: ToolSpec, lines: Sequence[str]) -> ToolSpec:
     return replace(tool, description="\n".join([tool.description, *lines]))
 
 
@@ -97,7 +97,8 @@ async def role_for(services: Services, state: TurnState) -> Role:
     sources = state.briefing
     if sources is None and grants.sources:
         read = await asyncio.gather(*(_read(services, state, each) for each in grants.sources))
-        await delegations.brief(services.db, turn.id, sources := SOURCE_BREAK.join(read))
+        sources = SOURCE_BREAK.join(read)
+        await delegations.save_briefing(services.db, turn.id, sources)
     notes = await experts.notes_in_scope(services.db, expert, grants.memory)
     best = sorted(notes, key=lambda note: -fit_of(turn.request, note.text))[:_NOTES]
     return Role(expert, turn.mode == "expert", sources or "", tuple(each.text for each in best))

@@ -9,7 +9,7 @@ from uuid import UUID
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, JsonValue
 
-from iriis.activities import flows as life
+from iriis.activities import flows
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import ActivityCursor, Limit, Name, RowId, activity_of
 from iriis.core.jobs import UNFINISHED, Job, JobStatus, JobStep, StepKind, StepStatus, Verdict
@@ -111,9 +111,9 @@ class Resumption(BaseModel):
 
 @router.get("/flows")
 async def list_flows(backend: BackendDep) -> Page[ShownFlow]:
-    flows = await asyncio.to_thread(flows_of, await backend.fresh_catalogue())
+    found = await asyncio.to_thread(flows_of, await backend.fresh_catalogue())
     counts = await jobs.count_open(backend.db)
-    return Page([ShownFlow(e.name, e.expert, e.description, counts.get(e.name, 0)) for e in flows])
+    return Page([ShownFlow(e.name, e.expert, e.description, counts.get(e.name, 0)) for e in found])
 
 
 @router.post("/flows/signal")
@@ -158,26 +158,26 @@ async def signal_job(id: RowId, signal: JobSignal, backend: BackendDep) -> Signa
 @router.post("/jobs/{id}/resume")
 async def resume_job(id: RowId, backend: BackendDep, how: Resumption | None = None) -> ShownJob:
     """Do what its `on_resume` says."""
-    job = await life.resume(backend.db, backend.workflows, id, how.effect if how else None)
+    job = await flows.resume(backend.db, backend.workflows, id, how.effect if how else None)
     return (await _shown(backend, job))[0]
 
 
 @router.post("/jobs/{id}/cancel")
 async def cancel_job(id: RowId, backend: BackendDep) -> ShownJob:
     """Its questions are closed, and its experts stopped."""
-    return (await _shown(backend, await life.cancel(backend.db, backend.workflows, id)))[0]
+    return (await _shown(backend, await flows.cancel(backend.db, backend.workflows, id)))[0]
 
 
 @router.delete("/jobs/{id}", status_code=204)
 async def delete_job(id: RowId, backend: BackendDep) -> None:
     """For good, with its journal. What it has told the owner stays in the conversation."""
-    await life.delete(backend.db, backend.workflows, id)
+    await flows.delete(backend.db, backend.workflows, id)
 
 
 async def _signal(
     backend: Backend, signal: JobSignal, flow: str | None, job: UUID | None
 ) -> Signalled:
-    reached = await life.signal(
+    reached = await flows.signal(
         backend.db,
         backend.workflows,
         flow=flow,

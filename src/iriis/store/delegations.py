@@ -217,7 +217,7 @@ async def interject(
     )
 
 
-async def brief(db: Db, turn: UUID, sources: str) -> None:
+async def save_briefing(db: Db, turn: UUID, sources: str) -> None:
     await db.execute(
         """
         INSERT INTO briefings SELECT id, $2 FROM turns
