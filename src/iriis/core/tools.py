@@ -16,6 +16,9 @@ PENDING_KEY = "iriis/pending"
 # In a built-in write's result: an earlier attempt was cut off, and what it did is not known.
 UNKNOWN_KEY = "iriis/unknown"
 
+# One page of a long text, which leaves room for a note in what a model is shown of a result.
+PAGE_CHARACTERS = 3_500
+
 LOOK_THROUGH_CAMERA = "look_through_camera"
 GO_TO_SLEEP = "go_to_sleep"
 RUN_IN_WORKSPACE = "run_in_workspace"

@@ -22,11 +22,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from iriis.core.secrets import redact
 from iriis.core.text import clean, shorten
+from iriis.core.tools import PAGE_CHARACTERS
 from iriis.desktop.folders import Fence, Folders
 
 _LARGEST_FILE = 20_000_000
 _LARGEST_SEARCHED = 2_000_000
-_PAGE_CHARACTERS = 3500  # A model is shown 4,000 of a result.
 _PAGE_ENTRIES = 50
 _MOST_MATCHES = 30
 _SEARCH_SECONDS = 15
@@ -75,8 +75,8 @@ def build(folders: Folders) -> MCPServer:
             )
             return types.EmbeddedResource(type="resource", resource=resource)
         text, start = redact(text), max(offset, 0)  # Whole, as a page may cut a secret in two.
-        page = text[start : start + _PAGE_CHARACTERS] or f"It ends after {len(text)} characters."
-        return page + _more(start + _PAGE_CHARACTERS, len(text), "characters")
+        page = text[start : start + PAGE_CHARACTERS] or f"It ends after {len(text)} characters."
+        return page + _more(start + PAGE_CHARACTERS, len(text), "characters")
 
     @tool
     def search_files(name: str = "*", text: str = "", path: str = "") -> str:

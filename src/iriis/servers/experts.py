@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from iriis.agent.claims import Evidence, first_unbacked
 from iriis.core.experts import Expert
 from iriis.core.handles import brings_outside_text
+from iriis.core.tools import PAGE_CHARACTERS
 from iriis.core.turns import TurnState
 from iriis.experts.bundled import read_bundled
 from iriis.experts.library import Library
@@ -30,7 +31,6 @@ from iriis.store.database import Pool
 
 _LONGEST_QUESTION = 1_500
 _LONGEST_NOTE = 500
-_PART = 3_500  # Of a skill's file, so that it fits into one result.
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,10 @@ def build(db: Pool, library: Library, desk: Desk | None) -> MCPServer:
         async with refusals():
             expert = expert_of(await state_of(db, context))
             text = await asyncio.to_thread(read_bundled, expert, path)
-        parts = max(1, -(-len(text) // _PART))
+        parts = max(1, -(-len(text) // PAGE_CHARACTERS))
         if not 1 <= part <= parts:
             raise ToolError(f"Give a `part` from 1 to {parts}.")
-        shown = text[(part - 1) * _PART : part * _PART]
+        shown = text[(part - 1) * PAGE_CHARACTERS : part * PAGE_CHARACTERS]
         return f"{shown}\n[part {part} of {parts}]" if parts > 1 else shown
 
     @server.tool(structured_output=False)

@@ -5,14 +5,12 @@ import posixpath
 from dataclasses import replace
 
 from iriis.core.errors import IriisError
+from iriis.core.tools import PAGE_CHARACTERS
 from iriis.workspace import disk
 from iriis.workspace.applying import is_barred
 from iriis.workspace.changes import lines_of
 from iriis.workspace.disk import Version, shown
 from iriis.workspace.tree import FILES_AT, Tree
-
-# A little under what a model is shown of a result.
-_PAGE = 3500
 
 
 def list_files(tree: Tree, folder: str) -> str:
@@ -20,7 +18,7 @@ def list_files(tree: Tree, folder: str) -> str:
     names = [each.removeprefix(prefix) for each in tree.listing() if each.startswith(prefix)]
     if not names:
         return "There are no files there."
-    if sum(len(name) + 1 for name in names) > _PAGE:  # Then only what is directly in it.
+    if sum(len(name) + 1 for name in names) > PAGE_CHARACTERS:  # Then only what is directly in it.
         names = list(dict.fromkeys(b"".join(name.partition(b"/")[:2]) for name in names))
     lines = [f"{shown(name)}\n" for name in names]
     page = _page(lines)
@@ -33,12 +31,12 @@ def read(tree: Tree, name: str, line: int) -> str:
     if b"\0" in version.content:
         return f"It is a binary file of {len(version.content):,} bytes."
     lines, start = lines_of(version), max(line, 1) - 1
-    page = _page([each.decode(errors="replace") for each in lines[start : start + _PAGE]])
+    page = _page([each.decode(errors="replace") for each in lines[start : start + PAGE_CHARACTERS]])
     end = start + len(page)
     if not page:
         return f"It has {len(lines):,} lines."
-    if len(page[0]) > _PAGE:
-        page = [f"{page[0][:_PAGE]}[the line goes on]\n"]
+    if len(page[0]) > PAGE_CHARACTERS:
+        page = [f"{page[0][:PAGE_CHARACTERS]}[the line goes on]\n"]
     more = f"[{len(lines):,} lines in all. Read on from line {end + 1}.]" if lines[end:] else ""
     return "".join(page) + more
 
@@ -90,6 +88,6 @@ def _page(lines: list[str]) -> list[str]:
     """As many as fit, and at least one."""
     size = 0
     for count, line in enumerate(lines):
-        if (size := size + len(line)) > _PAGE:
+        if (size := size + len(line)) > PAGE_CHARACTERS:
             return lines[: count or 1]
     return lines
