@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
-from urllib.parse import urlsplit
 
 from iriis.core.experts import Clearance, Grants, Scope, Source
 from iriis.core.messages import JsonObject
+from iriis.core.setting_types import check_http_url
 from iriis.experts.pages import Keys, Page, closest, is_file, remedy
 
 GRANTS = ("servers", "clearance", "memory", "sources", "peers")
@@ -144,8 +144,7 @@ def _source(page: Page, name: str, known: Known) -> Source:
 
 def _is_address(text: str) -> bool:
     try:
-        parts = urlsplit(text)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        return bool(check_http_url(text))
     except ValueError:
         return False
 
