@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from iriis.activities import delegation
 from iriis.activities.flow_attempt import Attempt, call_of
 from iriis.activities.flow_endings import effect_result
-from iriis.activities.model_step import UNKNOWN_TOOL
+from iriis.activities.model_attempt import UNKNOWN_TOOL
 from iriis.activities.notices import tell
 from iriis.activities.roles import read_by_tool
 from iriis.agent.results import wrap
@@ -123,7 +123,8 @@ class Steps:
         job, title = self._job, f"Flow “{self._job.flow}”"
         async with self._attempt.writing() as db:
             text = f"{request.text}\n\n({title}.)"
-            await tell(db, job.conversation, "message", title, text, work=[job.id] * self._outside)
+            work = [job.id] if self._outside else []
+            await tell(db, job.conversation, "message", title, text, work=work)
             return await self._attempt.save(step.ended_as("done", request.text), db)
 
     async def _timed(self, step: JobStep, request: Request) -> JobStep:
@@ -203,8 +204,7 @@ class Steps:
         if work.state != "done":
             how = "was stopped." if work.state == "stopped" else "failed."
             return await self._failed(step, f"{how} {work.result or ''}")
-        _, report = (await messages.of_turn(self._db, step.id)).get("assistant", (0, ""))
-        return await self._done(step, report)
+        return await self._done(step, await messages.reply_to(self._db, step.id))
 
     async def _effect(self, step: JobStep, request: Request) -> JobStep:
         toolbox, caller = self._services.toolbox, self._job.caller

@@ -14,6 +14,7 @@ from iriis.servers import (
     attachments,
     camera,
     clock,
+    delegation,
     experts,
     flows,
     inspect,
@@ -24,6 +25,7 @@ from iriis.servers import (
     voice,
     web,
     workshop,
+    workspace,
 )
 from iriis.store import owner
 from iriis.store.database import Pool
@@ -45,10 +47,12 @@ def builtin_servers(
     listener: Listener | None = None,
     *,
     desk: experts.Desk | None = None,
+    tell: workspace.Tell | None = None,
+    current_settings: Callable[[], Settings] | None = None,
 ) -> dict[Builtin, MCPServer]:
     library = Library(settings)
-    return {
-        "delegation": experts.build_delegation(db, library),
+    built: dict[Builtin, MCPServer] = {
+        "delegation": delegation.build(db, library),
         "experts": experts.build(db, library, desk),
         "flows": flows.build(db, workflows, library),
         "clock": clock.build(lambda: owner.timezone(db, settings)),
@@ -63,3 +67,6 @@ def builtin_servers(
         "camera": camera.build(db, listener, workflows),
         "voice": voice.build(db),
     }
+    if tell and current_settings:
+        built["workspace"] = workspace.build(current_settings, db, tell)
+    return built
