@@ -1,4 +1,4 @@
-"""Scores the claim gate: python benchmarks/claims.py [DATA_FOLDER]
+"""Scores the claim gate: python -m benchmarks.claims [DATA_FOLDER]
 
 The folder holds claims.json: {"claims": [...], "others": [...]}. No tool has run, so every claim
 must be held and every other line must pass. The sets in data/claims are always scored; the README

@@ -1,4 +1,4 @@
-"""Scores the reading of dials: python benchmarks/dials.py DATA_FOLDER
+"""Scores the reading of dials: python -m benchmarks.dials DATA_FOLDER
 
 The folder holds gauges/ with photos and labels.csv, whose columns are file, reading, min and max.
 """
@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 import cv2
-from dial_faces import Case, clutter, dial_photo, draw_clock, photograph
 from PIL import Image, ImageEnhance, ImageFilter
 
+from benchmarks.dial_faces import Case, clutter, dial_photo, draw_clock, photograph
 from iriis.core.sight import Scale
 from iriis.vision.dials import read_dial
 from iriis.vision.ocr import Ocr

@@ -1,4 +1,4 @@
-"""Scores the reading of seven-segment displays: python benchmarks/displays.py DATA_FOLDER
+"""Scores the reading of seven-segment displays: python -m benchmarks.displays DATA_FOLDER
 
 The folder holds displays/labels.csv (file, reading) beside its photos, and may hold gauges/*.jpg,
 which have no display. The reader was tuned on drawings with seeds below 1000.
@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import median
 
 import cv2
-from display_faces import display, distorted, printed
 from PIL import Image
 
+from benchmarks.display_faces import display, distorted, printed
 from iriis.vision.displays import read_digits
 from iriis.vision.ocr import Ocr
 

@@ -1,6 +1,6 @@
 """How often routing ranks the right tool in the top 10, and how long it takes.
 
-    python benchmarks/routing.py DATA_FOLDER
+    python -m benchmarks.routing DATA_FOLDER
 
 The folder holds `tools.json` (name: description) and `queries.csv` (query, tool), itself or in
 `routing/`. Ours is a sample of ToolE (Huang et al., 2024; HowieHwong/MetaTool, MIT).

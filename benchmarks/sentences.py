@@ -1,4 +1,4 @@
-"""Scores the sentence chunker: python benchmarks/sentences.py DATA_FOLDER
+"""Scores the sentence chunker: python -m benchmarks.sentences DATA_FOLDER
 
 The folder holds sentences.json, a list of {"text": ..., "sentences": [...]}.
 """

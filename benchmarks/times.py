@@ -1,4 +1,4 @@
-"""Scores the reading of times: python benchmarks/times.py DATA_FOLDER
+"""Scores the reading of times: python -m benchmarks.times DATA_FOLDER
 
 The folder holds times.json, a list of {"text": ..., "now": ..., "at": ...}, read in UTC.
 """

@@ -10,7 +10,19 @@ expect.set_options(timeout=20_000)
 
 # A page under this name is not a secure context, as one on a home network is not.
 PLAIN_HOST = "iriis.test"
-_FLAGS = [f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_DISABLED = [
+    # Each window would start further renderers for these, which doubles its cost.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton",
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+    # The flag replaces Playwright's own list, of which these matter here.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,DestroyProfileOnBrowserClose",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,MediaRouter,OptimizationHints,PreconnectToSearch",
+    "NetworkTimeServiceQuerying,LensOverlay,AimEnabled",
+]
+_FLAGS = [
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    f"--disable-features={','.join(_DISABLED)}",
+]
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
