@@ -9,7 +9,7 @@ from uuid import UUID
 
 from iriis.activities.answers import stop_questions
 from iriis.activities.ending import stop_turn
-from iriis.activities.model_step import intent_of
+from iriis.activities.model_attempt import intent_of
 from iriis.activities.notices import put_question, tell
 from iriis.activities.proposals import stage_call
 from iriis.agent.policy import policy_of
@@ -52,7 +52,7 @@ async def ask_approval(
 
 async def erase(db: Connection, id: UUID) -> None:
     """Stop it at once, and delete its words. To stop it gently, use `intake.interrupt`."""
-    if (state := await turns.lock(db, id)) and state.turn.status != "closed":
+    if state := await turns.lock_if_open(db, id):
         await stop_turn(db, state)
     await delegations.delete(db, id)
 
