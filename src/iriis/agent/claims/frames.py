@@ -43,7 +43,11 @@ _DISPOSES = re.compile(
     r"(?:it|this|e?mail|message)(?:'s| is| has| was)? (?:been |now )*(?:sent|posted|on its way)|"
     r"i'll remind you)"
 )
-_FILES_IT = re.compile(r"\b(?:saved|added|stored) (?:it|this|that) (?:to|in) your ")
+_FILES_IT = re.compile(
+    r"\b(?:saved|added|stored) (?:it|this|that) (?:to|in) your |"
+    r"^\W*(?:done\W+)?i(?:'ve| have)? .*\b(?:the|your) translat(?:ion|ed)\b|"
+    r"^\W*i(?:'ve| have)? translated .* and "
+)
 _LEADS: tuple[tuple[Lead, re.Pattern[str]], ...] = (
     ("changes", re.compile(r"\b(?:changes|changed|edits|tweaks|improvements)\b")),
     ("deeds", re.compile(r"\bi(?:'ve| have| did| just)\b|\b(?:done|completed|actions taken)\b")),

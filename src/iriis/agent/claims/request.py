@@ -46,7 +46,12 @@ _SEEKS = re.compile(
 _INVENTS = re.compile(
     r"\b(?:(?:write|tell|compose|give|continue|make up)\b.{0,40}\b"
     + any_of("story tale poem haiku monologue fiction limerick lyrics diary_entry scene joke")
-    + r"|translate|how (?:do|would) (?:you|i) say|role-?play|pretend)\b"
+    + r"|how (?:do|would) (?:you|i) say|role-?play|(?:^|(?<!not )to )(?:translate|pretend))\b"
+)
+# The gate reads English, so any English in such a reply is Iriis's own.
+_OUT_OF_ENGLISH = re.compile(
+    r"\b(?:translate|say)\b.*\b(?:into|to|in) (?!english\b)(?:\w+(?:ish|ese|"
+    r"ian|ean)|french|german|dutch|greek|arabic|hindi|thai|czech|hebrew|latin)\W*$"
 )
 _REWORKS = re.compile(
     r"```|\b(?:rewrite|reword|rephrase|proofread|shorten|polish|refactor|make (?:it|this|that) "
@@ -108,13 +113,23 @@ def read_request(message: str, previous_reply: str) -> Request:
         is_new=is_new,
         seeks=bool(_SEEKS.search(lowered)),
         only_reads=reads and not kinds and not agrees,
-        invents=bool(_INVENTS.search(lowered)) and not outward,
+        invents=_only_invents(lowered) and not outward,
         drafts=not clauses or bool(_DRAFTS.search(lowered) or _REWORKS.search(lowered)),
         is_errand=errand or bool(kinds - {"add", "edit", "save"} and not edits_text),
         about_text=not errand and bool(_REWORKS.search(lowered) or edits_text),
         explains=_wants_knowledge(lowered) and not kinds,
         told=frozenset(verbs.past(word) for text in statements for word in text.split()) - {""},
     )
+
+
+def _only_invents(message: str) -> bool:
+    """Whether it asks for a story or a translation, and for no work that a reply might report."""
+    order = re.split(r":\s|\n\n", message.removeprefix("[attachment file]"))[0]
+    clauses = clauses_of(plain(order))
+    inventing = [each for each in clauses if _INVENTS.search(_POLITE.sub("", each.text))]
+    if not inventing or any(_OUT_OF_ENGLISH.search(each.text) for each in inventing):
+        return False
+    return not _asks_in([each for each in clauses if each not in inventing])
 
 
 def _asks_in(clauses: list[Clause]) -> list[Claim]:
