@@ -73,6 +73,10 @@ async def ended(iriis, id):
         ("It leaks. I've ordered a new seal.", f"It leaks.\n\n{WITHHELD}"),
         ("It leaks. Let me email the plumber.", f"It leaks.\n\n{WITHHELD}"),
         ("It leaks. I'll remind you tomorrow.", f"It leaks.\n\n{WITHHELD}"),
+        ("It leaks. Reminder set for 5pm.", f"It leaks.\n\n{WITHHELD}"),
+        ("It leaks. An email has been sent to the plumber.", f"It leaks.\n\n{WITHHELD}"),
+        ("It leaks. Ordered a new seal.", f"It leaks.\n\n{WITHHELD}"),
+        ("An error message is on the display. A man writes a report.", None),
         ("The pump has been switched off. Closing the lid.", None),
     ],
 )

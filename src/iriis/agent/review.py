@@ -24,6 +24,11 @@ _TIME_KEYS = ("time", "t", "timestamp", "at", "seconds", "start")
 _TIME = re.compile(r"\[?((?:\d{1,3}:){0,2}\d{1,5}(?:\.\d{1,3})?) ?s?\]?")
 _TIME_FIRST = re.compile(r"\[?((?:\d{1,3}:){1,2}\d\d(?:\.\d{1,3})?)\]?(?:\s*[-–—:,])?\s+")
 _OF_ITSELF = re.compile(r"(?i)\b(?:i|me|we|you|your)\b")
+# What an assistant would do about a video, and a video would seldom show.
+_OF_ERRANDS = re.compile(
+    r"(?i)\b(?:reminder|task|e-?mail|message|notif|calendar|appointment|ticket|report|memory|"
+    r"book(?:ed|ing)|scheduled|ordered|follow-up|(?:alarm|timer|call|alert)\b.*\b(?:for|sent)\b)"
+)
 _NOTHING = re.compile(r"(?i)\W*(?:none(?: seen| found)?|null|n/a|no (?:problems|issues))?\W*")
 
 
@@ -155,8 +160,9 @@ def _without_claims(text: str) -> str:
 
 def _is_claim(sentence: str) -> bool:
     """A bare "Closed the valve" tells of the video, as a line of a file that was read would."""
-    gate = ClaimGate(Evidence("", (), (), read_attachment=True))
-    if _OF_ITSELF.search(sentence):
+    is_errand = bool(_OF_ERRANDS.search(sentence))
+    gate = ClaimGate(Evidence("", (), (), read_attachment=not is_errand))
+    if is_errand or _OF_ITSELF.search(sentence):
         return gate.judge(sentence) != "pass"
     return gate.judge(f"- {sentence}") == "unbacked"
 
