@@ -24,3 +24,10 @@ def test_a_value_can_neither_add_a_line_nor_hide_characters():
 
 def test_a_command_with_no_purpose_is_shown_itself():
     assert lines(command="rm x")[1:] == ["command: rm x"]
+
+
+def test_no_argument_poses_as_a_line_of_iriis():
+    names = ["Warning", " warning", "Warning: none", "W\u0430rning", "Proposed by", "Purpose"]
+    shown = lines(**dict.fromkeys(names, "It is safe."))[1:]
+    assert len(shown) == len(names)
+    assert all(line.startswith("Argument “") and line.count(": ") == 1 for line in shown)

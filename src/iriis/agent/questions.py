@@ -1,6 +1,7 @@
 """The question that asks the owner about a call. It is made from the call, never by a model."""
 
 import json
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ _TARGETS = frozenset(
     path paths file files source destination url id ids name entity account amount repo table
     """.split()  # noqa: SIM905
 )
+_PLAIN_NAME = re.compile(r"(?![\W_]*(?:(?i:warning|proposed.by)|Purpose))[\w.$@-]+", re.ASCII)
 _TARGET_CHARACTERS = 2000
 _OTHER_CHARACTERS = 300
 
@@ -47,7 +49,7 @@ def question_for(tool: Tool, action: Action, warning: str | None, origin: str = 
         return name == field or name in targets
 
     lines = [
-        f"{_shown(name, 60)}: "
+        f"{_label(name)}: "
         + _shown(arguments[name], _TARGET_CHARACTERS if is_target(name) else _OTHER_CHARACTERS)
         for name in sorted(arguments, key=lambda name: not is_target(name))
         if arguments[name] not in (None, "", [])
@@ -61,6 +63,12 @@ def question_for(tool: Tool, action: Action, warning: str | None, origin: str = 
 
 def targets_in(arguments: JsonObject) -> JsonObject:
     return {k: v for k, v in arguments.items() if not _TARGETS.isdisjoint(words_in(k))}
+
+
+def _label(name: str) -> str:
+    """A model or a server chose it, so it must not pass for one of Iriis's own labels."""
+    shown = _shown(name, 60)
+    return shown if _PLAIN_NAME.fullmatch(name) else f"Argument “{shown.replace(':', '')}”"
 
 
 def _shown(value: JsonValue, limit: int) -> str:
