@@ -3,13 +3,17 @@
 import asyncio
 import re
 from itertools import combinations
+from unittest.mock import Mock
+from uuid import uuid4
 
 import pytest
 
 from iriis.activities import intake
 from iriis.agent.replies import read_reply
 from iriis.api import sockets
+from iriis.core.errors import ConflictError
 from iriis.core.words import words
+from iriis.store import turns, voice_sessions
 from iriis.talk.read_back import CUE
 from tests.harness import eventually
 from tests.receipts.calls import questions, send
@@ -94,6 +98,39 @@ async def test_a_prompt_answer_in_the_words_of_the_question_is_no_echo(voiced, m
         await owner.play(answer)
         await owner.reply(2)
     assert "blue" in (await voiced.messages())[2][1]
+
+
+async def test_sound_counts_as_taken_with_its_turn_or_not_at_all(db):
+    session, workflows = uuid4(), Mock()
+    await voice_sessions.open(db, session, by_call=False)
+
+    async def take(text, end, socket):
+        spoken = intake.Spoken(session, (), None, voice_sessions.Progress(end), socket)
+        await intake.accept(db, workflows, uuid4(), "main", text, spoken=spoken)
+
+    await take("First", 100, socket=0)
+    assert (await voice_sessions.open(db, session, by_call=False)).progress.taken == 100
+    with pytest.raises(ConflictError):  # The new socket is sent this sound again.
+        await take("Second", 200, socket=0)
+    assert await db.fetchval("SELECT array_agg(text) FROM messages") == ["First"]
+    assert await db.fetchval("SELECT taken FROM voice_sessions") == 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("module", "name"), [(intake, "accept"), (turns, "carrier_of")])
+async def test_a_fault_just_after_the_commit_asks_for_nothing_again(
+    voiced, monkeypatch, module, name
+):
+    async def lose_the_answer(*arguments, **options):
+        monkeypatch.setattr(module, name, real)
+        await real(*arguments, **options)
+        raise ConnectionResetError
+
+    real = getattr(module, name)
+    monkeypatch.setattr(module, name, lose_the_answer)
+    async with talking(voiced, first="Hello") as owner:
+        await owner.reply()
+    assert owner.captions == ["Okay."] and not owner.named("problem")
 
 
 async def test_a_turn_is_stopped_once_postgres_is_back(voiced, model, monkeypatch):

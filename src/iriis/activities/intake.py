@@ -12,7 +12,16 @@ from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.notices import ChannelName
 from iriis.core.turns import Answer, TurnState
 from iriis.core.workflows import Workflows
-from iriis.store import cameras, confirmations, delegations, looks, messages, retries, turns
+from iriis.store import (
+    cameras,
+    confirmations,
+    delegations,
+    looks,
+    messages,
+    retries,
+    turns,
+    voice_sessions,
+)
 from iriis.store.confirmations import OpenConfirmation
 from iriis.store.database import Db, Pool, transaction
 
@@ -38,6 +47,9 @@ class Spoken:
     session: UUID
     known: Collection[UUID]
     last: UUID | None
+    # Committed with the turn, so that its sound is neither lost nor taken twice.
+    progress: voice_sessions.Progress | None = None
+    socket: int | None = None
 
 
 class UnheardError(ConflictError):
@@ -70,6 +82,8 @@ async def accept(
         added = await turns.enqueue(db, turn, conversation, text, channel=channel, voice=voice)
         if added and camera and reading in (None, "change"):
             await looks.ask(db, turn, camera, text, turn=turn)
+        if spoken and spoken.progress:
+            await voice_sessions.save(db, spoken.session, spoken.progress, spoken.socket)
         return added
 
     for asked in (await confirmations.open_in(db, conversation))[-1:] if may_answer else ():
@@ -81,7 +95,7 @@ async def accept(
         if reading and await _accept_reply(db, turn, enqueue, asked, reading, channel):
             workflows.wake_soon("turn", asked.turn)
     # The usual message is one statement, and a transaction would cost it two more trips.
-    async with transaction(db) if camera else nullcontext(db) as adding:
+    async with transaction(db) if camera or spoken else nullcontext(db) as adding:
         added = await enqueue(adding)
     if added or await turns.join(db, turn, conversation):
         if camera:

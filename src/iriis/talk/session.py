@@ -11,7 +11,7 @@ from uuid import UUID, uuid4, uuid5
 
 from iriis.activities import calls, intake
 from iriis.agent.sentences import SentenceChunker
-from iriis.core.errors import IriisError
+from iriis.core.errors import IriisError, NotFoundError
 from iriis.core.settings import Settings
 from iriis.core.tasks import wait_at_most
 from iriis.core.turns import turn_id
@@ -65,6 +65,7 @@ class Session:
         self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken, is_asking)
         self._camera: UUID | None = None
         self._asked_after: Reply | None = None
+        self._to_follow: list[UUID] = []
         self._is_hearing = self._timed_sound = False
         self._owes_idle = True
 
@@ -147,16 +148,17 @@ class Session:
                         self._changed.set()
 
     async def _said(self, said: Said, began: float, over_speech: bool) -> None:
-        self._progress = replace(self._progress, taken=said.end)
         if said.problem:
             self._send(p.VoiceProblem(detail=said.problem))
         is_echo = over_speech and self._playback.has_said(said.text)
         if not said.text or _NOD.fullmatch(said.text) or is_echo:
             self._send(p.VoiceTranscript(text=""))
             self._playback.resume()
-            return
-        turn, known = uuid5(self._id, str(said.end)), self._replies.questions.read_by(began)
-        await self._in_order(lambda: self._take(turn, said.text, () if said.broke_off else known))
+        else:
+            turn = uuid5(self._id, str(said.end))
+            known = () if said.broke_off else self._replies.questions.read_by(began)
+            await self._in_order(lambda: self._take(turn, said.text, known, said.end))
+        self._progress = replace(self._progress, taken=said.end)
 
     async def _interrupt(self) -> None:
         self._replies.cut_short()
@@ -193,14 +195,15 @@ class Session:
 
         await asyncio.shield(whole())
 
-    async def _take(self, turn: UUID, text: str, known: Collection[UUID]) -> None:
+    async def _take(self, turn: UUID, text: str, known: Collection[UUID], end: int = 0) -> None:
         """`known` has the questions that the owner had heard or seen when they began."""
         db, questions = self._db, self._replies.questions
-        spoken = intake.Spoken(self._id, known, questions.last)
-        self._replies.cut_short()
-        # First, so that no crash can have the same sound taken twice.
         self._progress = replace(self._progress, opened=True)
-        await self._write(replace(self._progress, turn=turn, heard=0))
+        progress = replace(self._progress, taken=end, turn=turn, heard=0)
+        spoken = intake.Spoken(self._id, known, questions.last, progress, self._socket)
+        self._replies.cut_short()
+        if self._replies.are_to_stop:
+            await self._write(self._progress)
         try:
             await intake.accept(
                 db,
@@ -217,10 +220,23 @@ class Session:
             self._send(p.VoiceTranscript(text=text))
             questions.read(asked.id, asked.question, asked.action, _FIRST_THE_QUESTION)
             return
+        except CONNECTION_ERRORS:
+            if not await turns.exists(db, turn):  # Else only the commit's answer was lost.
+                raise
+            self._parts.workflows.wake_soon("turn", turn)
+        self._saved = progress
         questions.move_on()
         self._send(p.VoiceTranscript(text=text, turn=turn))
-        carrier, after = await turns.carrier_of(db, turn)
-        self._replies.follow(carrier, after=after)
+        self._to_follow.append(turn)
+        with suppress(*CONNECTION_ERRORS):  # It is taken, and is followed once Postgres is back.
+            await self._follow_taken()
+
+    async def _follow_taken(self) -> None:
+        while self._to_follow:
+            with suppress(NotFoundError):
+                carrier, after = await turns.carrier_of(self._db, self._to_follow[0])
+                self._replies.follow(carrier, after=after)
+            del self._to_follow[0]
 
     async def _open_camera(self) -> UUID | None:
         is_open = self._camera and any(
@@ -251,6 +267,7 @@ class Session:
         if self._taking.locked():
             return
         async with self._taking:
+            await self._follow_taken()
             if latest := self._replies.latest:
                 turn = None if latest.is_finished or latest.cut else latest.turn
                 self._progress = replace(self._progress, turn=turn, heard=latest.heard)
