@@ -135,6 +135,17 @@ async def test_a_task_that_is_cancelled_between_rounds_accounts_for_its_writes(
     assert "This succeeded: `mail__save_file" in report and "was cancelled" in report
 
 
+async def test_a_task_that_is_deleted_in_a_round_accounts_for_its_writes(worker, model, mail):
+    model.script(Reply(calls=[save()]), Reply(calls=[INBOX]), held := Reply("No.", pause_after=0))
+    path = await task(worker)
+    await eventually(held.paused)
+    assert [(await worker.http.delete(path)).status_code for _ in range(2)] == [204, 404]
+    assert await told(worker) == [
+        "This succeeded: `mail__save_file`.\n\n(Task “Ferry” was deleted.)"
+    ]
+    assert await tables_with(worker, "report.txt") == set()
+
+
 async def test_a_routine_in_trouble_says_only_what_is_true(iriis, model):
     model.script(held := Reply("Never.", pause_after=0), "Sunny.\nSTATUS: done")
     model.respond = lambda request: "I've booked it.\nSTATUS: done"
@@ -163,6 +174,14 @@ async def test_a_report_claims_nothing_and_a_declined_call_becomes_a_proposal(wo
     assert (await worker.chat("decline")).receipts == [("mail__send_email", "declined")]
     assert await answer(worker, eli) == 409
     assert mail.effects == [("send_email", "dana@example.com")] and len(model.requests) == asked
+
+
+@pytest.mark.slow
+async def test_the_owner_is_told_of_proposals_that_find_no_room(worker, model):
+    model.script(Reply(calls=[send(f"{n}@example.com") for n in range(12)]), "Over.\nSTATUS: done")
+    await reaches(worker, await task(worker), "done")
+    assert len(await questions(worker)) == 10
+    assert "not put to you: 2 calls of `mail__send_email`" in (await told(worker))[-1]
 
 
 async def test_a_yes_to_a_reports_offer_approves_no_proposal(worker, model, mail):

@@ -16,7 +16,7 @@ from iriis.store import (
     sittings,
     turns,
 )
-from iriis.store.database import Pool, transaction
+from iriis.store.database import Connection, Pool, transaction
 
 
 async def delete_message(pool: Pool, workflows: Workflows, id: int) -> None:
@@ -49,14 +49,20 @@ async def delete_conversation(pool: Pool, workflows: Workflows, name: str) -> No
     deleted = False
     while not deleted:  # A message can arrive between the locks on the turns and the last one.
         async with transaction(pool) as db:
-            open_turns = await erasure.lock_turns(db, name)
-            below = await delegations.all_open_below(db, open_turns)
-            its_cameras = await cameras.lock_all_of(db, name)
-            for turn in open_turns:
-                if state := await turns.read(db, turn):
-                    await stop_turn(db, state)
-            deleted = await erasure.delete_conversation(db, name)
-            for camera in its_cameras if deleted else ():
-                await cameras.erase_goal(db, camera)
-        for turn in open_turns + below:
+            deleted, stopped = await stop_and_erase(db, name)
+        for turn in stopped:
             workflows.wake_soon("turn", turn)
+
+
+async def stop_and_erase(db: Connection, name: str) -> tuple[bool, list[UUID]]:
+    """Whether the conversation is gone, and the turns to wake once that is committed."""
+    open_turns = await erasure.lock_turns(db, name)
+    below = await delegations.all_open_below(db, open_turns)
+    its_cameras = await cameras.lock_all_of(db, name)
+    for turn in open_turns:
+        if state := await turns.read(db, turn):
+            await stop_turn(db, state)
+    deleted = await erasure.delete_conversation(db, name)
+    for camera in its_cameras if deleted else ():
+        await cameras.erase_goal(db, camera)
+    return deleted, open_turns + below

@@ -8,18 +8,25 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID, uuid5
 
+from iriis.activities.notices import tell
 from iriis.activities.services import Services
+from iriis.agent.closing import code
 from iriis.agent.permission import same_call, warning_in
 from iriis.agent.questions import question_for
 from iriis.core.actions import Action
 from iriis.core.background import Task
 from iriis.core.messages import AssistantMessage, ToolCall
-from iriis.core.text import shorten
+from iriis.core.text import as_markdown, shorten
 from iriis.core.turns import Step
 from iriis.store import confirmations, deliveries, ledger, turns
 from iriis.store.database import Connection
 
 _MOST_OPEN = 10
+_TOO_MANY = (
+    f"{_MOST_OPEN} questions are open already, which is the limit. "
+    "Answer those, and then ask for the rest again."
+)
+_NO_TOOL = "The tool is no longer there. Ask again once its server is back."
 
 
 async def propose(
@@ -36,13 +43,15 @@ async def put_to_owner(
     wanted = [each for each in calls if each.reason == "proposed" and not each.erased]
     waiting = await confirmations.open_in(db, conversation) if wanted else []
     made: list[UUID] = []
+    dropped: dict[str, list[Action]] = {}
     for place, call in enumerate(wanted):
         tool = services.toolbox.tools.get(call.tool)
         is_asked = any((q.tool, q.arguments) == (call.tool, call.arguments) for q in waiting)
-        if not tool or is_asked or any(same_call(call, each) for each in wanted[:place]):
+        if is_asked or any(same_call(call, each) for each in wanted[:place]):
             continue
-        if len(waiting) + len(made) >= _MOST_OPEN:
-            break
+        if not tool or len(waiting) + len(made) >= _MOST_OPEN:
+            dropped.setdefault(_TOO_MANY if tool else _NO_TOOL, []).append(call)
+            continue
         id = uuid5(call.turn, call.id)
         await turns.enqueue(db, id, conversation, None, mode="proposal")
         intent = ledger.Intent(call.tool, call.tier, call.effect, call.outside, call.arguments)
@@ -52,7 +61,16 @@ async def put_to_owner(
         asked = await confirmations.ask(db, action, question.text, question.command, lifetime)
         await deliveries.add(db, "question", "Iriis needs your approval", confirmation=asked)
         made.append(id)
+    for why, left in dropped.items():
+        await tell(db, conversation, "report", "A proposal was dropped", _note(origin, left, why))
     return made
+
+
+def _note(origin: str, calls: Sequence[Action], why: str) -> str:
+    """It names no arguments, which would outlive the deletion of their work."""
+    tools = ", ".join(dict.fromkeys(code(each.tool) for each in calls))
+    count = "1 call" if len(calls) == 1 else f"{len(calls)} calls"
+    return f"Not done, and not put to you: {count} of {tools}, from {as_markdown(origin)}. {why}"
 
 
 async def stage_call(db: Connection, turn: UUID, intent: ledger.Intent) -> Action:

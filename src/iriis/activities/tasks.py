@@ -24,7 +24,7 @@ from iriis.core.calls import LATE
 from iriis.core.errors import ConflictError, IriisError
 from iriis.core.workflows import Workflows
 from iriis.models.events import NoModelError
-from iriis.store import messages, owner, studies, tasks, turns
+from iriis.store import erasure, messages, owner, studies, tasks, turns
 from iriis.store.database import Connection, Pool, transaction
 
 _MOST_STEERING = 10
@@ -217,10 +217,30 @@ async def steer(pool: Pool, workflows: Workflows, id: UUID, text: str) -> Task:
 
 async def delete(pool: Pool, workflows: Workflows, id: UUID) -> None:
     """Its rounds go as any conversation's turns do. What it has reported stays where it is."""
-    await tasks.find(pool, id)
-    await deletion.delete_conversation(pool, workflows, tasks.workspace(id))
+    async with transaction(pool) as db:
+        await tasks.lock(db)  # So no round begins meanwhile.
+        task = await tasks.find(db, id)
+        await erasure.lock_turns(db, tasks.workspace(id))
+        account = account_of(await _untold_writes(db, task), with_successes=True)
+        _, stopped = await deletion.stop_and_erase(db, tasks.workspace(id))
+        await _tell(db, task, " was deleted", account, [])
+    for turn in stopped:
+        workflows.wake_soon("turn", turn)
     workflows.wake_soon("task", id)
     await _give_places(pool, workflows)
+
+
+async def _untold_writes(db: Connection, task: Task) -> list[Action]:
+    """What an unfinished run did or may have done, less the details that are to be erased."""
+    if not (task.is_open or task.turn):
+        return []
+    state = await turns.read(db, task.turn) if task.turn else None
+    calls = [*await tasks.calls_of_run(db, task), *(state.delegated if state else ())]
+    return [
+        replace(each, erased=True, status="unknown" if each.status == "started" else each.status)
+        for each in calls
+        if each.writes and each.started and each.status != "failed"
+    ]
 
 
 async def follow_zone(pool: Pool, workflows: Workflows, zone: ZoneInfo) -> None:
