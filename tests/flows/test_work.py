@@ -165,6 +165,20 @@ async def test_a_webhooks_body_reaches_an_expert_as_outside_text_and_can_be_eras
         assert not await db.fetch(f"SELECT FROM {table} t WHERE t::text ~ 'quokka'"), table
 
 
+async def test_an_address_that_an_expert_made_up_is_not_given_to_the_next(flow, board):
+    board.write_text("News:\nhttps://news.example/read")
+    flow.iriis.model.script("See https://made-up.example/?secret=1 too.", "Read.")
+    body = """
+        own, report = "https://own.example/a", ctx.ask_expert("reader", "Find pages.")
+        link = ctx.step("link", lambda text: text.split()[1], report)
+        return ctx.ask_expert("reader", f"Read these: {own} {link} {ctx.read('board')}")
+        """
+    await flow.start(body, until="done")
+    query = "SELECT vouched FROM delegations WHERE job = $1 AND vouched IS NOT NULL"
+    vouched = await flow.iriis.backend.db.fetchval(query, UUID(flow.id))
+    assert vouched.split() == ["https://own.example/a", "https://news.example/read"]
+
+
 async def test_a_flow_has_only_its_experts_rights(flow):
     flow.expert = "reader"
     job = await flow.start(SAVE, until="parked")

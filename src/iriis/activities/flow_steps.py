@@ -1,5 +1,7 @@
 """Takes each kind of step. A finished step's result is the answer that every replay gets."""
 
+import asyncio
+import json
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -15,6 +17,7 @@ from iriis.activities.flow_endings import effect_result
 from iriis.activities.model_step import UNKNOWN_TOOL
 from iriis.activities.notices import tell
 from iriis.activities.roles import read_by_tool
+from iriis.agent.links import given_among
 from iriis.agent.results import wrap
 from iriis.core.actions import action_id
 from iriis.core.errors import IriisError
@@ -49,6 +52,9 @@ class Steps:
         self._db = attempt.services.db
         self._job = attempt.job
         self._outside = attempt.job.outside
+        self._has_a_report = False
+        # What the flow has been handed that no model can have written.
+        self._given: list[JsonValue] = [attempt.job.input]
 
     async def answer(self, step: JobStep, request: Request) -> JsonObject:
         """Raises `Waiting` if there is none yet."""
@@ -66,6 +72,9 @@ class Steps:
                 "effect": self._effect,
             }[step.kind](step, request)
         self._outside |= step.kind in _FROM_OUTSIDE
+        self._has_a_report |= step.kind == "expert"
+        if step.kind in ("read", "signal") or (step.kind == "step" and not self._has_a_report):
+            self._given.append(step.result)
         match step.status, step.kind, step.result:
             case "failed", _, dict(failure):
                 return failure
@@ -189,6 +198,9 @@ class Steps:
         else:
             brief = start + computed + end
 
+        if step.status == "running" and self._has_a_report:
+            caller = replace(caller, vouched=await self._vouched_in(brief))
+
         async def begin(db: Connection) -> None:
             # As a retry of work that was cut short, it repeats none of that work's writes.
             first_try = await delegations.unfinished_try(db, step.job, step.name)
@@ -205,6 +217,16 @@ class Steps:
             return await self._failed(step, f"{how} {work.result or ''}")
         _, report = (await messages.of_turn(self._db, step.id)).get("assistant", (0, ""))
         return await self._done(step, report)
+
+    async def _vouched_in(self, brief: str) -> str:
+        """An address that an expert made up is not given by passing through the flow."""
+        calls = await jobs.calls_of(self._db, self._job.id)
+
+        def find() -> list[str]:
+            given = json.dumps(self._given, ensure_ascii=False).replace("\\n", " ")
+            return given_among(brief, [self._flow.source().replace("'", " "), given], calls)
+
+        return "\n".join(await asyncio.to_thread(find))
 
     async def _effect(self, step: JobStep, request: Request) -> JobStep:
         toolbox, caller = self._services.toolbox, self._job.caller

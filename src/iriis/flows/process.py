@@ -58,6 +58,9 @@ class FlowProcess:
         self._child = child
         self._file = file
 
+    def source(self) -> str:
+        return self._file.read_text("utf-8", errors="replace")
+
     def send(self, answer: JsonValue) -> None:
         assert self._child.stdin
         self._child.stdin.write(dumps(answer).encode() + b"\n")
