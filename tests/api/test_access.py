@@ -1,11 +1,13 @@
 import asyncio
 import re
+from itertools import product
 
 import httpx2
 import pytest
 from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
 
+from iriis.api.app import create_app
 from iriis.api.auth import RequireKey
 from tests.harness import KEY, Stream
 from tests.standins.openai import Reply
@@ -15,16 +17,42 @@ async def sign_in(shared, browser):
     await browser.get((await shared.post("/api/sign-in-links"))["path"])
 
 
-async def test_every_route_but_health_refuses_a_local_caller_without_a_key(shared, stranger):
-    paths = (await shared.get("/openapi.json"))["paths"] | {"/openapi.json": ["get"]}
-    del paths["/sign-in"]
+async def first_answer(app, path, method):
+    """To a local caller with no key. Without a `method`, it asks for a socket."""
+    sent = []
+
+    async def receive():
+        return {"type": "http.request" if method else "websocket.connect"}
+
+    async def send(message):
+        sent.append(message.get("status", message["type"]))
+
+    scope = {"type": "http", "method": method} if method else {"type": "websocket"}
+    scope |= {"path": path, "query_string": b"", "headers": [], "client": ("127.0.0.1", 1)}
+    await app(scope, receive, send)
+    return sent[0]
+
+
+async def test_every_route_and_socket_but_health_and_sign_in_refuses_a_missing_key(shared):
+    app = create_app(shared.backend)
+    paths = {re.sub(r"\{.*?\}", "1", route.path) for route in app.routes}
+    assert {"/mcp", "/hooks/1", "/openapi.json", "/ws/voice", "/v1/models"} < paths
+
+    methods = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE")
+    for path in paths:
+        assert await first_answer(app, path, None) == "websocket.close", path
+    for path, method in product(paths - {"/healthz", "/sign-in"}, methods):
+        assert await first_answer(app, path, method) == 401, (method, path)
+
+
+@pytest.mark.parametrize("key", [None, b"Bearer", b"Bearer wr\xf6ng"])
+async def test_a_local_address_stands_in_for_no_key(stranger, key):
     local = {"X-Forwarded-For": "127.0.0.1", "Forwarded": "for=127.0.0.1", "X-Real-IP": "::1"}
-    for path, methods in paths.items():
-        for method in methods:
-            for key in ({}, {"Authorization": "Bearer"}, {"Authorization": b"Bearer wr\xf6ng"}):
-                url = re.sub(r"\{.*?\}", "x", path)
-                response = await stranger.request(method, url, headers=local | key)
-                assert response.status_code == (200 if path == "/healthz" else 401), path
+    headers = local | ({"Authorization": key} if key else {})
+    for path, status in [("/api/keys", 401), ("/openapi.json", 401), ("/healthz", 200)]:
+        assert (await stranger.get(path, headers=headers)).status_code == status
+    for path in ("/api/chat", "/mcp", "/hooks/1", "/v1/chat/completions"):
+        assert (await stranger.post(path, headers=headers)).status_code == 401
 
 
 async def test_the_page_needs_no_key(stranger):
