@@ -84,3 +84,20 @@ async def test_the_error_list_keeps_only_the_latest(iriis):
     logging.getLogger("iriis.test").warning("trouble %d", KEPT + 19)
     await eventually(lambda: iriis.backend.db.fetchval(f"SELECT max(number) > {KEPT} FROM errors"))
     assert len(await all_written()) == KEPT
+
+
+async def test_a_conversation_with_no_message_is_listed(shared):
+    await shared.http.put("/api/conversations/empty/expert", json={"expert": None})
+    await shared.backend.db.execute("INSERT INTO conversations (name) VALUES ('bare')")
+    assert {"empty", "bare"} <= {each["name"] for each in await shared.items("/api/conversations")}
+
+
+async def test_an_upload_that_fails_leaves_its_type_and_first_bytes(shared):
+    headless = {"file": ("note.webm", b"\xa3\x01\x02\x03" * 8, "audio/webm")}
+    assert (await shared.http.post("/api/transcribe", files=headless)).status_code == 422
+
+    async def noted():
+        return [e["message"] for e in await shared.items("/api/errors") if "upload" in e["message"]]
+
+    [note] = await eventually(noted)
+    assert note.endswith("audio/webm, 32 bytes, beginning with a3 01 02 03 a3 01 02 03.")

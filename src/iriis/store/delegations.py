@@ -240,7 +240,7 @@ async def drop_briefing(db: Db, turn: UUID) -> None:
 async def stick(db: Db, conversation: str, expert: str | None) -> None:
     await db.execute(
         """
-        INSERT INTO conversations (name, expert) VALUES ($1, $2)
+        INSERT INTO conversations (name, expert, updated) VALUES ($1, $2, now())
         ON CONFLICT (name) DO UPDATE SET expert = $2
         """,
         conversation,

@@ -62,8 +62,8 @@ async def enqueue(
     added = await db.fetchval(
         """
         WITH conversation AS (
-            INSERT INTO conversations (name, turns)
-            SELECT $2, 1 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
+            INSERT INTO conversations (name, turns, updated)
+            SELECT $2, 1, now() WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
             AND NOT EXISTS (SELECT FROM deleted_turns WHERE id = $1)
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns, expert
