@@ -1,6 +1,7 @@
 """Writes a request's one multipart `file` to disk as it arrives."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,11 +14,16 @@ from python_multipart.multipart import parse_options_header
 
 from iriis.core.errors import IriisError
 from iriis.core.settings import Settings
+from iriis.core.text import shorten
 from iriis.files.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from python_multipart.multipart import File
 
+log = logging.getLogger(__name__)
+
+# Enough to tell a format by, and too few to hold the owner's words.
+_SIGNATURE_BYTES = 8
 _SCHEMA = {
     "type": "object",
     "properties": {"file": {"type": "string", "format": "binary"}},
@@ -61,5 +67,19 @@ async def uploaded(request: Request, settings: Settings) -> AsyncIterator[tuple[
             file.file_object.flush()
             name = (file.file_name or b"").decode(errors="replace")
             yield Path((file.actual_file_name or b"").decode()), name.replace("%22", "'")
+        except Exception:
+            _note_failure(request, file)
+            raise
         finally:
             file.close()
+
+
+def _note_failure(request: Request, file: "File") -> None:
+    """A recorder that sends a broken file can be told from these, without the file."""
+    file.file_object.seek(0)
+    start = file.file_object.read(_SIGNATURE_BYTES).hex(" ") or "nothing"
+    kind = shorten(file.content_type or "no type", 80)
+    log.warning(
+        "An upload to %s failed: %s, %d bytes, beginning with %s.",
+        *(request.url.path, kind, file.size, start),
+    )
