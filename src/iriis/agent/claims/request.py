@@ -64,6 +64,7 @@ _WONDERS = re.compile(r"\W*(?:what|who|when|where|why|how|tell me about|describe
 _PERSONAL = re.compile(r"\b(?:i|my|you|your|our|it|that)\b")
 _ELSEWHERE = frozenset().union(*(nouns for place, nouns in PLACES.items() if place != "messages"))
 _DRAFTS = re.compile(r"\b(?:draft|write|compose|reply|respond|word|say)\b")
+_SHAPES = verbs.WRITING | {"write", "make", "add", "put", "keep", "set", "start", "end", "format"}
 _OUTWARD = frozenset({"send", "call", "book", "schedule", "remind", "pay", "cancel"})
 
 
@@ -126,10 +127,16 @@ def _only_invents(message: str) -> bool:
     """Whether it asks for a story or a translation, and for no work that a reply might report."""
     order = re.split(r":\s|\n\n", message.removeprefix("[attachment file]"))[0]
     clauses = clauses_of(plain(order))
-    inventing = [each for each in clauses if _INVENTS.search(_POLITE.sub("", each.text))]
-    if not inventing or any(_OUT_OF_ENGLISH.search(each.text) for each in inventing):
+    texts = [_POLITE.sub("", each.text) for each in clauses]
+    if not any(map(_INVENTS.search, [order, *texts])) or any(map(_OUT_OF_ENGLISH.search, texts)):
         return False
-    return not _asks_in([each for each in clauses if each not in inventing])
+    others = [each for each, text in zip(clauses, texts, strict=True) if not _INVENTS.search(text)]
+    return all(map(_only_shapes_text, _asks_in(others)))
+
+
+def _only_shapes_text(ask: Claim) -> bool:
+    """As "add a twist" does, and "add milk to my list" does not."""
+    return ask.verb in _SHAPES and not terms(ask.text) & (_ELSEWHERE | (THINGS - TEXT))
 
 
 def _asks_in(clauses: list[Clause]) -> list[Claim]:
