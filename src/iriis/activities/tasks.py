@@ -234,11 +234,9 @@ async def _untold_writes(db: Connection, task: Task) -> list[Action]:
     """What an unfinished run did or may have done, less the details that are to be erased."""
     if not (task.is_open or task.turn):
         return []
-    state = await turns.read(db, task.turn) if task.turn else None
-    calls = [*await tasks.calls_of_run(db, task), *(state.delegated if state else ())]
     return [
         replace(each, erased=True, status="unknown" if each.status == "started" else each.status)
-        for each in calls
+        for each in await tasks.calls_of_run(db, task)
         if each.writes and each.started and each.status != "failed"
     ]
 
