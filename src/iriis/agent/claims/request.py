@@ -46,7 +46,12 @@ _SEEKS = re.compile(
 _INVENTS = re.compile(
     r"\b(?:(?:write|tell|compose|give|continue|make up)\b.{0,40}\b"
     + any_of("story tale poem haiku monologue fiction limerick lyrics diary_entry scene joke")
-    + r"|translate|how (?:do|would) (?:you|i) say|role-?play|pretend)\b"
+    + r"|how (?:do|would) (?:you|i) say|role-?play|(?:^|(?<!not )to )(?:translate|pretend))\b"
+)
+# The gate reads English, so any English in such a reply is Iriis's own.
+_OUT_OF_ENGLISH = re.compile(
+    r"\b(?:translate|say)\b.*\b(?:into|to|in) (?!english\b)(?:\w+(?:ish|ese|"
+    r"ian|ean)|french|german|dutch|greek|arabic|hindi|thai|czech|hebrew|latin)\W*$"
 )
 _REWORKS = re.compile(
     r"```|\b(?:rewrite|reword|rephrase|proofread|shorten|polish|refactor|make (?:it|this|that) "
@@ -59,6 +64,7 @@ _WONDERS = re.compile(r"\W*(?:what|who|when|where|why|how|tell me about|describe
 _PERSONAL = re.compile(r"\b(?:i|my|you|your|our|it|that)\b")
 _ELSEWHERE = frozenset().union(*(nouns for place, nouns in PLACES.items() if place != "messages"))
 _DRAFTS = re.compile(r"\b(?:draft|write|compose|reply|respond|word|say)\b")
+_SHAPES = verbs.WRITING | {"write", "make", "add", "put", "keep", "set", "start", "end", "format"}
 _OUTWARD = frozenset({"send", "call", "book", "schedule", "remind", "pay", "cancel"})
 
 
@@ -108,13 +114,29 @@ def read_request(message: str, previous_reply: str) -> Request:
         is_new=is_new,
         seeks=bool(_SEEKS.search(lowered)),
         only_reads=reads and not kinds and not agrees,
-        invents=bool(_INVENTS.search(lowered)) and not outward,
+        invents=_only_invents(lowered) and not outward,
         drafts=not clauses or bool(_DRAFTS.search(lowered) or _REWORKS.search(lowered)),
         is_errand=errand or bool(kinds - {"add", "edit", "save"} and not edits_text),
         about_text=not errand and bool(_REWORKS.search(lowered) or edits_text),
         explains=_wants_knowledge(lowered) and not kinds,
         told=frozenset(verbs.past(word) for text in statements for word in text.split()) - {""},
     )
+
+
+def _only_invents(message: str) -> bool:
+    """Whether it asks for a story or a translation, and for no work that a reply might report."""
+    order = re.split(r":\s|\n\n", message.removeprefix("[attachment file]"))[0]
+    clauses = clauses_of(plain(order))
+    texts = [_POLITE.sub("", each.text) for each in clauses]
+    if not any(map(_INVENTS.search, [order, *texts])) or any(map(_OUT_OF_ENGLISH.search, texts)):
+        return False
+    others = [each for each, text in zip(clauses, texts, strict=True) if not _INVENTS.search(text)]
+    return all(map(_only_shapes_text, _asks_in(others)))
+
+
+def _only_shapes_text(ask: Claim) -> bool:
+    """As "add a twist" does, and "add milk to my list" does not."""
+    return ask.verb in _SHAPES and not terms(ask.text) & (_ELSEWHERE | (THINGS - TEXT))
 
 
 def _asks_in(clauses: list[Clause]) -> list[Claim]:
