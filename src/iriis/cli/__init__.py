@@ -21,11 +21,13 @@ from iriis.cli import (
     tools,
     webhooks,
 )
+from iriis.cli.contents import Contents
 from iriis.cli.terminal import complain
 from iriis.core.errors import IriisError, root_cause
 
 app = typer.Typer(
-    help="Iriis, your personal agent.",
+    cls=Contents,
+    help="Iriis, your personal agent. Begin with `iriis up`, and open the link that it prints.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

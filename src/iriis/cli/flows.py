@@ -18,7 +18,6 @@ from iriis.core.text import shorten
 app = typer.Typer(help="List and start flows, and steer their jobs.")
 
 JobId = Annotated[UUID, typer.Argument(help="As `iriis flows jobs` shows it.")]
-Json = Annotated[str, typer.Argument(help="As JSON.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -32,7 +31,10 @@ def list_flows(context: typer.Context) -> None:
 
 
 @app.command()
-def start(flow: str, input: Json = "{}") -> None:
+def start(
+    flow: Annotated[str, typer.Argument(help="As `iriis flows` shows it.")],
+    input: Annotated[str, typer.Argument(help="What the flow is given, as JSON.")] = "{}",
+) -> None:
     """Start a job, and print its id."""
     out.print(_call("POST", "/api/jobs", {"flow": flow, "input": _parsed(input)})["id"])
 
@@ -55,7 +57,11 @@ def show(id: JobId) -> None:
 
 
 @app.command()
-def signal(id: JobId, name: str, payload: Json = "null") -> None:
+def signal(
+    id: JobId,
+    name: Annotated[str, typer.Argument(help="The name that the flow waits for.")],
+    payload: Annotated[str, typer.Argument(help="What the signal carries, as JSON.")] = "null",
+) -> None:
     """Send a job a signal. It is kept until the flow waits for it."""
     _call("POST", f"/api/jobs/{id}/signal", {"name": name, "payload": _parsed(payload)})
     err.print("Sent.")
