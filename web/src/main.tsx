@@ -1,5 +1,9 @@
 import "./styles/base.css";
-import "./styles/components.css";
+import "./styles/buttons.css";
+import "./styles/states.css";
+import "./styles/layout.css";
+import "./styles/forms.css";
+import "./styles/dialogs.css";
 import "./styles/shell.css";
 import "./styles/chat.css";
 import "./styles/files.css";

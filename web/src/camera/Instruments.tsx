@@ -1,43 +1,29 @@
-import { Gauge, Pencil, Plus, Trash2 } from "lucide-preact";
+import { Gauge, Pencil, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
-import { useLoading } from "../api/resource";
 import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
-import { Row, Section } from "../ui/Layout";
-import { Loaded } from "../ui/Loaded";
+import { Row } from "../ui/Layout";
 import { Empty } from "../ui/States";
+import { KitList } from "./KitList";
 import { type Instrument, instruments } from "./kit";
 import { amountOf } from "./messages";
 
 export function Instruments() {
-  useLoading(instruments);
-  const action = (
-    <Button kind="primary" icon={Plus} onClick={() => edit()}>
-      Add
-    </Button>
+  const empty = (
+    <Empty icon={Gauge} title="No instruments yet">
+      <p>With a dial’s scale and its safe range, Iriis can warn you of a bad reading.</p>
+    </Empty>
   );
   return (
-    <Section title="Instruments" note="The gauges and displays that you read." action={action}>
-      <Loaded from={instruments}>
-        {(all) =>
-          all.length ? (
-            <div class="card">
-              {all.map((each) => (
-                <Row key={each.id} title={<bdi>{each.name}</bdi>} note={factsOf(each)}>
-                  <Button icon={Pencil} label={`Edit ${each.name}`} onClick={() => edit(each)} />
-                  <Button icon={Trash2} label={`Delete ${each.name}`} onClick={() => erase(each)} />
-                </Row>
-              ))}
-            </div>
-          ) : (
-            <Empty icon={Gauge} title="No instruments yet">
-              <p>With a dial’s scale and its safe range, Iriis can warn you of a bad reading.</p>
-            </Empty>
-          )
-        }
-      </Loaded>
-    </Section>
+    <KitList title="Instruments" note="The gauges and displays that you read." from={instruments} empty={empty} onAdd={() => edit()}>
+      {(each) => (
+        <Row key={each.id} title={<bdi>{each.name}</bdi>} note={factsOf(each)}>
+          <Button icon={Pencil} label={`Edit ${each.name}`} onClick={() => edit(each)} />
+          <Button icon={Trash2} label={`Delete ${each.name}`} onClick={() => erase(each)} />
+        </Row>
+      )}
+    </KitList>
   );
 }
 

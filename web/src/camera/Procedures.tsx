@@ -7,39 +7,25 @@ import { newId } from "../storage";
 import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form, LongField, Select } from "../ui/Form";
-import { Fold, Row, Section } from "../ui/Layout";
+import { Fold, Row } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Empty } from "../ui/States";
+import { KitList } from "./KitList";
 import { instrumentOptions, instruments, type Procedure, procedures } from "./kit";
 
 const MOST_STEPS = 100;
 
 export function Procedures() {
-  useLoading(procedures);
   useLoading(instruments);
-  const action = (
-    <Button kind="primary" icon={Plus} onClick={() => edit()}>
-      Add
-    </Button>
+  const empty = (
+    <Empty icon={ListChecks} title="No procedures yet">
+      <p>Write down the steps of a job. Iriis checks each, and makes a report.</p>
+    </Empty>
   );
   return (
-    <Section title="Procedures" note="Start one from the camera’s options." action={action}>
-      <Loaded from={procedures}>
-        {(all) =>
-          all.length ? (
-            <div class="card">
-              {all.map((each) => (
-                <Entry key={each.id} procedure={each} />
-              ))}
-            </div>
-          ) : (
-            <Empty icon={ListChecks} title="No procedures yet">
-              <p>Write down the steps of a job. Iriis checks each, and makes a report.</p>
-            </Empty>
-          )
-        }
-      </Loaded>
-    </Section>
+    <KitList title="Procedures" note="Start one from the camera’s options." from={procedures} empty={empty} onAdd={() => edit()}>
+      {(each) => <Entry key={each.id} procedure={each} />}
+    </KitList>
   );
 }
 

@@ -1,16 +1,16 @@
-import { Plus, Trash2 } from "lucide-preact";
+import { Trash2 } from "lucide-preact";
 import { api, data } from "../api/client";
 import { usePages } from "../api/resource";
 import { answer, type Call, stateOf } from "../calls/calls";
 import { Words } from "../memory/ItemList";
 import { Button } from "../ui/Button";
-import { askFirst, openDialog } from "../ui/dialogs";
-import { Row, Section } from "../ui/Layout";
-import { LoadedList } from "../ui/Loaded";
+import { askFirst } from "../ui/dialogs";
+import { Row } from "../ui/Layout";
 import { Badge, Empty } from "../ui/States";
+import { Agenda } from "./Agenda";
 import { CallForm } from "./CallForm";
 import { KINDS, type Kind } from "./kinds";
-import { ownerTime, zoneNote } from "./times";
+import { ownerTime } from "./times";
 
 const OPEN: Call["status"][] = ["scheduled", "ringing"];
 const PAST: Call["status"][] = ["answered", "declined", "missed", "cancelled", "delivered"];
@@ -28,39 +28,16 @@ const useCalls = (kind: Kind, status: Call["status"][]) =>
 function Timetable({ kind }: { kind: Kind }) {
   const [open, past] = [useCalls(kind, OPEN), useCalls(kind, PAST)];
   const reload = () => Promise.all([open.load(), past.load()]);
-  const add = () => openDialog(`New ${kind}`, <CallForm kind={kind} onSaved={reload} />);
-  const list = (calls: Call[]) => (
-    <div class="card entries">
-      {calls.map((call) => (
-        <CallRow key={call.id} call={call} onChange={reload} />
-      ))}
-    </div>
-  );
   const empty = (
     <Empty icon={KINDS[kind].icon} title={`No ${kind}s to come`}>
       <p>{KINDS[kind].explained}</p>
     </Empty>
   );
-  const action = (
-    <Button kind="primary" icon={Plus} onClick={add}>
-      New {kind}
-    </Button>
-  );
+  const form = <CallForm kind={kind} onSaved={reload} />;
   return (
-    <>
-      <Section title="To come" note={zoneNote()} action={action}>
-        <LoadedList from={open} empty={empty}>
-          {list}
-        </LoadedList>
-      </Section>
-      {past.value.value?.items.length !== 0 && (
-        <Section title="Past">
-          <LoadedList from={past} empty={null}>
-            {list}
-          </LoadedList>
-        </Section>
-      )}
-    </>
+    <Agenda noun={kind} title="To come" open={open} past={past} empty={empty} form={form}>
+      {(call) => <CallRow key={call.id} call={call} onChange={reload} />}
+    </Agenda>
   );
 }
 

@@ -3,10 +3,10 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
-import { Row, Section, Verbatim } from "../ui/Layout";
+import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
 
@@ -79,15 +79,9 @@ function connect(reload: Reload) {
       `Connect “${name}”`,
       <>
         <p>Install Iriis on that computer and run this, with the folder that it may use.</p>
-        <div class="secret">
-          <Verbatim text={command} />
-          <CopyButton text={command} label="Copy the command" />
-        </div>
+        <Secret text={command} label="Copy the command" />
         <p>It asks for this key, which is shown only this once.</p>
-        <div class="secret">
-          <Verbatim text={key} />
-          <CopyButton text={key} label="Copy the key" />
-        </div>
+        <Secret text={key} label="Copy the key" />
       </>,
     );
   }

@@ -5,10 +5,10 @@ import { clearShelf } from "../files/shelf";
 import { briefly, dateOf } from "../format";
 import { keep, keysUnder } from "../storage";
 import { Button } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
-import { Row, Section, Verbatim } from "../ui/Layout";
+import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
 import { Desktops } from "./Desktops";
@@ -128,10 +128,7 @@ function addKey(keys: Keys) {
       "Your new key",
       <>
         <p>Copy it now. It is shown only this once.</p>
-        <div class="secret">
-          <Verbatim text={key} />
-          <CopyButton text={key} label="Copy the key" />
-        </div>
+        <Secret text={key} label="Copy the key" />
       </>,
     );
   }

@@ -3,8 +3,7 @@ import { encode } from "uqr";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { timeOf } from "../format";
-import { CopyButton } from "../ui/CopyButton";
-import { Verbatim } from "../ui/Layout";
+import { Secret } from "../ui/Secret";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/States";
 
@@ -20,10 +19,7 @@ export function Pairing() {
           <>
             <p>Scan this with the other device. It works once, until {timeOf(expires)}.</p>
             <Qr text={url} />
-            <div class="secret">
-              <Verbatim text={url} />
-              <CopyButton text={url} label="Copy the link" />
-            </div>
+            <Secret text={url} label="Copy the link" />
             {LOOPBACK.test(new URL(url).hostname) && (
               <HttpsHelp>This address works only on this computer.</HttpsHelp>
             )}

@@ -4,9 +4,9 @@ import { api, data, type Schemas } from "../api/client";
 import { type Resource, useResource } from "../api/resource";
 import { timeOf } from "../format";
 import { Button } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Row, Section, Verbatim } from "../ui/Layout";
+import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge, Notice } from "../ui/States";
 
@@ -72,10 +72,7 @@ function Code({ state }: { state: State }) {
       {({ code, url, expires }) => (
         <>
           <p>Send this code to your bot. It works once, until {timeOf(expires)}.</p>
-          <div class="secret">
-            <Verbatim text={code} />
-            <CopyButton text={code} label="Copy the code" />
-          </div>
+          <Secret text={code} label="Copy the code" />
           {url && (
             <a class="button primary" href={url} target="_blank" rel="noreferrer">
               Open in Telegram

@@ -4,10 +4,10 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Choice, Field, Form, LongField } from "../ui/Form";
-import { Row, Section, Verbatim } from "../ui/Layout";
+import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 
 export function Webhooks() {
@@ -68,10 +68,7 @@ function NewWebhook({ onAdded }: { onAdded: () => unknown }) {
       "Your new webhook",
       <>
         <p>Have the other program POST to this address. It is shown only this once.</p>
-        <div class="secret">
-          <Verbatim text={address} />
-          <CopyButton text={address} label="Copy the address" />
-        </div>
+        <Secret text={address} label="Copy the address" />
       </>,
     );
   }
