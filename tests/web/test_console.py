@@ -1,3 +1,5 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.experts.test_delegation import ALL_OF_MAIL, calls, delegate, office  # noqa: F401
@@ -24,11 +26,14 @@ async def test_experts_are_steered_and_talked_to(office, sign_in):  # noqa: F811
     )
     page = await sign_in(iriis)
     await say(page, "Email Dana.")
+    await expect(page.get_by_placeholder("Answer clerk")).to_be_visible()
+    await expect(page.get_by_text("Waiting for your answer")).to_be_visible()
     await page.get_by_role("link", name="Activity").click()
     await page.get_by_role("link", name="Experts").click()
     chief = page.get_by_role("listitem").filter(has_text=MARKUP)
     await expect(chief.get_by_role("article", name="clerk")).to_contain_text("Which Dana?")
-    await expect(page.get_by_role("region", name="Problems")).to_contain_text(".md, line 2")
+    problem = page.get_by_role("region", name="Problems").get_by_text(".md, line 2")
+    await expect(problem).to_contain_text(re.compile("^experts/office/"))
     await button(page, "Answer").click()
     await page.get_by_label("Your message").fill("The one at work.")
     await button(page, "Send").click()
@@ -38,6 +43,7 @@ async def test_experts_are_steered_and_talked_to(office, sign_in):  # noqa: F811
 
     await chief.get_by_role("link", name="Conversation").first.click()
     await expect(question(page)).to_contain_text("the expert clerk")
+    await expect(page.get_by_placeholder("Message Iriis")).to_be_visible()
     await say(page, "Meanwhile, hello.")
     await expect(replies(page).filter(has_text="Hello to you.")).to_be_visible()
     await button(page, "Approve").click()

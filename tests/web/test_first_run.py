@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from tests.api.test_setup import keyless, ollama  # noqa: F401
-from tests.web.acting import barriers, button, next_poll, replies, say
+from tests.web.acting import barriers, button, fill, next_poll, replies, say
 from tests.web.conftest import PHONE, PLAIN_HOST
 
 KEY = "gsk-of-the-owner"
@@ -42,6 +42,20 @@ async def test_without_a_key_a_message_waits_for_the_download(keyless, ollama, s
     ollama.download.resume.set()
     await expect(replies(page)).to_contain_text("Okay.")
     await expect(page.get_by_text("Downloading")).to_have_count(0)
+
+
+async def test_with_a_model_set_beforehand_autonomy_is_offered_once(iriis, sign_in):
+    page = await sign_in(iriis, own_clock=True)
+    offer = page.get_by_role("link", name="let me act on my own")
+    await offer.click()
+    await expect(page.get_by_role("switch", name="act on its own")).not_to_be_checked()
+    await button(page, "New conversation").click()
+    await expect(page.get_by_text("What can I do for you?")).to_be_visible()
+
+    await fill(iriis, "elsewhere", 2)
+    await next_poll(page)
+    await expect(page.get_by_role("link", name="Line 0")).to_be_visible()
+    await expect(offer).to_have_count(0)
 
 
 async def test_a_phone_is_paired_once_warned_of_plain_http_and_revoked(iriis, sign_in, new_page):

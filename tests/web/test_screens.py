@@ -33,7 +33,7 @@ async def test_every_screen_fits_and_has_no_serious_barrier(
     async def check(page):
         assert await barriers(page) == []
         too_wide = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
-        assert not await page.locator("html, .scrolls").evaluate_all(too_wide)
+        assert not await page.locator("html, .scrolls, .tabs").evaluate_all(too_wide)
 
     outside = await new_page(color_scheme=theme, **device)
     await outside.goto(iriis.url)

@@ -8,5 +8,9 @@ import { Models } from "./Models";
 import { Wakes } from "./Wakes";
 
 export const Activity = () => (
-  <TabbedScreen title="Activity" pages={{ Ledger, Experts, Flows, Errors, Models, Wakes }} />
+  <TabbedScreen
+    title="Activity"
+    pages={{ Ledger, Experts, Flows, Errors, Models, Wakes }}
+    titles={{ Wakes: "Voice" }}
+  />
 );

@@ -22,10 +22,13 @@ export function Experts() {
         <>
           <AtWork hasExperts={items.length > 0} />
           {problems.length > 0 && (
-            <Section title="Problems" note="An expert stays out until its files are mended.">
+            <Section
+              title="Problems"
+              note="An expert stays out until its files, in Iriis’s home, are mended."
+            >
               {problems.map((problem) => (
                 <Notice key={problem} tone="warn">
-                  {problem}
+                  {withoutHome(problem)}
                 </Notice>
               ))}
             </Section>
@@ -47,7 +50,7 @@ export function Experts() {
             <Empty icon={Users} title="No experts yet">
               <p>
                 An expert is a folder with a <code>SKILL.md</code>, under <code>experts/</code> in
-                Iriis's home. Add one, and run <code>iriis experts check</code>.
+                Iriis’s home. <code>iriis flows example</code> adds a small team to learn from.
               </p>
             </Empty>
           )}
@@ -55,6 +58,12 @@ export function Experts() {
       )}
     </Loaded>
   );
+}
+
+/** A problem begins with its file's whole path, most of which is the same for all. */
+function withoutHome(problem: string): string {
+  const [home] = problem.match(/^\/.*?\/(?=experts[/,])/) ?? [];
+  return home ? problem.replaceAll(home, "") : problem;
 }
 
 function Profile({ expert }: { expert: Expert }) {

@@ -75,8 +75,8 @@ export function Flows() {
           ) : (
             <Empty icon={Workflow} title="No flows yet">
               <p>
-                A flow is a Python file with <code>run(ctx, inp)</code> in an expert's{" "}
-                <code>flows/</code> folder. Save one, and start it here.
+                A flow is a Python file with <code>run(ctx, inp)</code> in an expert’s{" "}
+                <code>flows/</code> folder. <code>iriis flows example</code> adds one to try.
               </p>
             </Empty>
           )}

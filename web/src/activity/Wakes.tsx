@@ -23,7 +23,7 @@ export function Wakes() {
     5000,
   );
   const empty = (
-    <Empty icon={AudioLines} title="No wakes yet">
+    <Empty icon={AudioLines} title="No spoken conversations yet">
       <p>Each time that you talk to Iriis, this shows how soon it was ready.</p>
     </Empty>
   );

@@ -9,6 +9,7 @@ export type TurnEvent = { id: number } & (
   | { name: "sentence" | "status"; data: { text: string } }
   | { name: "tool"; data: Omit<Receipt, "tool"> & { name: string } }
   | { name: "confirm"; data: { id: string; question: string } }
+  | { name: "ask"; data: { expert: string; question: string } }
   | { name: "screen"; data: Schemas["MessageFile"] }
   | { name: "done"; data: { text: string; receipts: Receipt[] } }
   | { name: "error"; data: { detail: string } }

@@ -1,6 +1,8 @@
+import { useEffect } from "preact/hooks";
 import { Row } from "../ui/Layout";
 import { Prose } from "../ui/Prose";
 import { Switch } from "../ui/Switch";
+import { noteOffered } from "./Offer";
 
 const TITLE = "Let Iriis act on its own";
 const EXPLAINED =
@@ -14,6 +16,7 @@ interface Props {
 }
 
 export function OnOff({ on, locked, onChange }: Props) {
+  useEffect(noteOffered, []);
   const lock = locked ? " Set by `IRIIS_AUTONOMY`." : "";
   return (
     <Row title={TITLE} note={<Prose text={EXPLAINED + lock} />}>

@@ -16,7 +16,13 @@ export function Instruments() {
     </Empty>
   );
   return (
-    <KitList title="Instruments" note="The gauges and displays that you read." from={instruments} empty={empty} onAdd={() => edit()}>
+    <KitList
+      title="Instruments"
+      note="The gauges and displays that you read."
+      from={instruments}
+      empty={empty}
+      onAdd={() => edit()}
+    >
       {(each) => (
         <Row key={each.id} title={<bdi>{each.name}</bdi>} note={factsOf(each)}>
           <Button icon={Pencil} label={`Edit ${each.name}`} onClick={() => edit(each)} />

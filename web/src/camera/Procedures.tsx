@@ -23,7 +23,13 @@ export function Procedures() {
     </Empty>
   );
   return (
-    <KitList title="Procedures" note="Start one from the camera’s options." from={procedures} empty={empty} onAdd={() => edit()}>
+    <KitList
+      title="Procedures"
+      note="Start one from the camera’s options."
+      from={procedures}
+      empty={empty}
+      onAdd={() => edit()}
+    >
       {(each) => <Entry key={each.id} procedure={each} />}
     </KitList>
   );

@@ -25,11 +25,11 @@ export function Records() {
   );
   const readings = usePages((query) => data(api.GET("/api/readings", { params: { query } })));
   const reload = () => Promise.all([runs, jobs, readings].map((each) => each.load()));
-  const none = <p class="muted">None yet.</p>;
+  const none = <p class="card row muted">None yet.</p>;
   const reportOf = (run: Run) => jobs.value.value?.items.find((each) => each.run === run.id);
   return (
     <>
-      <Section title="Runs">
+      <Section title="Runs" note="Each time that you went through a procedure.">
         <LoadedList from={runs} empty={none}>
           {(all) => (
             <div class="card">
@@ -42,7 +42,7 @@ export function Records() {
           )}
         </LoadedList>
       </Section>
-      <Section title="Reviews and reports">
+      <Section title="Reviews and reports" note="Ask for them in the camera’s options.">
         <LoadedList from={jobs} empty={none}>
           {(all) => (
             <div class="card">
@@ -53,7 +53,7 @@ export function Records() {
           )}
         </LoadedList>
       </Section>
-      <Section title="Readings">
+      <Section title="Readings" note="What Iriis read from your gauges and displays.">
         <LoadedList from={readings} empty={none}>
           {(all) => (
             <div class="card">

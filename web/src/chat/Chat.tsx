@@ -43,10 +43,11 @@ export function Chat({ name }: { name: string }) {
       <Button
         kind="quiet"
         class="talk"
+        label="Talk"
         icon={AudioLines}
         onClick={() => openVoice({ conversation: name })}
       >
-        Talk
+        <span>Talk</span>
       </Button>
     </>
   );

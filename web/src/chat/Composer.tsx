@@ -68,6 +68,7 @@ export function Composer({ conversation }: { conversation: Conversation }) {
   }
 
   const isWorking = conversation.working.value.length > 0;
+  const askers = conversation.askers.value;
   const canSend = draft.value.trim() !== "" || uploads.length > 0;
   return (
     <form class="column composer" onSubmit={submit}>
@@ -83,7 +84,7 @@ export function Composer({ conversation }: { conversation: Conversation }) {
             rows={1}
             dir="auto"
             aria-label="Message"
-            placeholder="Message Iriis"
+            placeholder={askers ? `Answer ${askers}` : "Message Iriis"}
             value={draft.value}
             onInput={(event) => write(event.currentTarget.value)}
             onKeyDown={onKey}
@@ -94,7 +95,7 @@ export function Composer({ conversation }: { conversation: Conversation }) {
             onClick={() => (isRecording.value = true)}
           />
           {isWorking && <Button kind="plain" icon={Square} label="Stop" onClick={stop} />}
-          {(canSend || !isWorking) && (
+          {(canSend || !isWorking || askers) && (
             <Button submit kind="primary" icon={ArrowUp} label="Send" disabled={!canSend} />
           )}
         </div>

@@ -1,4 +1,5 @@
-import { useLoading } from "../api/resource";
+import { api, data } from "../api/client";
+import { Resource, useLoading } from "../api/resource";
 import { briefly } from "../format";
 import { chatLink, route } from "../shell/route";
 import { LoadedList } from "../ui/Loaded";
@@ -6,9 +7,19 @@ import { Badge } from "../ui/States";
 import { conversations } from "./conversation";
 
 const POLL_MS = 15_000;
+const NEWS_MS = 3000;
+
+/** Whatever is begun or answered elsewhere comes to the top, so one row tells of it. */
+const news = new Resource(async () => {
+  const shown = conversations.value.peek();
+  if (!shown) return;
+  const { items } = await data(api.GET("/api/conversations", { params: { query: { limit: 1 } } }));
+  if (JSON.stringify(items[0]) !== JSON.stringify(shown.items[0])) await conversations.load();
+});
 
 export function ConversationList({ onChoose }: { onChoose?: () => void }) {
   useLoading(conversations, POLL_MS);
+  useLoading(news, NEWS_MS);
   const { screen, rest } = route.value;
   return (
     <LoadedList from={conversations} empty={<p class="muted none">No conversations yet.</p>}>

@@ -76,6 +76,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
   const asked = conversation.messages.value?.findLast(
     (each) => each.role === "user" && each.turn && each.turn === saved?.turn,
   );
+  const status = conversation.askers.value ? "Waiting for your answer" : live?.status.value;
   const retry = () => asked?.turn && post(conversation.name, asked.text, { retries: asked.turn });
   return (
     <article class="message" aria-label="Iriis" aria-busy={isWorking} tabIndex={-1}>
@@ -92,7 +93,7 @@ export function Reply(props: Props & { live?: LiveTurn; isLast: boolean }) {
       {isWorking ? (
         <p class="working">
           <span class="pulse" aria-hidden />
-          <span class={live.status.value ? "" : "unseen"}>{live.status.value || "Working"}</span>
+          <span class={status ? "" : "unseen"}>{status || "Working"}</span>
         </p>
       ) : (
         <Tools conversation={conversation} saved={saved} shown={isLast}>

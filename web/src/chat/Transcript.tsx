@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { ArrowDown } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { Offer } from "../autonomy/Offer";
 import { Button } from "../ui/Button";
 import { Notice, Skeleton } from "../ui/States";
 import type { Conversation } from "./conversation";
@@ -156,6 +157,7 @@ function Welcome({ name }: { name: string }) {
           </Button>
         ))}
       </div>
+      <Offer />
     </div>
   );
 }

@@ -37,6 +37,8 @@ export class Conversation {
   readonly turns = signal<LiveTurn[]>([]);
   /** Committed by the server, but not yet in `messages`. */
   readonly sent = signal<Outgoing[]>([]);
+  /** The names of the experts that wait for an answer in words, as a phrase. */
+  readonly askers = signal("");
   private isOpen = false;
 
   constructor(readonly name: string) {}
@@ -92,7 +94,10 @@ export class Conversation {
       const changed = erased || before?.version !== state.version;
       const count = erased ? (this.messages.peek()?.length ?? 0) : 0;
       const page = changed ? await this.page(Math.min(Math.max(count, PAGE), LARGEST_PAGE)) : null;
+      const mayAsk = turns.some((turn) => turn.hasAsked && state.turns.includes(turn.id));
+      const askers = mayAsk ? await this.findAskers() : "";
       batch(() => {
+        this.askers.value = askers;
         if (page) this.announceUnasked(page.items);
         if (page) this.merge(page.items.toReversed(), page.next, erased);
         if (JSON.stringify(state) !== JSON.stringify(before)) this.state.value = state;
@@ -108,6 +113,14 @@ export class Conversation {
       this.error.value = messageOf(error);
     }
   });
+
+  /** No event says that a question was answered, which can happen on any device. */
+  private async findAskers() {
+    const query = { open: true };
+    const { items } = await data(api.GET("/api/experts/work", { params: { query } }));
+    const asking = items.filter((work) => work.question && work.conversation === this.name);
+    return [...new Set(asking.map((work) => work.expert))].join(" and ");
+  }
 
   private followTurns(state: State) {
     const wanted = state.turns

@@ -22,6 +22,8 @@ export class LiveTurn {
   readonly over = signal(false);
   /** The last question that it asked. */
   readonly question = signal("");
+  /** Whether an expert that it called on has ever asked for an answer in words. */
+  hasAsked = false;
   private last = 0;
   private stream?: EventStream;
 
@@ -80,6 +82,10 @@ export class LiveTurn {
         break;
       case "confirm":
         this.question.value = event.data.id;
+        this.onNews();
+        break;
+      case "ask":
+        this.hasAsked = true;
         this.onNews();
         break;
       case "done":

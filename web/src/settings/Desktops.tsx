@@ -3,11 +3,11 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
+import { Secret } from "../ui/Secret";
 import { Badge } from "../ui/States";
 
 type Desktop = Schemas["DesktopInfo"];

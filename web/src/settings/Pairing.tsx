@@ -3,8 +3,8 @@ import { encode } from "uqr";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { timeOf } from "../format";
-import { Secret } from "../ui/Secret";
 import { Loaded } from "../ui/Loaded";
+import { Secret } from "../ui/Secret";
 import { Notice } from "../ui/States";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/;

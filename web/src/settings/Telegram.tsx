@@ -4,10 +4,10 @@ import { api, data, type Schemas } from "../api/client";
 import { type Resource, useResource } from "../api/resource";
 import { timeOf } from "../format";
 import { Button } from "../ui/Button";
-import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
+import { Secret } from "../ui/Secret";
 import { Badge, Notice } from "../ui/States";
 
 type State = Resource<Schemas["TelegramState"]>;

@@ -17,6 +17,11 @@ const STATES = {
 const TIERS = { auto: "Runs unasked", confirm: "Asks first", blocked: "Blocked" };
 const EFFECTS = { read: "Reads", write: "Changes things", destructive: "May destroy things" };
 
+type ToolServer = Schemas["ToolServer"];
+
+const troubleFirst = (a: ToolServer, b: ToolServer) =>
+  Number(b.status === "down") - Number(a.status === "down");
+
 export function Tools() {
   const servers = usePages(
     (query) => data(api.GET("/api/tool-servers", { params: { query } })),
@@ -24,6 +29,7 @@ export function Tools() {
   );
   return (
     <>
+      <AlwaysAllowed />
       <Section
         title="Tool servers"
         note={<Prose text="Add any MCP server with `iriis tools add`." />}
@@ -31,19 +37,18 @@ export function Tools() {
         <LoadedList from={servers} empty={<p class="card row muted">No worker has started yet.</p>}>
           {(items) => (
             <div class="card">
-              {items.map((server) => (
+              {items.toSorted(troubleFirst).map((server) => (
                 <Server key={server.name} {...server} />
               ))}
             </div>
           )}
         </LoadedList>
       </Section>
-      <AlwaysAllowed />
     </>
   );
 }
 
-function Server({ name, status, detail, tools }: Schemas["ToolServer"]) {
+function Server({ name, status, detail, tools }: ToolServer) {
   const [tone, words] = STATES[status];
   const row = (
     <Row title={name} note={detail ? <Prose text={detail} /> : counted(tools.length, "tool")}>

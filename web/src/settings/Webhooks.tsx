@@ -4,11 +4,11 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { Secret } from "../ui/Secret";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Choice, Field, Form, LongField } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
+import { Secret } from "../ui/Secret";
 
 export function Webhooks() {
   const hooks = useResource(() => data(api.GET("/api/webhooks")), 3000);

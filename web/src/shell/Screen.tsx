@@ -43,6 +43,8 @@ export function Screen({ title, actions, children }: Props) {
 interface TabbedProps {
   title: string;
   pages: Record<string, ComponentType>;
+  /** For a page whose tab says something other than its address. */
+  titles?: Record<string, string>;
   /** What stands beside a page's name, such as a count. */
   marks?: Record<string, ComponentChildren>;
 }
@@ -57,7 +59,11 @@ export function TabbedScreen(props: TabbedProps) {
       <Tabs
         label={props.title}
         marks={props.marks}
-        links={pages.map(([name]) => [name, `#/${screen}/${name.toLowerCase()}`, name === current])}
+        links={pages.map(([name]) => [
+          props.titles?.[name] ?? name,
+          `#/${screen}/${name.toLowerCase()}`,
+          name === current,
+        ])}
       />
       <div key={current} class="scrolls" tabIndex={0}>
         <div class="column page">{Page && <Page />}</div>

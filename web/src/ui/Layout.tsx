@@ -12,12 +12,10 @@ interface SectionProps {
 export function Section({ title, note, action, children }: SectionProps) {
   return (
     <section class="section" aria-label={title}>
-      <div class="section-title">
-        <div>
-          <h2>{title}</h2>
-          {note && <p class="muted">{note}</p>}
-        </div>
-        {action}
+      <div class="section-head">
+        <h2>{title}</h2>
+        {note && <p class="muted">{note}</p>}
+        {action && <div class="section-action">{action}</div>}
       </div>
       {children}
     </section>
@@ -76,7 +74,7 @@ interface TabsProps {
 
 export function Tabs({ label, links, marks }: TabsProps) {
   const nav = useRef<HTMLElement>(null);
-  // On a phone they do not all fit.
+  // On a very narrow screen, or with large text, they do not all fit.
   useEffect(() => {
     nav.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }, [links.findIndex(([, , isCurrent]) => isCurrent)]);
