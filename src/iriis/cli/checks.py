@@ -12,6 +12,7 @@ from iriis.channels.ntfy import open_ntfy
 from iriis.channels.states import channel_states
 from iriis.cli.client import Api
 from iriis.cli.stack import start_servers
+from iriis.cli.terminal import counted
 from iriis.core.errors import ConflictError, IriisError, describe
 from iriis.core.progress import Report
 from iriis.core.running import Running, find_running
@@ -107,7 +108,7 @@ async def _parts(
             yield Finding(
                 "ok" if state.status == "ready" else "fault" if state.status == "down" else "note",
                 f"Tool server {state.name}",
-                state.detail or f"{len(state.tools)} tools",
+                state.detail or counted(len(state.tools), "tool"),
             )
     yield await _embeddings(settings, db)
     yield await _reranker(settings)
