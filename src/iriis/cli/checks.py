@@ -20,6 +20,7 @@ from iriis.cli.model_checks import (
     check_speaking,
 )
 from iriis.cli.stack import start_servers
+from iriis.cli.terminal import counted
 from iriis.core.errors import ConflictError, IriisError, describe
 from iriis.core.progress import Report
 from iriis.core.running import Running, find_running
@@ -93,7 +94,7 @@ async def _parts(
             yield Finding(
                 "ok" if state.status == "ready" else "fault" if state.status == "down" else "note",
                 f"Tool server {state.name}",
-                state.detail or f"{len(state.tools)} tools",
+                state.detail or counted(len(state.tools), "tool"),
             )
     yield await check_embeddings(settings, db)
     yield await check_reranker(settings)
