@@ -58,9 +58,9 @@ def main(extra: str = "") -> None:
     wanted = fingerprint()
     if all(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return
-    print("Installing Iriis and its libraries. This is needed only once.", file=sys.stderr)
+    print("Installing Iriis and its libraries. This takes a minute or two, once.", file=sys.stderr)
     project = f".[{extra}]" if extra else "."
-    command = [*installer(), "-c", "constraints.txt", "-e", project]
+    command = [*installer(), "--quiet", "-c", "constraints.txt", "-e", project]
     # Standard output belongs to the command that the caller runs next.
     if subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
         sys.exit("The install failed; the cause is above. Check the connection and try again.")

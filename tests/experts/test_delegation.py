@@ -228,6 +228,7 @@ async def test_the_owner_answers_an_expert_and_interjects(office):
     reply = iriis.chat("Find a day.")
     asking = await work(iriis, "asking")
     assert asking["question"] == "Which day?"
+    assert (await iriis.items("/api/conversations"))[0]["waiting"]
     assert [text[:10] for _, text in await iriis.messages()] == ["Find a day", "Which day?"]
 
     assert (await iriis.chat("Monday, please.")).text == "I passed that on."

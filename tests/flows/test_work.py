@@ -115,6 +115,8 @@ async def test_approvals_are_answered_and_a_cancel_closes_the_open_one(flow):
 async def test_an_answer_outlasts_a_resume_that_first_waits_elsewhere(flow, approve):
     await flow.start('return ctx.approve("Go?")')
     question = await flow.question()
+    listed = (await flow.iriis.items("/api/conversations"))[0]
+    assert (listed["name"], listed["waiting"]) == (flow.conversation, True)
     flow.edit("return", 'ctx.wait_for("first"); return')
     await answer(flow.iriis, question, approve)
     await flow.until("parked")

@@ -10,7 +10,7 @@ from iriis.core.events import ConfirmEvent
 from iriis.core.notices import ALERTS, ChannelName, NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.turns import Turn, TurnState
-from iriis.store import confirmations, deliveries, events, messages, turns
+from iriis.store import confirmations, deliveries, events, messages, overviews, turns
 from iriis.store.database import Connection
 
 
@@ -56,6 +56,8 @@ async def put_question(
                 str(asked), question.text, question.command, action.id, action.tool
             )
             await events.emit(db, root, event)
+        elif state.delegation:
+            await overviews.bring_forward(db, state.delegation.home)
         await announce_question(db, asking.turn, asked)
 
 

@@ -9,7 +9,7 @@ _PANELS = {
     "What it can do": ("tools", "experts", "flows"),
     "What can reach it": ("keys", "telegram", "webhooks", "desktop"),
     "Your data": ("journal", "import", "export", "backup", "restore"),
-    "Keeping it running": ("doctor", "errors", "service", "api", "worker"),
+    "Keeping it running": ("doctor", "health", "errors", "service", "api", "worker"),
 }
 
 

@@ -24,8 +24,10 @@ _OVERVIEW = f"""
             WHERE turn = t.id)
     ) OR (
         SELECT count(*) > 0 FROM delegations d WHERE home = c.name AND status = 'open' AND (
-            SELECT bool_or(status = 'open' AND expires > now()) FROM confirmations
-            WHERE turn = d.id))
+            (SELECT bool_or(status = 'open' AND expires > now()) FROM confirmations
+             WHERE turn = d.id)
+            OR (SELECT bool_or(NOT answered AND expires > now()) FROM expert_questions
+                WHERE turn = d.id)))
 """
 
 
@@ -70,6 +72,17 @@ async def latest(db: Db, before: tuple[int, UUID] | None, limit: int) -> Page[Ov
         limit,
     )
     return page(rows, limit, lambda row: Overview(*row[:-1]))
+
+
+async def bring_forward(db: Db, name: str) -> None:
+    """To the top of the list, for a question that comes with no message."""
+    await db.execute(
+        """
+        INSERT INTO conversations (name, updated) VALUES ($1, now())
+        ON CONFLICT (name) DO UPDATE SET updated = now()
+        """,
+        name,
+    )
 
 
 async def rename(db: Db, name: str, title: str | None) -> Overview:
