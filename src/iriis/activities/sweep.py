@@ -19,6 +19,7 @@ from iriis.store import (
     looks,
     manuals,
     owner,
+    pruning,
     studies,
     tasks,
     turns,
@@ -56,6 +57,7 @@ async def sweep(services: Services) -> None:
     if (await wakes.bounds(db, services.settings)).on:
         await workflows.start("wake", workflows.installation)
     await visits.erase_old(db, workflows)
+    await pruning.prune(db, timedelta(days=services.settings.log_days))
 
 
 async def sweep_jobs(db: Pool, workflows: Workflows, soon: timedelta) -> None:

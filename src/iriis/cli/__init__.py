@@ -6,6 +6,7 @@ import sys
 import typer
 
 from iriis.cli import (
+    backup,
     chat,
     desktop,
     doctor,
@@ -35,6 +36,8 @@ app.command()(chat.chat)
 app.command()(journal.journal)
 app.command("import")(imports.import_files)
 app.command()(export.export)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(doctor.doctor)
 app.command()(errors.errors)
 app.add_typer(tools.app, name="tools")

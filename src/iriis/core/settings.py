@@ -286,6 +286,7 @@ class Settings(BaseModel):
     temporal_ui_url: HttpUrl | None = Field(None, alias="TEMPORAL_UI_URL")
     confirm_seconds: Seconds = Field(24 * 3600, alias="IRIIS_CONFIRM_SECONDS", le=365 * 24 * 3600)
     sweep_seconds: Seconds = Field(60, alias="IRIIS_SWEEP_SECONDS")
+    log_days: int = Field(30, alias="IRIIS_LOG_DAYS", ge=2, le=36_500)
 
     # Every variable, for `${NAME}` in mcp_servers.yaml.
     variables: Mapping[str, str] = Field(default_factory=dict)

@@ -30,10 +30,20 @@ CONNECTION_ERRORS = (
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_SECONDS = 3600  # One may have to index every message.
+# Stands among the migrations until a restore is complete, so that no Iriis opens half of one.
+UNFINISHED_RESTORE = 0
 
 
 @asynccontextmanager
 async def open_database(url: str) -> AsyncIterator[Pool]:
+    async with open_unmigrated(url) as pool:
+        async with transaction(pool) as db:
+            await migrate(db)
+        yield pool
+
+
+@asynccontextmanager
+async def open_unmigrated(url: str) -> AsyncIterator[Pool]:
     try:
         pool = await asyncpg.create_pool(
             url,
@@ -51,7 +61,6 @@ async def open_database(url: str) -> AsyncIterator[Pool]:
             "and that DATABASE_URL is right if you set it."
         ) from None
     try:
-        await _migrate(pool)
         yield pool
     finally:
         pool.terminate()
@@ -86,18 +95,37 @@ async def _keep_session(connection: Connection) -> None:
     """No query leaves session state, so the default reset would only add a round trip."""
 
 
-async def _migrate(pool: Pool) -> None:
-    files = {int(path.name[:3]): path for path in sorted(_MIGRATIONS.glob("*.sql"))}
-    async with transaction(pool) as db:
-        await db.execute("SELECT pg_advisory_xact_lock(hashtext('iriis migrations'))")
-        await db.execute("CREATE TABLE IF NOT EXISTS migrations (number int PRIMARY KEY)")
-        applied = {row["number"] for row in await db.fetch("SELECT number FROM migrations")}
-        if applied - files.keys():
-            raise IriisError("This database was written by a newer Iriis. Upgrade to open it.")
-        for number in sorted(files.keys() - applied):
-            try:
-                script = files[number].read_text(encoding="utf-8")
-                await db.execute(script, timeout=_MIGRATION_SECONDS)
-            except asyncpg.RaiseError as error:  # A migration's own words, for the owner.
-                raise IriisError(str(error)) from None
-            await db.execute("INSERT INTO migrations VALUES ($1)", number)
+def migration_files() -> dict[int, Path]:
+    return {int(path.name[:3]): path for path in sorted(_MIGRATIONS.glob("*.sql"))}
+
+
+async def applied_migrations(db: Connection) -> set[int]:
+    """Empty if Iriis has never used the database."""
+    if not await db.fetchval("SELECT to_regclass('migrations') IS NOT NULL"):
+        return set()
+    return {row["number"] for row in await db.fetch("SELECT number FROM migrations")}
+
+
+def check_usable(applied: set[int]) -> None:
+    if UNFINISHED_RESTORE in applied:
+        raise IriisError("A restore into this database was cut off. Run `iriis restore` again.")
+    if applied - migration_files().keys():
+        raise IriisError(
+            "This database was written by a newer Iriis. Upgrade to open it, or restore an "
+            "earlier backup into an empty home. Nothing in it was changed."
+        )
+
+
+async def migrate(db: Connection) -> None:
+    """Within the caller's transaction."""
+    await db.execute("SELECT pg_advisory_xact_lock(hashtext('iriis migrations'))")
+    await db.execute("CREATE TABLE IF NOT EXISTS migrations (number int PRIMARY KEY)")
+    check_usable(applied := await applied_migrations(db))
+    for number, file in migration_files().items():
+        if number in applied:
+            continue
+        try:
+            await db.execute(file.read_text(encoding="utf-8"), timeout=_MIGRATION_SECONDS)
+        except asyncpg.RaiseError as error:  # A migration's own words, for the owner.
+            raise IriisError(str(error)) from None
+        await db.execute("INSERT INTO migrations VALUES ($1)", number)

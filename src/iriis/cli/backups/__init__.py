@@ -1,0 +1,1 @@
+"""What `iriis backup` and `iriis restore` do."""
