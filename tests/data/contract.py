@@ -8,13 +8,13 @@ import re
 import sys
 from pathlib import Path
 
-from typing import get_args
+from pydantic import TypeAdapter
+
+from iriis.api.app import app_with_routes
 from iriis.camera.protocol import FromCamera
 from iriis.core.camera_events import CameraEvent
 from iriis.core.desktop import FromDesktop, ToDesktop
 from iriis.talk.protocol import FromOwner, ToOwner
-from pydantic import TypeAdapter
-from iriis.api.app import app_with_routes
 
 SNAPSHOT = Path(__file__).parent / "fixtures" / "openapi.json"
 

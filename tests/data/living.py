@@ -22,11 +22,14 @@ def run(ctx, inp):
     return [first, ctx.wait_for("go"), ctx.wait_for("early")]
 """
 _MAIL = {"url": "${MAIL_URL}", "tools": {"save_file": "auto"}}
+_GRANTS = {"servers": ["mail"], "clearance": "full", "memory": "own", "sources": ["board"]}
 _HOME = {
     "mcp_servers.yaml": json.dumps({"servers": {"mail": _MAIL}}),
-    "experts/clerk/SKILL.md": "---\nname: clerk\ndescription: Files things.\n---\nBe exact.\n",
-    "experts/clerk/capabilities.md": "---\nservers: [mail]\nclearance: full\n---\n",
-    "experts/clerk/flows/count.py": _FLOW,
+    "experts/office/TEAM.md": "---\nsources:\n  board:\n    file: board.txt\n---\n",
+    "experts/office/board.txt": "Nothing yet.",
+    "experts/office/clerk/SKILL.md": "---\nname: clerk\ndescription: Files things.\n---\nBe exact.\n",
+    "experts/office/clerk/capabilities.md": f"---\n{json.dumps(_GRANTS)}\n---\n",
+    "experts/office/clerk/flows/count.py": _FLOW,
 }
 _SIGNS = {
     "as the expert": "clerk",
@@ -104,13 +107,18 @@ async def leave_work_open(iriis, model):
 
     model.script(
         iriis=[calls(("delegate", {"expert": "clerk", "brief": "Find the deed."}))],
-        clerk=[calls(("keep_note", {"text": "Deeds are blue."})), calls(send("eli@example.com"))],
+        clerk=[
+            calls(("keep_note", {"text": "Deeds are blue."})),
+            calls(("ask_owner", {"question": "Which house?"})),
+            calls(send("eli@example.com")),
+        ],
     )
     waiting = iriis.chat("Have the deed found.", id="waiting", conversation="office")
+    await waiting.wait_for("ask")
+    [work] = await iriis.items("/api/experts/work")
+    await iriis.post(f"/api/experts/work/{work['id']}/steer", text="The old one.")
     await waiting.wait_for("confirm")
     await waiting.leave()
-    [work] = await iriis.items("/api/experts/work")
-    await iriis.post(f"/api/experts/work/{work['id']}/steer", text="Look upstairs too.")
 
 
 async def reached(iriis, path, status):

@@ -1,11 +1,13 @@
 """`python -m tests.data.make_fixture` uses all of Iriis once, and keeps a backup of the result.
 
+Only `vapid` is emptied, and tables whose rows last for moments stay empty.
 It is named for the latest migration. Those of earlier releases stay, and have to keep opening.
 """
 
 import asyncio
 import io
 import json
+import logging
 import re
 import sys
 import tempfile
@@ -24,19 +26,22 @@ from iriis.embedded.programs import POSTGRES, install
 from iriis.embedded.temporal import temporal
 from iriis.store.database import migration_files
 from tests.camera.filming import filming
+from tests.channels.support import subscribe
 from tests.channels.telegram import pair
 from tests.data.living import FIXTURES, Model, calls, furnish, leave_work_open, live
 from tests.files.sending import upload
 from tests.harness import KEY, environment_for, eventually, in_process
 from tests.receipts.calls import answer, send
+from tests.server.test_mcp import call, connected
 from tests.standins.mail import mail_server
 from tests.standins.openai import OpenAIServer
+from tests.standins.push import push_service
 from tests.standins.telegram import telegram_server
 from tests.workspace.repositories import repository, running
 
 
 async def learn(iriis, model):
-    model.script(reflection=[{"items": [{"kind": "fact", "text": "The owner rows on Sundays."}]}])
+    model.script(reflection=[{"observations": [{"text": "The owner rows on Sundays."}]}])
     await iriis.chat("I row on Sundays.", conversation="boats")
     model.script(iriis=["word " * 3000] * 2)
     for _ in range(2):
@@ -53,13 +58,17 @@ async def learn(iriis, model):
     (await iriis.http.post("/api/import", files=files)).raise_for_status()
 
 
-async def connect_others(iriis, model, telegram):
+async def connect_others(iriis, model, telegram, push):
+    await subscribe(iriis, push)
+    async with connected(iriis) as client:
+        await call(client, "start_task", goal="Count the jars.", id="jars")
     await pair(iriis, telegram)
     telegram.write("Hello from the bus.")
     await eventually(lambda: telegram.sent)
     await iriis.post("/api/sign-in-links")
     hook = await iriis.post("/api/webhooks", name="alerts", goal="Sum it up.", conversation="hooks")
-    await iriis.http.post(hook["address"], json={"disk": 99}, headers={"Authorization": ""})
+    secret = {"Authorization": f"Bearer {hook['secret']}"}
+    (await iriis.http.post(hook["path"], json={"disk": 99}, headers=secret)).raise_for_status()
     await iriis.post("/v1/chat/completions", messages=[{"role": "user", "content": "Hello."}])
     for path, first in {"desktop": {"system": "Linux"}, "voice": {"session": str(uuid4())}}.items():
         address = f"{iriis.url.replace('http', 'ws')}/ws/{path}"
@@ -133,15 +142,18 @@ def keep(script, home, folder):
 
 
 async def main():
+    logging.getLogger("iriis").setLevel(logging.WARNING)
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server, mail, telegram = (
             stack.enter_context(each()) for each in (OpenAIServer, mail_server, telegram_server)
         )
+        push = stack.enter_context(push_service())
         model, home = Model(server), furnish(folder / "home")
         environment = environment_for(home, server) | telegram.variables
         environment |= {
             "MAIL_URL": mail.url,
+            "IRIIS_WEB_ALLOW": push.host,
             "IRIIS_LEARNING": "on",
             "IRIIS_QUIET_SECONDS": "0.01",
             "IRIIS_TIMEZONE": "UTC",
@@ -153,7 +165,7 @@ async def main():
         iriis = await enter(in_process(environment, url, workflows.address))
         await live(iriis, model)
         await learn(iriis, model)
-        await connect_others(iriis, model, telegram)
+        await connect_others(iriis, model, telegram, push)
         await work_in_the_shed(iriis, model)
         await think_alone(iriis)
         await leave_work_open(iriis, model)

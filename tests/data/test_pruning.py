@@ -49,7 +49,8 @@ async def test_a_pruned_turn_still_gives_its_reply_and_never_runs_again(start, m
     typed = await db.fetchval("SELECT id FROM turns WHERE answers IS NOT NULL")
     assert (await iriis.follow(typed)).text == yes.text == "Sent. That is all."
     assert (await iriis.follow(new.turn)).events == new.events
-    assert await (resumed := iriis.follow(waiting.turn)).wait_for("confirm")
+    resumed = iriis.follow(waiting.turn)
+    assert await resumed.wait_for("confirm")
     await resumed.leave()
     await waiting.leave()
     assert (len(model.requests), await count(db, "ledger")) == (asked, ledger)

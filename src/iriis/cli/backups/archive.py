@@ -96,7 +96,7 @@ class Writer:
             add_all(top, PurePosixPath(), [os.fstat(top)])
 
     def _add_file(self, member: str, descriptor: int, mode: int) -> None:
-        with open(descriptor, "rb", closefd=False) as file:
+        with os.fdopen(descriptor, "rb", closefd=False) as file:
             if not is_backup(file):  # Or each backup kept in the home would hold all before it.
                 with self.open(member, mode) as target:
                     shutil.copyfileobj(file, target, CHUNK)
@@ -109,7 +109,7 @@ def write(path: Path, manifest: Manifest) -> Iterator[Writer]:
         raise IriisError(f"{path} exists, and is not an Iriis backup. Choose another name.")
     descriptor, partial = tempfile.mkstemp(prefix=".iriis-backup-", dir=path.parent)
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             with ZipFile(file, "w") as zip:
                 zip.comment = _MARK
                 writer = Writer(zip, os.fstat(descriptor))
