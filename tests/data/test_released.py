@@ -63,8 +63,8 @@ async def test_an_earlier_backup_opens_and_its_work_goes_on(
     await db.close()
     async with in_process(environment, blank, temporal_address) as iriis:
         for path in plain_reads():
-            response = await iriis.http.get(path)
-            assert response.status_code == 200, (path, response.text)
+            async with iriis.http.stream("GET", path) as response:  # Some never end.
+                assert response.status_code == 200, path
         await find_it_all(iriis, iriis.backend.db, mail)
 
 
