@@ -27,7 +27,7 @@ _HOME = {
     "mcp_servers.yaml": json.dumps({"servers": {"mail": _MAIL}}),
     "experts/office/TEAM.md": "---\nsources:\n  board:\n    file: board.txt\n---\n",
     "experts/office/board.txt": "Nothing yet.",
-    "experts/office/clerk/SKILL.md": "---\nname: clerk\ndescription: Files things.\n---\nBe exact.\n",
+    "experts/office/clerk/SKILL.md": "---\nname: clerk\ndescription: Files.\n---\nBe exact.\n",
     "experts/office/clerk/capabilities.md": f"---\n{json.dumps(_GRANTS)}\n---\n",
     "experts/office/clerk/flows/count.py": _FLOW,
 }
