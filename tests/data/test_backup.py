@@ -174,6 +174,7 @@ async def test_a_backup_that_fails_harms_no_file(tmp_path, postgres_url, stays_b
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 async def test_an_older_backup_is_migrated_even_after_a_restore_was_cut_off(
     tmp_path, postgres_url, blank, monkeypatch
 ):

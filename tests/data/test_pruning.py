@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from iriis.store import deliveries, pruning
 from tests.harness import eventually
 from tests.receipts.calls import send
@@ -89,6 +91,7 @@ async def test_logs_go_in_batches_and_what_is_still_open_stays(db, monkeypatch):
     assert await count(db, "sends") == 1
 
 
+@pytest.mark.slow
 async def test_a_watch_keeps_its_news_and_its_latest_rounds(iriis, model, monkeypatch):
     monkeypatch.setattr(pruning, "_ROUNDS_KEPT", 1)
     db, watch = iriis.backend.db, {"repeat": "every day at 9am", "watch": True}
