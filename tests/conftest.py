@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import asyncpg
 import pytest
+from mcp.server.mcpserver.tools.base import Tool as McpTool
 
 from iriis.core.settings import Settings
 from iriis.embedded.postgres import postgres
@@ -33,6 +34,23 @@ def pytest_collection_finish():
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _tool_schemas_made_once():
+    """Making the built-in tools' schemas is half of a start, and they are the same each time."""
+    made, make = {}, McpTool.from_function
+
+    def from_function(function, **options):
+        if not function.__module__.startswith("iriis.servers."):
+            return make(function, **options)
+        if (key := (function.__code__, repr(options))) not in made:
+            made[key] = make(function, **options)
+        return made[key].model_copy(update={"fn": function})
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(McpTool, "from_function", from_function)
+        yield
 
 
 @pytest.fixture(scope="session")
