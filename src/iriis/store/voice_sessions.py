@@ -37,7 +37,7 @@ class Opened:
 
 @dataclass(frozen=True)
 class LoggedWake:
-    """`timings` are milliseconds: docs/voice.md lists them."""
+    """`timings` are milliseconds: docs/reference/voice.md lists them."""
 
     id: UUID
     began: datetime

@@ -1,4 +1,4 @@
-"""The messages of `/ws/voice`. docs/voice.md tells how they follow one another.
+"""The messages of `/ws/voice`. docs/reference/voice.md tells how they follow one another.
 
 Binary messages are mono PCM16 at 16 kHz. Those from Iriis begin with their frame's number.
 """

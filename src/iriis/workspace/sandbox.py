@@ -30,7 +30,8 @@ _HEAD, _TAIL = 1000, 2600
 _PROBE_SECONDS = 20
 _REMEDY = (
     "Commands run only under bubblewrap, on Linux. Install it with `apt install bubblewrap` or "
-    "`dnf install bubblewrap`, and allow unprivileged user namespaces; docs/workspace.md says how."
+    "`dnf install bubblewrap`, and allow unprivileged user namespaces. "
+    "See docs/reference/computers.md."
 )
 
 

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 
 const NEEDS_HTTPS =
   "A browser gives the camera only to a secure page. Open Iriis over HTTPS, or at `localhost`. " +
-  "The manual's page on phones, `docs/phone.md`, shows how.";
+  "The manual's page on phones, `docs/setup.md`, shows how.";
 const MISSING = "No camera was found. Connect one and try again, or watch another device.";
 const LOST = "The camera was disconnected, or its permission was taken away.";
 const CAUSES: Record<string, string> = {

@@ -50,7 +50,7 @@ export function HttpsHelp({ children }: { children: ComponentChildren }) {
   return (
     <Notice tone="warn">
       {children} Give Iriis an HTTPS address, such as with <code>tailscale serve</code> or Caddy,
-      and put it in <code>IRIIS_PUBLIC_URL</code>. The steps are in <code>docs/phone.md</code>.
+      and put it in <code>IRIIS_PUBLIC_URL</code>. The steps are in <code>docs/setup.md</code>.
     </Notice>
   );
 }

@@ -1,6 +1,6 @@
 const NEEDS_HTTPS =
   "A browser gives the microphone only to a secure page. Open Iriis over HTTPS, or at " +
-  "`localhost`. The manual's page on phones, `docs/phone.md`, shows how.";
+  "`localhost`. The manual's page on phones, `docs/setup.md`, shows how.";
 const MISSING = "No microphone was found. Connect one, and try again.";
 const CAUSES: Record<string, string> = {
   NotAllowedError:
