@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from iriis.store import deliveries, pruning
 from tests.harness import eventually
 from tests.receipts.calls import send
@@ -49,7 +51,8 @@ async def test_a_pruned_turn_still_gives_its_reply_and_never_runs_again(start, m
     typed = await db.fetchval("SELECT id FROM turns WHERE answers IS NOT NULL")
     assert (await iriis.follow(typed)).text == yes.text == "Sent. That is all."
     assert (await iriis.follow(new.turn)).events == new.events
-    assert await (resumed := iriis.follow(waiting.turn)).wait_for("confirm")
+    resumed = iriis.follow(waiting.turn)
+    assert await resumed.wait_for("confirm")
     await resumed.leave()
     await waiting.leave()
     assert (len(model.requests), await count(db, "ledger")) == (asked, ledger)
@@ -88,6 +91,7 @@ async def test_logs_go_in_batches_and_what_is_still_open_stays(db, monkeypatch):
     assert await count(db, "sends") == 1
 
 
+@pytest.mark.slow
 async def test_a_watch_keeps_its_news_and_its_latest_rounds(iriis, model, monkeypatch):
     monkeypatch.setattr(pruning, "_ROUNDS_KEPT", 1)
     db, watch = iriis.backend.db, {"repeat": "every day at 9am", "watch": True}
