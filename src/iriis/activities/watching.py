@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 from uuid import UUID
 
 import anyio
@@ -16,7 +17,7 @@ _WATCH_SECONDS = 1
 
 
 async def watched(
-    db: Pool, listener: Listener, turn: UUID, after: int, *, is_new: bool
+    db: Pool, listener: Listener, turn: UUID, after: int, *, is_new: bool, home: Path | None = None
 ) -> AsyncIterator[events.StoredEvent]:
     """A turn that ends while nobody streams it is pushed to the owner."""
 
@@ -30,7 +31,7 @@ async def watched(
 
     watching, is_over = asyncio.create_task(keep_watching()), False
     try:
-        async for event in events.follow(db, listener, turn, after):
+        async for event in events.follow(db, listener, turn, after, home):
             is_over = event.name in LAST_EVENTS
             yield event
     finally:

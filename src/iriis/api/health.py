@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from iriis.api.backend import BackendDep
 from iriis.api.fields import Limit, NumberCursor, number_of
+from iriis.core.disk import lack_of_room
 from iriis.core.errors import UnavailableError
 from iriis.store import errors, models, owner, workers
 from iriis.store.pages import Page
@@ -16,7 +17,7 @@ router = APIRouter(tags=["health"])
 @router.get("/healthz")
 async def healthz(backend: BackendDep) -> dict[str, str]:
     """200 once a turn can run, and until then 503 with the reason. Needs no key."""
-    if obstacle := await workers.obstacle(backend.db):
+    if obstacle := lack_of_room(backend.settings.home) or await workers.obstacle(backend.db):
         raise UnavailableError(obstacle)
     await backend.workflows.check()
     return {"status": "ready"}

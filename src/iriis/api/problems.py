@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from iriis.core.disk import lack_of_room
 from iriis.core.errors import ConflictError, IriisError, NotFoundError, UnavailableError
 from iriis.core.text import clean, shorten
 from iriis.store.database import CONNECTION_ERRORS
@@ -63,15 +64,20 @@ class Problems:
         try:
             await self._app(scope, receive, note_start)
         except Exception as error:
-            response = problem(*explain(error, f"{scope.get('method')} {scope.get('path')}"))
+            status, detail = explain(error, f"{scope.get('method')} {scope.get('path')}")
+            # A full disk shows itself in many ways, such as a Postgres that does not answer.
+            if status >= 500 and (full := lack_of_room(scope["app"].state.backend.settings.home)):
+                status, detail = 503, full
             if scope["type"] == "http" and not started:
-                await response(scope, receive, send)
+                await problem(status, detail)(scope, receive, send)
 
 
 def explain(error: Exception, request: str) -> tuple[int, str]:
     """The status and the detail. An error that nobody expected is logged."""
     if isinstance(error, IriisError):
         return _STATUSES.get(type(error), 422), str(error)
+    if isinstance(error, asyncpg.DiskFullError):
+        return 503, "Postgres's disk is full. Free some space, and try again."
     if isinstance(error, asyncpg.InsufficientResourcesError):
         return 503, f"Postgres has run out of something: {error}. Free some, and try again."
     if isinstance(error, CONNECTION_ERRORS):

@@ -33,7 +33,7 @@ async def reply_as_it_comes(backend: Backend, turn: UUID) -> AsyncGenerator[str 
     db = backend.db
     conversation = await turns.conversation_name(db, turn)
     with backend.perception.making_room():
-        async for event in events.follow(db, backend.listener, turn, 0):
+        async for event in events.follow(db, backend.listener, turn, 0, backend.settings.home):
             if event.name == SentenceEvent.event:
                 yield json.loads(event.json)["text"]
             elif event.name == ErrorEvent.event:

@@ -84,7 +84,8 @@ def _watched(
     backend: Backend, turn: UUID, last_event_id: str, *, is_new: bool, speak: bool = False
 ) -> Events:
     after = int(last_event_id or 0)
-    stream = watched(backend.db, backend.listener, turn, after, is_new=is_new)
+    home = backend.settings.home
+    stream = watched(backend.db, backend.listener, turn, after, is_new=is_new, home=home)
     return with_audio(stream, backend, turn, after) if speak else stream
 
 

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich import progress as bars
 from rich.console import Console
@@ -51,7 +51,8 @@ def log_to_terminal() -> None:
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         self.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
-        err.print(inert(redact(self.format(record))), style="yellow")
+        with suppress(OSError):  # A log file on a full disk must not stop whoever logs.
+            err.print(inert(redact(self.format(record))), style="yellow")
 
 
 @contextmanager

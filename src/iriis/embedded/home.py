@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from iriis.core.disk import lack_of_room
+from iriis.core.errors import UnavailableError
 from iriis.core.settings import Settings
 from iriis.embedded.locks import lock
 
@@ -18,6 +20,8 @@ def hold_home(settings: Settings) -> Iterator[None]:
 def hold_server(settings: Settings, name: str) -> Iterator[None]:
     """While this is held, any other copy of the server on this home is an orphan."""
     with _hold(settings, f"{name.lower()}.lock", name):
+        if full := lack_of_room(settings.home):
+            raise UnavailableError(full)
         yield
 
 

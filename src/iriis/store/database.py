@@ -20,12 +20,15 @@ Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record] | PoolConnectionProx
 # What a single query runs on: the pool, or the connection of a caller's transaction.
 Db: TypeAlias = "Pool | Connection"
 
-# What a query raises while Postgres is down or restarting.
+# What a query raises while Postgres is down, restarting or waiting for room on its disk.
 CONNECTION_ERRORS = (
     OSError,
     asyncpg.InterfaceError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
+    asyncpg.DiskFullError,
+    # From a pooled connection that has had a dying server's last words, but is not yet closed.
+    asyncpg.InternalClientError,
 )
 
 _MIGRATIONS = Path(__file__).parent / "migrations"

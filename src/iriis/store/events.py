@@ -4,8 +4,10 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from uuid import UUID
 
+from iriis.core.disk import lack_of_room
 from iriis.core.events import ErrorEvent, Event
 from iriis.core.tasks import wait_at_most
 from iriis.core.turns import Turn
@@ -14,6 +16,7 @@ from iriis.store.listener import Listener
 
 _QUIET_SECONDS = 10
 _GONE = json.dumps(asdict(ErrorEvent("This conversation was deleted.")))
+_KEPT = "Your message is kept, and is answered once there is room."
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,14 @@ async def emit_fenced(db: Db, turn: Turn, step: int, events: Sequence[Event]) ->
     return bool(rows)
 
 
-async def follow(db: Db, listener: Listener, turn: UUID, after: int) -> AsyncIterator[StoredEvent]:
-    """The events numbered above `after`, as they come, to the turn's end."""
+async def follow(
+    db: Db, listener: Listener, turn: UUID, after: int, home: Path | None = None
+) -> AsyncIterator[StoredEvent]:
+    """The events numbered above `after`, as they come, to the turn's end.
+
+    If they stop coming while the disk of `home` is full, an error says so. The turn stays open,
+    so that error is not stored and takes no new number.
+    """
     with listener.watch(f"events:{turn}") as changed:
         over = False
         while not over:
@@ -54,14 +63,18 @@ async def follow(db: Db, listener: Listener, turn: UUID, after: int) -> AsyncIte
                 batch, over, sequel = await _read(db, turn, after)
             except CONNECTION_ERRORS:
                 await asyncio.sleep(0.2)
-                continue
-            for event in batch:
-                after = event.number
-                yield event
-            if not over:
-                await wait_at_most(changed, _QUIET_SECONDS)
+            else:
+                for event in batch:
+                    after = event.number
+                    yield event
+                if over or await wait_at_most(changed, _QUIET_SECONDS):
+                    continue
+            if full := home and lack_of_room(home):
+                error = ErrorEvent(f"{full} {_KEPT}")
+                yield StoredEvent(after, error.event, json.dumps(asdict(error)))
+                return
     if sequel:  # A typed yes or no is followed by the rest of the turn that asked.
-        async for event in follow(db, listener, sequel, after):
+        async for event in follow(db, listener, sequel, after, home):
             yield event
 
 
