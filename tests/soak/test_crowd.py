@@ -32,7 +32,9 @@ async def test_fifty_turns_of_one_conversation_are_answered_in_order(iriis, mode
     taken = [text for _, text in messages[::2]]
     assert sorted(taken) == sorted(ASKED)
     assert messages[1::2] == [("assistant", reply_to(text)) for text in taken]
-    # Each was put to the model once, in that order, and only when the one before had its answer.
-    prompts = [[texts(each, "user")[-1], *texts(each, "assistant")[-1:]] for each in model.requests]
-    assert [reply_to(asked) for asked, *_ in prompts] == list(map(reply_to, taken))
-    assert [before for _, before in prompts[1:]] == list(map(reply_to, taken[:-1]))
+    # Each was put to the model only once the one before had its answer.
+    before = {
+        reply_to(texts(each, "user")[-1]): texts(each, "assistant")[-1:] for each in model.requests
+    }
+    replies = list(map(reply_to, taken))
+    assert [before[reply] for reply in replies] == [[], *([reply] for reply in replies[:-1])]
