@@ -76,7 +76,7 @@ class Writer:
             flags = os.O_RDONLY | os.O_NONBLOCK | (0 if followed else os.O_NOFOLLOW)
             with _opened(path.name, flags, parent) as descriptor:
                 if stat.S_ISDIR(status.st_mode):
-                    self.open(member, status.st_mode).close()
+                    self.open(f"{member}/", status.st_mode).close()  # As `unzip` expects.
                     add_all(descriptor, path, [*above, status])
                 else:
                     self._add_file(member, descriptor, status.st_mode)
@@ -189,7 +189,7 @@ class Reader:
             return file.read(_LONGEST_SMALL_MEMBER)
 
     def _place(self, member: ZipInfo) -> PurePosixPath:
-        parts = os.fsdecode(unquote_to_bytes(member.filename)).split("/")
+        parts = os.fsdecode(unquote_to_bytes(member.filename)).removesuffix("/").split("/")
         is_plain = all(part not in ("", ".", "..") and "\0" not in part for part in parts)
         if not is_plain or len(parts) < 2 or parts[0] not in (HOME, WORKSPACES):
             raise self._unsafe(member.filename)
