@@ -7,7 +7,6 @@ from pathlib import Path
 from uuid import UUID
 
 import anyio
-import asyncpg
 
 from iriis.core.events import LAST_EVENTS
 from iriis.store import events, turns
@@ -38,7 +37,5 @@ async def watched(
     finally:
         watching.cancel()
         if not is_over:
-            # When Iriis stops, the pool may be closed under this query.
-            lost = (*CONNECTION_ERRORS, asyncpg.InternalClientError)
-            with anyio.move_on_after(1, shield=True), suppress(*lost):
+            with anyio.move_on_after(1, shield=True), suppress(*CONNECTION_ERRORS):
                 await turns.watch(db, turn, 0)

@@ -55,6 +55,8 @@ export class LiveTurn {
         for await (const event of stream.events) {
           failures = 0;
           if (event.id > this.last) this.apply(event);
+          // A full disk is told under the last id, since the turn is still open.
+          else if (event.name === "error") this.status.value = event.data.detail;
         }
       } catch (error) {
         if (error instanceof ApiError && !error.passes) this.end();
