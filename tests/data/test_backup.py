@@ -110,6 +110,19 @@ async def test_a_home_and_its_workspaces_come_back(tmp_path, postgres_url, blank
     assert not (tmp_path / "third").exists() and await tables_in(url) == await tables_in(blank)
 
 
+async def test_workspaces_that_lie_in_the_home_come_back(tmp_path, postgres_url, blank):
+    home, url = tmp_path / "home", await create_database(postgres_url)
+    put(home, {".env": f"IRIIS_WORKSPACES={home / 'work'}".encode(), "work/notes.txt": b"Mine."})
+    tree = Tree(settings_of(home, url), uuid4(), repository(tmp_path / "app", {"a": b"1"}))
+    tree.create()
+    put(tree.files, {"a": b"2"})
+    await back_up(settings_of(home, url), file := tmp_path / "backup.zip")
+    home.rename(tmp_path / "aside")
+
+    await restore_home(settings_of(home, blank), file)
+    assert (home / "work/notes.txt").read_text() == "Mine." and len(tree.changes()[0]) == 1
+
+
 @pytest.mark.parametrize(
     ("members", "error"),
     [

@@ -176,8 +176,19 @@ def _move_in(staging: Path, home: Path) -> None:
     os.sync()
     # The database goes last, so that a home which has one has all the rest.
     for path in [*(staging / archive.HOME).iterdir(), *staging.glob("postgres")]:
-        path.replace(home / path.name)
+        _move(path, home / path.name)
     archive.flush(home)
+
+
+def _move(path: Path, target: Path) -> None:
+    """A folder is there already if the cache or the workspaces lie in it."""
+    if path.is_dir() and not path.is_symlink() and target.is_dir():
+        for each in list(path.iterdir()):
+            _move(each, target / each.name)
+        path.rmdir()
+        archive.flush(target)
+    else:
+        path.replace(target)
 
 
 def _notes_on(doubts: restored.Doubts, settings: Settings) -> list[str]:
