@@ -12,7 +12,7 @@ from iriis.cli.backups.making import back_up
 from iriis.cli.backups.restoring import restore_home
 from iriis.core.errors import IriisError
 from iriis.core.settings import load_settings, read_env_file
-from iriis.embedded.home import hold_home
+from iriis.embedded.home import check_whole, hold_home
 from iriis.embedded.programs import POSTGRES, install
 from iriis.store import database, deliveries
 from iriis.store.database import open_database
@@ -166,6 +166,22 @@ async def test_a_home_in_use_is_refused(tmp_path, stays_blank):
     with pytest.raises(IriisError, match="not empty: it has key"):
         await restore_home(settings, file)
     assert (settings.home / "key").read_text() == "mine"
+
+
+async def test_a_home_whose_restore_was_killed_is_refused_until_it_is_run_again(
+    tmp_path, postgres_url, blank
+):
+    await back_up(
+        settings_of(tmp_path / "old", await create_database(postgres_url)), tmp_path / "b"
+    )
+    settings = settings_of(tmp_path / "new", blank)
+    put(settings.home, {".restoring/home/key": b"k", "iriis.lock": b""})
+    with pytest.raises(IriisError, match="was cut off"):
+        check_whole(settings)
+    await restore_home(settings, tmp_path / "b")
+    check_whole(settings)
+    put(settings.home, {".restoring/logs/postgres.log": b""})  # Killed once all was in place.
+    check_whole(settings)
 
 
 async def test_a_backup_that_fails_harms_no_file(tmp_path, postgres_url, stays_blank):

@@ -17,7 +17,7 @@ from iriis.core.progress import Report
 from iriis.core.running import Running, address_of, announce, find_servers
 from iriis.core.settings import Settings
 from iriis.core.tls import server_context
-from iriis.embedded.home import hold_home
+from iriis.embedded.home import check_whole, hold_home
 from iriis.embedded.postgres import postgres
 from iriis.embedded.temporal import temporal
 from iriis.tools.config import load_servers
@@ -36,6 +36,7 @@ def run_stack(settings: Settings, *, embedded: bool, api: bool, worker: bool) ->
         async with AsyncExitStack() as stack:
             if embedded:
                 stack.enter_context(hold_home(settings))
+            check_whole(settings)
             await _start(stack, settings, embedded=embedded, api=api, worker=worker)
             await asyncio.Event().wait()
 

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from iriis.core.disk import lack_of_room
-from iriis.core.errors import UnavailableError
+from iriis.core.errors import IriisError, UnavailableError
 from iriis.core.settings import Settings
 from iriis.embedded.locks import lock
+
+# Where a restore gathers a home before it moves it into place.
+STAGING = ".restoring"
 
 
 @contextmanager
@@ -14,6 +17,13 @@ def hold_home(settings: Settings) -> Iterator[None]:
     """Creates the home, and raises `ConflictError` if another process holds it."""
     with _hold(settings, "iriis.lock", "Iriis"):
         yield
+
+
+def check_whole(settings: Settings) -> None:
+    """What a killed restore leaves would otherwise pass for a new home, with nothing in it."""
+    staging = settings.home / STAGING
+    if any(staging.glob("home/*")) or (staging / "postgres").exists():
+        raise IriisError(f"A restore into {settings.home} was cut off. Run `iriis restore` again.")
 
 
 @contextmanager

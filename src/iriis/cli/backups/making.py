@@ -11,14 +11,12 @@ from iriis.core.experts import FOLDER
 from iriis.core.progress import Report, ignore
 from iriis.core.running import find_running
 from iriis.core.settings import Settings
-from iriis.embedded.home import hold_home
+from iriis.embedded.home import STAGING, hold_home
 from iriis.embedded.postgres import postgres
 from iriis.embedded.programs import POSTGRES, install
 from iriis.store.database import applied_migrations, check_usable, open_unmigrated
 from iriis.workspace.tree import shelf
 
-# Where a restore gathers a home before it moves it into place.
-STAGING = ".restoring"
 # The sweep rebuilds Temporal's state from the database.
 _MADE_ANEW = ("postgres", "temporal", "ollama", "logs", "scratch", "running.json", STAGING)
 

@@ -10,13 +10,13 @@ from uuid import UUID
 from dotenv.parser import parse_stream
 
 from iriis.cli.backups import archive, dumps
-from iriis.cli.backups.making import STAGING, is_made_anew
+from iriis.cli.backups.making import is_made_anew
 from iriis.cli.terminal import counted
 from iriis.core.errors import ConflictError, IriisError, SettingsError
 from iriis.core.files import read_text, write_private
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings, load_settings, read_env_file
-from iriis.embedded.home import hold_home
+from iriis.embedded.home import STAGING, hold_home
 from iriis.embedded.postgres import postgres
 from iriis.embedded.programs import POSTGRES, install
 from iriis.store import restored
