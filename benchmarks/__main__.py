@@ -2,7 +2,7 @@
 
     python -m benchmarks [DATA_FOLDER] [--only NAME ...] [--without NAME ...]
 
-Those that score public data sets need DATA_FOLDER, laid out as docs/performance.md says.
+Those that score public data sets need DATA_FOLDER, laid out as docs/reference/accuracy.md says.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -50,6 +51,17 @@ def installer() -> list[str | Path]:
     )
 
 
+def install_with_uv(pip: list[str | Path], wanted: list[str]) -> bool:
+    """In a third of pip's time. uv reads none of pip's settings, so it is given pip's index."""
+    if pip[1:3] != ["-m", "pip"] or not succeeds(*pip, "-c", ROOT / "constraints.txt", "uv"):
+        return False
+    setting = [*pip[:3], "config", "get", "global.index-url"]
+    index = os.environ.get("PIP_INDEX_URL") or subprocess.getoutput(shlex.join(map(str, setting)))
+    command = [VENV / "bin" / "uv", "pip", "install", "--python", PYTHON, "--system-certs"]
+    command += ["--compile-bytecode", *(["--default-index", index] if "://" in index else [])]
+    return subprocess.run([*command, *wanted], cwd=ROOT, capture_output=True).returncode == 0
+
+
 def main(extra: str = "") -> None:
     # Two first runs at once take turns.
     fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_EX)
@@ -60,10 +72,14 @@ def main(extra: str = "") -> None:
         return
     print("Installing Iriis and its libraries. This takes a minute or two, once.", file=sys.stderr)
     project = f".[{extra}]" if extra else "."
-    command = [*installer(), "--quiet", "-c", "constraints.txt", "-e", project]
-    # Standard output belongs to the command that the caller runs next.
-    if subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
-        sys.exit("The install failed; the cause is above. Check the connection and try again.")
+    pip, packages = installer(), ["--quiet", "-c", "constraints.txt", "-e", project]
+    if not (extra and install_with_uv(pip, packages)):
+        # Standard output belongs to the command that the caller runs next.
+        done = subprocess.run(
+            [*pip, *packages], cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr
+        )
+        if done.returncode:
+            sys.exit("The install failed; the cause is above. Check the connection and try again.")
     for stamp in stamps:
         stamp.write_text(wanted)
 
