@@ -53,10 +53,12 @@ class ModelAttempt:
         db, turn, policy = services.db, state.turn, policy_of(state.turn)
         catalogue = services.library.current()
         knows_owner = not turn.experts or catalogue.grants_of(turn.experts).memory == "system"
+        # A write may have changed what there is to find, and so may a wait for the owner.
+        occasion = (turn.id, sum(each.writes for each in state.actions), len(state.confirmations))
         history, chosen, (items, matched) = await asyncio.gather(
             _history(db, turn),
             owner.in_force(db, services.settings),
-            select(db, services.recall, without_handles(turn.request))
+            select(db, services.recall, without_handles(turn.request), occasion)
             if knows_owner
             else _nothing_in_mind(),
         )

@@ -1,12 +1,13 @@
 """Finds the items and the past messages that bear on a text."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
+from iriis.core.recent import Recent
 from iriis.memory import message_ranking as ranking
 from iriis.memory.indexing import FEW, Indexer
 from iriis.memory.item_ranking import rank_items
@@ -67,6 +68,7 @@ class Recall:
         self._embedder = embedder
         self._reranker = reranker
         self._has_item_vectors = False
+        self._found: Recent[Hashable, list[ItemMatch]] = Recent(32)
 
     async def items(self, query: str, limit: int, kinds: Sequence[str] = ()) -> list[ItemMatch]:
         """The active items that bear on it, best first. Quick enough to stand before a reply."""
@@ -82,11 +84,22 @@ class Recall:
             for each in rank_items(found, words, datetime.now(UTC))[:limit]
         ]
 
+    async def items_once(
+        self, occasion: Hashable, query: str, limit: int, kinds: Sequence[str]
+    ) -> list[ItemMatch]:
+        """As `items`, but the same again for the same `occasion`, unless that is None."""
+        key = (occasion, limit, tuple(kinds))
+        if occasion is None or (found := self._found.get(key)) is None:
+            self._found.put(key, found := await self.items(query, limit, kinds))
+        return found
+
     async def prepare_items(self) -> None:
         """For a search that can wait: after this, `items` goes by meaning for the newest too."""
         due = await search_backlog.size(self._db, 1)
-        wanted = due.items or await search_backlog.any_item_embedded(self._db)
-        if wanted and await self.indexer.ready(_SEARCH_WAITS_SECONDS):
+        wanted = (
+            due.items or self._has_item_vectors or await search_backlog.any_item_embedded(self._db)
+        )
+        if wanted and await self.indexer.ready(_SEARCH_WAITS_SECONDS) and due.items:
             await self.indexer.embed_items(FEW)
 
     async def messages(

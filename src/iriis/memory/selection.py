@@ -1,7 +1,7 @@
 """Chooses what a prompt is given of all that Iriis knows."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -39,21 +39,28 @@ _READ |= {"rule": 1, "persona": 1, "mood": 1}
 _MATCHES = 60
 
 
-async def select(db: Pool, recall: Recall, message: str) -> tuple[list[Item], list[int]]:
-    """The items in order of need, and the ids of those that were chosen for the message."""
+async def select(
+    db: Pool, recall: Recall, message: str, occasion: Hashable = None
+) -> tuple[list[Item], list[int]]:
+    """The items in order of need, and the ids of those that were chosen for the message.
+
+    The steps of one `occasion` share a search. The items are read anew, so a deleted one is gone.
+    """
     foremost = await mind.foremost(db, _READ)
     held = {shelf: [each for each in foremost if each.kind in shelf.kinds] for shelf in SHELVES}
     crowded = [kind for s in SHELVES if len(held[s]) > s.limit for kind in s.kinds]
     # Rules are ranked apart, since nothing else fills their places if facts crowd them out.
     searches = [(crowded, _MATCHES), (RULES.kinds if held[RULES] else (), 2 * RULES.limit)]
-    found = await asyncio.gather(*(recall.items(message, n, of) for of, n in searches if of))
+    found = await asyncio.gather(
+        *(recall.items_once(occasion, message, n, of) for of, n in searches if of)
+    )
     matches = [match for some in found for match in some]
 
     rows = [_fill(shelf, held[shelf], matches) for shelf in SHELVES]
     chosen = [id for place in zip_longest(*rows) for id in place if id is not None]
     at_hand = {each.id: each for each in foremost}
     fetched = await mind.these(db, [id for id in chosen if id not in at_hand])
-    at_hand |= {each.id: each for each in fetched}
+    at_hand |= {each.id: each for each in fetched if each.state == "active"}
     own = [each for each in foremost if each.kind in ("persona", "mood")]
     items = [at_hand[id] for id in chosen if id in at_hand]
     return [*items, *own], [match.id for match in matches if match.id in chosen]

@@ -1,5 +1,6 @@
 """The agent's own hands on its memory: keeping, dropping and finding."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -53,11 +54,12 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     @server.tool(structured_output=False)
     async def recall(query: str, context: Context) -> str:
         """Look up saved facts about the owner."""
-        zone = await owner.timezone(db, settings)
-        await ranking.prepare_items()
-        found = await mind.these(db, [each.id for each in await ranking.items(query, _RECALLED)])
+        zone, _ = await asyncio.gather(owner.timezone(db, settings), ranking.prepare_items())
+        matches, doubtful = await asyncio.gather(
+            ranking.items(query, _RECALLED), mind.with_terms(db, terms(query), "review", 3)
+        )
+        found = await mind.these(db, [each.id for each in matches])
         found = [each for each in found if each.kind not in OF_THE_SELF]
-        doubtful = await mind.with_terms(db, terms(query), "review", 3)
         lines = []
         if not found and not doubtful:
             found = (await mind.foremost(db, {"fact": 8, "preference": 8, "person": 8}))[:_RECALLED]
