@@ -29,12 +29,6 @@ def pytest_sessionstart():
     gc.disable()
 
 
-def pytest_collection_modifyitems(items):
-    """The long tests first and the instant ones last, so that all workers end together."""
-    order = {"receipts": -3, "cli": -2, "web": -1, "vision": 1, "core": 2, "claims": 2}
-    items.sort(key=lambda item: order.get(item.path.parent.name, 0))
-
-
 def pytest_collection_finish():
     """The collector would otherwise go through every module and test, again and again."""
     gc.freeze()

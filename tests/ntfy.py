@@ -25,6 +25,9 @@ async def ntfy_server(folder):
     address = f"127.0.0.1:{free_port()}"
     config = {
         "listen-http": address,
+        # Its cache in memory can fail a poll that meets a publish.
+        "cache-file": str(folder / "cache.db"),
+        "cache-startup-queries": "pragma journal_mode = WAL; pragma busy_timeout = 15000;",
         "auth-file": str(folder / "users.db"),
         "auth-default-access": "deny-all",
         "auth-users": [_USER],

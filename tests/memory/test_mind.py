@@ -13,6 +13,7 @@ from iriis.core.turns import History
 from iriis.memory.selection import select
 from tests.agent.states import NOW, state
 from tests.conversations.support import pages, tables_with
+from tests.harness import eventually
 from tests.memory.support import add, known
 from tests.standins.openai import Reply
 from tests.turns.test_chat import texts
@@ -135,3 +136,16 @@ async def test_a_small_model_gets_less_and_gets_it_beside_the_message(iriis):
     [asked] = prompt.messages
     assert "Fact" not in prompt.system and 0 < asked.text.count("Fact") < 4
     assert asked.text.endswith("\nhi")
+
+
+async def test_an_item_that_is_deleted_in_mid_turn_is_not_in_the_next_step(iriis, model):
+    for number in range(14):  # More than fit, so that they are searched.
+        await add(iriis, f"Owns the kite{number} of colour{number}.", importance=9)
+    item = await add(iriis, "Keeps a tortoise called Quill.", importance=1)
+    model.script(first := Reply(calls=[("calculate", {"expression": "1+1"})], pause_after=0))
+    turn = iriis.chat("How old is my tortoise?")
+    await eventually(first.paused)
+    await iriis.http.delete(f"/api/memory/{item['id']}")
+    first.resume.set()
+    await turn
+    assert ["Quill" in texts(each, "system")[0] for each in model.requests] == [True, False]

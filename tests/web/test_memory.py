@@ -70,7 +70,10 @@ async def test_items_are_added_found_traced_edited_restored_and_deleted(iriis, p
     await expect(button(page, "Lessons 1")).to_be_visible()
     assert not any("tea" in each for each in await known(iriis))
 
-    await page.get_by_label("Search memory").fill("swims")
+    # Its answer replaces the list, and would close an item that was opened before.
+    async with page.expect_response(lambda response: "q=swims" in response.url) as search:
+        await page.get_by_label("Search memory").fill("swims")
+    await (await search.value).finished()
     await expect(page.get_by_text("The printer was off.")).to_be_hidden()
     await page.get_by_text("Swims on Mondays.").click()
     await expect(page.locator("blockquote")).to_have_text("I swim on Mondays")
