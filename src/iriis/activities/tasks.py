@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from uuid import UUID, uuid5
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from temporalio import activity
@@ -66,7 +66,7 @@ class TaskRunner:
             if id not in await tasks.next_to_run(db, AT_ONCE):
                 return _WAIT_FOR_A_PLACE
             before, limit = await tasks.find(db, id), self._services.settings.round_limit_seconds
-            turn = uuid5(id, str(before.runs))
+            turn = before.next_turn
             task = replace(
                 before, status="running", turn=turn, first_turn=before.first_turn or turn
             )

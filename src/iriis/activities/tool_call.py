@@ -11,7 +11,15 @@ from iriis.activities.ending import CUT_OFF
 from iriis.activities.model_step import PlannedCall
 from iriis.activities.notices import put_question
 from iriis.activities.services import Services
-from iriis.agent.permission import Ask, Refuse, Run, decide, needs_history, same_call
+from iriis.agent.permission import (
+    Ask,
+    Refuse,
+    Run,
+    decide,
+    needs_history,
+    outlasts_a_restore,
+    same_call,
+)
 from iriis.agent.questions import question_for
 from iriis.agent.replies import is_further_request
 from iriis.agent.rights import may_use
@@ -22,7 +30,7 @@ from iriis.core.events import ScreenEvent, ToolEvent
 from iriis.core.tasks import unless
 from iriis.core.tools import Tool
 from iriis.core.turns import History, TurnState
-from iriis.store import confirmations, conversations, delegations, events, ledger, turns
+from iriis.store import confirmations, conversations, delegations, events, ledger, restored, turns
 from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.tools.toolbox import Outcome
 
@@ -79,7 +87,8 @@ class ToolCalls:
         history = History("", ())
         if needs_history(state, action):
             history = await conversations.history(self._db, state.turn.conversation, action.turn)
-        match decide(state, history, action, tool):
+        in_doubt = outlasts_a_restore(action, tool) and await restored.is_in_doubt(self._db, state)
+        match decide(state, history, action, tool, may_be_done=in_doubt):
             case Refuse(text, reason, status):
                 await ledger.enter(self._db, action, status, text, reason)
             case Run(reason):

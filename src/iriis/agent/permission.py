@@ -25,6 +25,10 @@ _ERASED_BEFORE = (
     "An earlier try used this tool, and its details were deleted. Approving could do it twice."
 )
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
+_RESTORED = (
+    "This work was restored from a backup, and may have done this since that was made. "
+    "Approving could do it twice."
+)
 _PROPOSED = "It needs your approval."
 _OUTSIDE_ORDERS = "Iriis has read outside text, which may be what asks for this work."
 _OUTSIDE_RANGE = "Iriis has read outside text. Check these numbers, since alerts depend on them."
@@ -32,6 +36,8 @@ _STRANGE_LINK = (
     "Iriis has read outside text, and neither you nor a tool gave this address. "
     "It could carry your data to someone else."
 )
+# The built-in tools that set other work going.
+_ORDERS = ("schedule_task", "steer_task", "start_flow")
 
 
 @dataclass(frozen=True)
@@ -55,11 +61,22 @@ def needs_history(state: TurnState, action: Action) -> bool:
     return action.writes or _after_outside_text(state, action)
 
 
-def decide(state: TurnState, history: History, action: Action, tool: Tool) -> Run | Ask | Refuse:
+def outlasts_a_restore(action: Action, tool: Tool) -> bool:
+    """What a built-in tool did goes back with the database, unless it began work that acts."""
+    return action.writes and (not tool.builtin or tool.name in _ORDERS)
+
+
+def decide(
+    state: TurnState, history: History, action: Action, tool: Tool, *, may_be_done: bool = False
+) -> Run | Ask | Refuse:
+    """`may_be_done`: the Iriis whose backup this one came from may have made the call since."""
     policy = policy_of(state.turn)
     if not policy.permits(tool):
         return Refuse("That tool is not for work that the owner is not watching.", "blocked")
     verdict = _verdict(state, history, action, tool)
+    if may_be_done and not (isinstance(verdict, Refuse) or state.confirmation_of(action)):
+        other = verdict.warning if isinstance(verdict, Ask) else None
+        verdict = Ask(f"{other} {_RESTORED}" if other else _RESTORED)
     if policy.attended or not isinstance(verdict, Ask):
         return verdict
     if policy.self_started or (verdict.warning == _STRANGE_LINK and not action.writes):
@@ -90,7 +107,7 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
     if warning := warning or _retry_warning(state, action, tool):
         return Ask(warning)
     if _after_outside_text(state, action):
-        if tool.builtin and tool.name in ("schedule_task", "steer_task", "start_flow"):
+        if tool.builtin and tool.name in _ORDERS:
             return Ask(_OUTSIDE_ORDERS)  # Its goal would pass for the owner's own words.
         if tool.builtin and tool.name == "save_instrument":
             return Ask(_OUTSIDE_RANGE)

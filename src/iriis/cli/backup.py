@@ -35,7 +35,7 @@ def restore(
     out.print(inert(f"Restored {file} into {settings.home}."))
     for note in notes:
         out.print(inert(note))
-    out.print("Stop the Iriis that it came from, if that still runs. Then run `iriis up`.")
+    out.print("Stop the Iriis that it came from now, if that still runs. Then run `iriis up`.")
 
 
 def _tidy_up_when_ended() -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from iriis.core.calls import Initiator
 
@@ -37,6 +37,10 @@ class Task:
     result: str | None = None
     seen: str | None = None
     delivered: str | None = None
+
+    @property
+    def next_turn(self) -> UUID:
+        return uuid5(self.id, str(self.runs))
 
     @property
     def is_open(self) -> bool:

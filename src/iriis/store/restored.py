@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 from iriis.core.calls import LATE
 from iriis.core.errors import ConflictError
 from iriis.core.schedules import Repeat
-from iriis.store import ledger, turns
+from iriis.core.turns import TurnState
+from iriis.store import ledger, tasks, turns
 from iriis.store.database import (
     UNFINISHED_RESTORE,
     Connection,
+    Db,
     Pool,
     applied_migrations,
     migrate,
@@ -36,7 +38,7 @@ _OBJECTS = """
 
 @dataclass(frozen=True)
 class Doubts:
-    """How many of each there were. `work` is the turns, due tasks and flows that will go on."""
+    """How many of each there were. `work` is the requests, tasks and flows that are in doubt."""
 
     writes: int
     questions: int
@@ -77,7 +79,7 @@ async def settle(db: Connection, *, renamed: bool) -> Doubts:
         questions=await _warn_in_questions(db),
         repeats=await _skip_repeats(db),
         notices=await _drop_notices(db),
-        work=await _count_work(db),
+        work=await _doubt_work(db),
     )
 
 
@@ -169,12 +171,34 @@ async def _drop_notices(db: Connection) -> int:
     return len(rows)
 
 
-async def _count_work(db: Connection) -> int:
+async def _doubt_work(db: Connection) -> int:
+    """A task that is not yet due cannot have run, nor a flow that is still asleep."""
+    due = await db.fetch(
+        "SELECT id FROM tasks WHERE status = 'scheduled' AND first_turn IS NULL AND due <= now()"
+    )
     count: int = await db.fetchval(
         """
-        SELECT (SELECT count(*) FROM turns WHERE status <> 'closed' AND behalf IS NULL)
-            + (SELECT count(*) FROM tasks WHERE status = 'scheduled' AND due < now())
-            + (SELECT count(*) FROM jobs WHERE status IN ('running', 'waiting'))
-        """
+        WITH work (id) AS (
+            SELECT unnest($1::uuid[])
+            UNION SELECT coalesce(first_try, id) FROM turns
+                WHERE status <> 'closed' AND behalf IS NULL
+            UNION SELECT first_turn FROM tasks
+                WHERE status IN ('scheduled', 'running') AND first_turn IS NOT NULL
+            UNION SELECT id FROM jobs WHERE status IN ('running', 'parked') OR status = 'waiting'
+                AND NOT EXISTS (
+                    SELECT FROM job_steps step WHERE job = jobs.id AND place IS NOT NULL
+                    AND kind = 'sleep' AND step.status = 'waiting' AND step.due > now())
+        ), noted AS (INSERT INTO restored_work TABLE work ON CONFLICT DO NOTHING)
+        SELECT count(*) FROM work
+        """,
+        [(await tasks.find(db, row["id"])).next_turn for row in due],
     )
     return count
+
+
+async def is_in_doubt(db: Db, state: TurnState) -> bool:
+    """Retries, later rounds and experts all name their first try, and a flow's work its job."""
+    first, job = state.turn.first_try or state.turn.id, state.delegation and state.delegation.job
+    return bool(
+        await db.fetchval("SELECT true FROM restored_work WHERE id IN ($1, $2)", first, job)
+    )

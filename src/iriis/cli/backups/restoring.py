@@ -201,8 +201,8 @@ def _notes_on(doubts: restored.Doubts, settings: Settings) -> list[str]:
     notes = [f"{label}: {count:,}." for label, count in counts.items() if count]
     if doubts.work:
         notes.append(
-            f"{counted(doubts.work, 'piece')} of open work will go on, though it may have been "
-            "finished since. A tool that needs no approval could then act a second time."
+            f"{counted(doubts.work, 'piece')} of open work will go on. Since it may have been "
+            "finished meanwhile, it asks you before each outside write."
         )
     if settings.temporal_address:
         notes.append("Browsers have to sign in again: run `iriis sign-in`.")
