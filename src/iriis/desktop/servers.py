@@ -4,33 +4,29 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from mcp import types
 from mcp.server.mcpserver import MCPServer
-from pydantic import JsonValue
 
 from iriis.core.desktop import (
-    LARGEST_MESSAGE,
     SHELL,
     DesktopAnswer,
     DesktopCall,
-    DesktopFailure,
     OfferedServer,
     OfferedTool,
 )
-from iriis.core.errors import SettingsError, UnavailableError, describe
-from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.errors import SettingsError
+from iriis.core.secrets import hold_secrets_among
 from iriis.core.settings import read_env_file
 from iriis.core.tasks import alongside
 from iriis.core.text import clean
 from iriis.core.watching import FileWatch
 from iriis.core.yaml import YamlFile, read_yaml
 from iriis.tools.config import FILE_NAME, ServerConfig, parse_servers
-from iriis.tools.connection import Connection, RequestError
+from iriis.tools.connection import Connection
 from iriis.tools.effects import effect_of
-from iriis.tools.server import Server, timed_out
+from iriis.tools.relayed import answer_to
+from iriis.tools.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -98,25 +94,7 @@ class Servers:
         return [self._servers[name].offer() for name in self._declared]
 
     async def answer(self, call: DesktopCall) -> DesktopAnswer:
-        try:
-            result = await self._call(call)
-            return await asyncio.to_thread(_answer_of, call, result)
-        except UnavailableError as error:
-            failure = DesktopFailure(fate="unsent", detail=_safe(error))
-        except RequestError as error:
-            fate = "unsent" if error.fate == "stale" else error.fate
-            failure = DesktopFailure(fate=fate, detail=_safe(error), timed_out=timed_out(error))
-        except Exception as error:
-            failure = DesktopFailure(fate="cut", detail=_safe(error))
-        return DesktopAnswer(id=call.id, failure=failure)
-
-    async def _call(self, call: DesktopCall) -> types.CallToolResult:
-        server = self._servers.get(call.server)
-        tools = server.state.tools if server else ()
-        if not server or not (tool := next((x for x in tools if x.own_name == call.tool), None)):
-            raise UnavailableError(f"The tool {call.tool} is no longer on offer.")
-        # Whether it is safe to try twice is for Iriis to say, whose rules may be stricter.
-        return await server.call(replace(tool, effect=call.effect), call.arguments, call.action)
+        return await answer_to(call, self._servers.get(call.server))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -169,31 +147,3 @@ class Servers:
                 raise SettingsError(f"{place}: built-in servers run only in Iriis. Take it out.")
         # Without a folder there is no `files`.
         return {k: v for k, v in configs.items() if k in self._shipped or v.command != _IN_PROCESS}
-
-
-def _safe(error: Exception) -> str:
-    return redact(clean(describe(error)))
-
-
-def _answer_of(call: DesktopCall, result: types.CallToolResult) -> DesktopAnswer:
-    """Only this process knows its servers' secrets, so it takes them out."""
-    content = result.model_dump(mode="json", by_alias=True, exclude_none=True)
-    answer = DesktopAnswer(id=call.id, result={k: _redacted(v) for k, v in content.items()})
-    if len(answer.model_dump_json().encode()) <= LARGEST_MESSAGE:
-        return answer
-    note = f"[The result was not kept: it is over {LARGEST_MESSAGE // 10**6} MB]"
-    short = types.TextContent(type="text", text=note)
-    return _answer_of(call, types.CallToolResult(content=[short], is_error=result.is_error))
-
-
-def _redacted(value: JsonValue) -> JsonValue:
-    match value:
-        case str():
-            return redact(clean(value))
-        case list():
-            return [_redacted(each) for each in value]
-        case {"blob": str()} | {"type": "image" | "audio", "data": str()}:
-            return value
-        case dict():
-            return {key: _redacted(each) for key, each in value.items()}
-    return value

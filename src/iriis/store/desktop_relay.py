@@ -1,4 +1,5 @@
 """Carries a request from any worker to the process that holds a desktop's socket, and back.
+Calls to the worker that holds the stateful tool servers go the same way.
 
 The holder takes a request with one statement, and the worker withdraws it with another. So it is
 sent at most once, and a worker that finds it untaken knows that it will never be sent.
@@ -15,6 +16,7 @@ from iriis.core.tasks import wait_at_most
 from iriis.store.database import CONNECTION_ERRORS, Db
 from iriis.store.desktops import ONLINE
 from iriis.store.listener import Listener, notify
+from iriis.store.locks import TOOL_HOLDER
 
 _LOOK_EVERY_SECONDS = 0.5
 
@@ -27,6 +29,22 @@ async def ask(
     db: Db, listener: Listener, desktop: UUID, request: DesktopRequest, seconds: float
 ) -> DesktopAnswer:
     """The desktop's answer, or one whose `failure` says how far the request got."""
+    session = await db.fetchval(
+        f"""
+        SELECT session FROM desktops d JOIN keys k ON k.id = d.key
+        WHERE d.key = $1 AND k.revoked IS NULL AND {ONLINE}
+        """,
+        desktop,
+    )
+    offline = "It is offline. Start `iriis desktop` there."
+    # If it is offline, the request goes to a session that nobody holds.
+    return await send(db, listener, session or request.id, request, seconds, offline)
+
+
+async def send(
+    db: Db, listener: Listener, session: UUID, request: DesktopRequest, seconds: float, untaken: str
+) -> DesktopAnswer:
+    """As `ask`, of a session's holder. `untaken` is what to say if that never took it."""
 
     def failed(fate: Literal["unsent", "cut"], why: str, timed_out: bool = False) -> DesktopAnswer:
         failure = DesktopFailure(fate=fate, detail=why, timed_out=timed_out)
@@ -34,7 +52,10 @@ async def ask(
 
     with listener.watch(topic_of(request.id)) as changed:
         try:
-            session = await _put(db, desktop, request)
+            await db.execute(
+                "INSERT INTO desktop_requests (id, session, request) VALUES ($1, $2, $3)",
+                *(request.id, session, request.model_dump_json().encode()),
+            )
             await notify(db, topic_of(session))
             in_time = await _wait(db, request.id, changed, seconds)
         finally:
@@ -42,24 +63,10 @@ async def ask(
     if row is not None and row[1]:
         return DesktopAnswer.model_validate_json(row[1])
     if row is not None and row[0]:
-        return failed("unsent", "It is offline. Start `iriis desktop` there.")
+        return failed("unsent", untaken)
     if in_time:
         return failed("cut", "The connection to it was lost.")
     return failed("cut", f"It gave no answer within {seconds:g} s.", timed_out=True)
-
-
-async def _put(db: Db, desktop: UUID, request: DesktopRequest) -> UUID:
-    """The session that it is for. If the desktop is offline, that is one which nobody holds."""
-    session: UUID = await db.fetchval(
-        f"""
-        INSERT INTO desktop_requests (id, request, session) VALUES ($1, $2, coalesce(
-            (SELECT session FROM desktops d JOIN keys k ON k.id = d.key
-             WHERE d.key = $3 AND k.revoked IS NULL AND {ONLINE}), $1))
-        RETURNING session
-        """,
-        *(request.id, request.model_dump_json().encode(), desktop),
-    )
-    return session
 
 
 async def _wait(db: Db, id: UUID, changed: asyncio.Event, seconds: float) -> bool:
@@ -70,8 +77,9 @@ async def _wait(db: Db, id: UUID, changed: asyncio.Event, seconds: float) -> boo
             still_open = await db.fetchval(
                 f"""
                 UPDATE desktop_requests r SET wanted = now() WHERE id = $1
-                RETURNING answer IS NULL
-                    AND EXISTS (SELECT FROM desktops d WHERE d.session = r.session AND {ONLINE})
+                RETURNING answer IS NULL AND (
+                    EXISTS (SELECT FROM desktops d WHERE d.session = r.session AND {ONLINE})
+                    OR session = {TOOL_HOLDER})
                 """,
                 id,
             )

@@ -2,14 +2,14 @@
 
 import re
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from iriis.core.turns import DEFAULT_CONVERSATION
-from iriis.store.database import CONNECTION_ERRORS, Connection, Db, Pool, transaction
+from iriis.store.database import Connection, Db, Pool, transaction
 from iriis.store.keys import digest
+from iriis.store.locks import try_lock
 
 BEAT_SECONDS = 3
 CODE_LIFETIME = timedelta(minutes=10)
@@ -109,24 +109,9 @@ async def set_problem(db: Db, problem: str | None) -> None:
     await db.execute("UPDATE telegram SET problem = $1 WHERE problem IS DISTINCT FROM $1", problem)
 
 
-@asynccontextmanager
-async def poller_lock(pool: Pool) -> AsyncIterator["Connection | None"]:
+def poller_lock(pool: Pool) -> AbstractAsyncContextManager["Connection | None"]:
     """The connection that holds it, on which to `beat`. None if another worker has it."""
-    async with pool.acquire() as db:
-        is_ours = True  # If the query is cut off, it may have taken the lock.
-        try:
-            is_ours = await db.fetchval("SELECT pg_try_advisory_lock(hashtext('iriis telegram'))")
-            if is_ours:
-                # A worker that hangs, or whose machine is gone, would otherwise keep the lock.
-                await db.execute(
-                    "SELECT set_config(name, '30s', false) FROM pg_settings "
-                    "WHERE name = 'idle_session_timeout'"
-                )
-            yield db if is_ours else None
-        finally:
-            if is_ours:
-                with suppress(*CONNECTION_ERRORS):
-                    db.terminate()  # The lock must not go back into the pool.
+    return try_lock(pool, "iriis telegram")
 
 
 async def beat(db: Connection) -> None:

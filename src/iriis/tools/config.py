@@ -77,6 +77,7 @@ class ServerConfig(BaseModel):
     enabled: bool = True
     timeout: Seconds = Field(default=60, le=3600)
     start_timeout: Seconds = Field(default=60, le=3600)
+    stateful: bool | None = None
 
     tier: Tier | None = None
     tools: dict[str, Tier] = {}
@@ -99,6 +100,11 @@ class ServerConfig(BaseModel):
         if self.transport == "stdio" and self.url:
             raise ValueError("`transport: stdio` needs a `command`, not a `url`")
         return self
+
+    @property
+    def keeps_state(self) -> bool:
+        """Nothing tells whether a program does, so it is taken to."""
+        return not self.builtin and (bool(self.command) if self.stateful is None else self.stateful)
 
     @property
     def launch(self) -> dict[str, Any]:

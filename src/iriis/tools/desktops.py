@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import asyncpg
 from mcp import types
 
 from iriis.core.actions import Effect, Tier
-from iriis.core.desktop import SHELL, DesktopCall, OfferedServer, OfferedTool
+from iriis.core.desktop import SHELL, OfferedServer, OfferedTool
 from iriis.core.messages import JsonObject
 from iriis.core.shipped import shipped
 from iriis.core.tasks import wait_at_most
@@ -23,9 +23,8 @@ from iriis.store.errors import log_unexpected
 from iriis.store.listener import Listener
 from iriis.tools.catalogue import tools_of
 from iriis.tools.config import FILE_NAME, ServerConfig, parse_servers
-from iriis.tools.connection import RequestError
 from iriis.tools.effects import default_tier, effect_of, strongest
-from iriis.tools.server import PING_SECONDS, WAIT_SECONDS
+from iriis.tools.relayed import GRACE_SECONDS, request_for, result_in
 
 log = logging.getLogger(__name__)
 
@@ -147,20 +146,6 @@ class Desktops:
         self, copy: Copy, tool: Tool, arguments: JsonObject, action: str
     ) -> types.CallToolResult:
         """Raises `RequestError`."""
-        request = DesktopCall(
-            id=uuid4(),
-            server=tool.server,
-            tool=tool.own_name,
-            arguments=arguments,
-            action=action,
-            effect=tool.effect,
-        )
-        # The desktop keeps the time limit itself, and may first have to restart the server.
-        seconds = copy.server.timeout + PING_SECONDS + WAIT_SECONDS
+        request, seconds = request_for(tool, arguments, action), copy.server.timeout + GRACE_SECONDS
         answer = await desktop_relay.ask(self._db, self._listener, copy.desktop, request, seconds)
-        if failure := answer.failure:
-            detail = f"It is on the desktop “{copy.desktop_name}”. {failure.detail}"
-            raise RequestError(failure.fate, detail) from (
-                TimeoutError() if failure.timed_out else None
-            )
-        return types.CallToolResult.model_validate(answer.result)
+        return result_in(answer, f"It is on the desktop “{copy.desktop_name}”.")

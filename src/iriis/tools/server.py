@@ -93,6 +93,8 @@ class Server:
         self.name = name
         self.state = ServerState(name, "off")
         self.config = ServerConfig(enabled=False)
+        # Another worker runs it, and all that we know of it comes through `mirror`.
+        self.elsewhere = False
         self._home, self._builtins, self._known, self._on_change = home, builtins, known, on_change
         self._off = ""
         self._listed: list[types.Tool] | None = None
@@ -102,16 +104,28 @@ class Server:
         # Set, and replaced, each time that an attempt to connect ends either way.
         self._attempt = asyncio.Event()
 
-    def configure(self, declared: ServerConfig, variables: Mapping[str, str]) -> None:
-        """Only a change to how the server is reached restarts it."""
+    def configure(
+        self, declared: ServerConfig, variables: Mapping[str, str], *, holds: bool = True
+    ) -> None:
+        """Only a change to how the server is reached restarts it.
+
+        One that keeps state runs only in the worker that `holds` those.
+        """
         config, off = declared.expanded(variables), why_off(declared, variables)
-        restart = (config.launch, off) != (self.config.launch, self._off)
-        self.config, self._off = config, off
+        elsewhere = config.keeps_state and not (holds or off)
+        restart = (config.launch, off, elsewhere) != (self.config.launch, self._off, self.elsewhere)
+        self.config, self._off, self.elsewhere = config, off, elsewhere
         if restart:
             self._outdated.set()
             self._publish("off" if off else "starting", off)
         else:
             self._publish(self.state.status, self.state.detail)
+
+    def mirror(self, state: ServerState) -> None:
+        if self.elsewhere:
+            self._known, self._listed = state.tools, None
+            self._publish(state.status, state.detail)
+            self._end_attempt()
 
     def retry_now(self) -> None:
         if self.state.status == "down":
@@ -184,6 +198,8 @@ class Server:
             self._outdated.clear()
             if self._off:
                 self._end_attempt()
+                await self._outdated.wait()
+            elif self.elsewhere:
                 await self._outdated.wait()
             else:
                 await unless(self._outdated_and_idle(), self._keep_connected())
@@ -281,7 +297,7 @@ class Server:
             tools = remembered(config, self._known)
         else:
             tools = tools_of(self.name, config, self._listed)
-        if status == "ready":
+        if status == "ready" and not self.elsewhere:
             detail = stray_entries(config, [each.name for each in self.listed])
             if detail and detail != self.state.detail:
                 log.warning("The tool server “%s”: %s", self.name, detail)

@@ -27,6 +27,7 @@ from iriis.tools.catalogue import may_belong
 from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
 from iriis.tools.desktops import Copy, Desktops, state_of
+from iriis.tools.holder import Holder
 from iriis.tools.protected import protected_target
 from iriis.tools.remote import how_to_sign_in
 from iriis.tools.results import read_result
@@ -57,7 +58,8 @@ class Toolbox:
         self._db, self._home, self._builtins = db, settings.home, builtins
         self._files = HomeFiles(settings)
         self._began = time.monotonic()
-        self._declared: Sequence[str] = ()
+        self._declared: Mapping[str, ServerConfig] = {}
+        self._variables: Mapping[str, str] = {}
         # A server that was taken out stays here, switched off, so it can finish its calls.
         self._servers: dict[str, Server] = {}
         self._tasks: list[asyncio.Task[None]] = []
@@ -65,7 +67,9 @@ class Toolbox:
         self._outdated = False
         self._changed = asyncio.Event()
         # A listener that is not running wakes nobody, which costs only time.
-        self._desktops = Desktops(db, listener or Listener(""), self._collect)
+        listener = listener or Listener("")
+        self._desktops = Desktops(db, listener, self._collect)
+        self._holder = Holder(db, listener, self._servers, self._on_new_holder)
         # The servers for which the catalogue holds a desktop's copy.
         self._lent: dict[str, Copy] = {}
 
@@ -91,7 +95,8 @@ class Toolbox:
             down = f"The tool server “{tool.server}” is down. {copy.obstacle}"
             return None if copy.usable else down
         try:
-            await self._cloud(tool).reach()
+            if not (server := self._cloud(tool)).elsewhere:  # Else its holder finds that out.
+                await server.reach()
         except UnavailableError as error:
             return str(error)
         return None
@@ -136,7 +141,7 @@ class Toolbox:
                 cloud = self._servers.get(tool.server)
                 if not (cloud and cloud.offers(tool) and may_send_again(tool, error)):
                     raise
-        return await self._cloud(tool).call(tool, storable, action)
+        return await self._holder.call(self._cloud(tool), tool, storable, action)
 
     def _cloud(self, tool: Tool) -> Server:
         if server := self._servers.get(tool.server):
@@ -153,7 +158,11 @@ class Toolbox:
                     await server.settled()
             await self._desktops.refresh()
             await self._save()
-            async with alongside(self._keep_current()), alongside(self._desktops.follow()):
+            async with (
+                alongside(self._keep_current()),
+                alongside(self._desktops.follow()),
+                alongside(self._holder.run()),
+            ):
                 yield
         finally:
             for task in self._tasks:
@@ -177,10 +186,18 @@ class Toolbox:
                     on_change=self._collect,
                 )
                 self._tasks.append(asyncio.create_task(self._servers[name].run()))
-        self._declared = list(configs)
+        self._declared, self._variables = configs, variables
         for name, server in self._servers.items():
-            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+            config = configs.get(name, ServerConfig(enabled=False))
+            server.configure(config, variables, holds=self._holder.is_us)
+            if server.elsewhere:
+                self._holder.wanted.set()
         self._collect()
+
+    def _on_new_holder(self) -> None:
+        self._apply(self._declared, self._variables, {})
+        self._outdated = True
+        self._changed.set()
 
     def _collect(self) -> None:
         by_name = {name: self._servers[name].state for name in self._declared}
@@ -201,15 +218,19 @@ class Toolbox:
         states = self.servers
         if states is not self._saved or self._outdated:
             await tool_servers.keep_only(self._db, [each.name for each in states])
-            for state in states:
+            for state in filter(self._is_ours_to_say, states):
                 if state not in self._saved or self._outdated:
                     await tool_servers.save(self._db, state)
             self._saved, self._outdated = states, False
 
+    def _is_ours_to_say(self, state: ServerState) -> bool:
+        server = self._servers.get(state.name)
+        return not (server and server.elsewhere)
+
     async def restate(self) -> None:
         """The rows hold the last word of any worker, which may be that of one that has died."""
         rows = await tool_servers.states(self._db)
-        if any(state not in rows for state in self._saved):
+        if any(state not in rows for state in filter(self._is_ours_to_say, self._saved)):
             self._outdated = True
             self._changed.set()
 

@@ -1,0 +1,69 @@
+"""Several workers, and a server that keeps state."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+import pytest
+
+from iriis.store import locks, tool_servers
+from iriis.tools import holder
+from tests.harness import eventually
+from tests.tools.support import state_of, toolbox_of, use
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    """No listener runs here, so nothing wakes either end of a call."""
+    monkeypatch.setattr(holder, "_LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(holder.desktop_relay, "_LOOK_EVERY_SECONDS", 0.05)
+
+
+async def test_one_copy_serves_every_worker_and_the_next_takes_over(
+    db, tmp_path, plain, open_tools
+):
+    servers = {"plain": plain.config()}
+    async with AsyncExitStack() as first:
+        await state_of(
+            await first.enter_async_context(toolbox_of(db, tmp_path, servers)), "plain", "ready"
+        )
+        second = await open_tools(servers)
+        assert (await use(second, "plain__send_note")).status == "succeeded"
+        assert (await use(second, "plain__send_refused")).status == "failed"
+        await use(second, "plain__add_tool")
+        await eventually(lambda: "plain__get_news" in second.tools)
+        assert len(plain.notes("starts")) == 1
+
+        writing = asyncio.create_task(use(second, "plain__send_slowly"))
+        await eventually(lambda: "send_slowly" in plain.called)
+        reading = asyncio.create_task(use(second, "plain__get_person"))
+        await eventually(lambda: db.fetchval("SELECT count(*) = 2 FROM desktop_requests"))
+    assert ((await writing).status, (await reading).status) == ("unknown", "succeeded")
+    assert plain.called.count("send_slowly") == 1 and len(plain.living) == 1
+
+    async def is_stated():
+        return [x.status for x in await tool_servers.states(db) if x.name == "plain"] == ["ready"]
+
+    await eventually(is_stated)
+
+
+async def test_a_holder_keeps_its_copy_when_postgres_drops_it(db, plain, open_tools):
+    toolbox = await open_tools({"plain": plain.config()})
+    await state_of(toolbox, "plain", "ready")
+    before = await locks.tool_holder(db)
+    ending = (
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE md5(pid::text)::uuid = $1"
+    )
+    await db.execute(ending, before)
+
+    async def is_held_anew():
+        return await locks.tool_holder(db) not in (None, before)
+
+    await eventually(is_held_anew)
+    assert (await use(toolbox, "plain__send_note")).status == "succeeded"
+    assert len(plain.notes("starts")) == 1
+
+
+async def test_a_server_that_keeps_no_state_needs_no_holder(db, plain, open_tools):
+    for _ in range(2):
+        await state_of(await open_tools({"plain": plain.config(stateful=False)}), "plain", "ready")
+    assert len(plain.living) == 2 and not await locks.tool_holder(db)
