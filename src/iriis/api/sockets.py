@@ -15,6 +15,7 @@ from iriis.core.tasks import alongside, unless
 from iriis.core.text import shorten
 from iriis.store.database import CONNECTION_ERRORS
 from iriis.store.errors import log_unexpected
+from iriis.store.outages import explain_outage
 
 log = logging.getLogger(__name__)
 
@@ -120,6 +121,7 @@ class Channel(Generic[Incoming]):
         if isinstance(error, IriisError):
             return problem(detail=str(error), fatal=not isinstance(error, UnavailableError))
         if isinstance(error, CONNECTION_ERRORS):
-            return problem(detail="Postgres is not answering. Try again shortly.")
+            home = self._socket.app.state.backend.settings.home
+            return problem(detail=explain_outage(error, home))
         id = log_unexpected(log, self._socket.url.path, error)
         return problem(detail=f"Something went wrong (error {id}). `iriis errors` has more.")

@@ -67,8 +67,8 @@ class Feed:
             self.follow(event.turn)
 
     async def _read_turn(self, turn: UUID, after: int) -> None:
-        parts = self._parts
-        async for event in watched(parts.db, parts.listener, turn, after, is_new=False):
+        parts, home = self._parts, self._parts.settings.home
+        async for event in watched(parts.db, parts.listener, turn, after, is_new=False, home=home):
             if event.step != LOOK_STEP:
                 self._send(CameraFollowUp(turn=turn, name=event.name, data=json.loads(event.json)))
         self._followed.discard(turn)

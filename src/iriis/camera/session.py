@@ -20,8 +20,10 @@ from iriis.core.turns import turn_id
 from iriis.store import cameras, confirmations, looks, owner, turns
 from iriis.store.cameras import Camera
 from iriis.store.database import CONNECTION_ERRORS, transaction
+from iriis.store.outages import explain_outage, full_disk
 
 _MOST_WAITING = 50
+_NOT_WATCHING = "Until then, no reading is kept and no alert is raised."
 
 
 class Session:
@@ -90,11 +92,17 @@ class Session:
         self._send(event)
 
     async def _keep_open(self) -> None:
+        is_told = False
         while True:
             await asyncio.sleep(cameras.OPEN_SECONDS / 4)
-            with suppress(*CONNECTION_ERRORS):
+            try:
                 if not await cameras.keep_open(self._db, self._camera.id, self._camera.peer):
                     raise ConflictError("This camera has been opened on another socket.")
+                is_told = False
+            except CONNECTION_ERRORS as error:
+                if not is_told and (full := full_disk(error, self._parts.settings.home)):
+                    self._send(e.CameraProblem(detail=f"{full} {_NOT_WATCHING}"))
+                    is_told = True
 
     async def _close(self) -> None:
         camera = self._camera
@@ -124,8 +132,9 @@ class Session:
                 await asyncio.shield(self._carry_out(await self._orders.get()))
             except IriisError as error:
                 self._send(e.CameraProblem(detail=str(error)))
-            except CONNECTION_ERRORS:
-                self._send(e.CameraProblem(detail="Postgres is not answering. Try again shortly."))
+            except CONNECTION_ERRORS as error:
+                detail = explain_outage(error, self._parts.settings.home)
+                self._send(e.CameraProblem(detail=detail))
 
     async def _carry_out(self, order: p.FromCamera) -> None:
         db, workflows, camera = self._db, self._parts.workflows, self._camera

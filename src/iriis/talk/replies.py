@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -51,11 +52,13 @@ class Replies:
         playback: Playback,
         send: Send,
         on_change: Callable[[], None],
+        home: Path | None = None,
     ) -> None:
         self.questions = ReadBack(playback)
         self.latest: Reply | None = None
         self._db, self._listener, self._workflows = db, listener, workflows
         self._playback, self._send, self._on_change = playback, send, on_change
+        self._home = home
         self._open: dict[UUID, Reply] = {}
         self._to_stop: list[Reply] = []
         self._to_follow = asyncio.Queue[tuple[Reply, int]]()
@@ -107,11 +110,12 @@ class Replies:
             del self._to_stop[0]
 
     async def _follow(self, reply: Reply, after: int) -> None:
-        async for event in watched(self._db, self._listener, reply.turn, 0, is_new=not after):
+        events = watched(self._db, self._listener, reply.turn, 0, is_new=not after, home=self._home)
+        async for event in events:
             data = json.loads(event.json)
             if event.name == "sentence":
                 self._sentence(reply, data["text"], is_old=event.number <= after)
-            elif event.number > after:
+            elif event.number > after or event.name == "error":  # A full disk's has no new number.
                 self._send(VoiceEvent(turn=reply.turn, name=event.name, data=data))
                 await self._event(reply, event.name, data)
                 self._on_change()

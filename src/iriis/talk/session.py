@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from uuid import UUID, uuid4, uuid5
 
 from iriis.activities import calls, intake
-from iriis.agent.sentences import SentenceChunker
+from iriis.agent.sentences import sentences
 from iriis.core.errors import IriisError, NotFoundError
 from iriis.core.settings import Settings
 from iriis.core.tasks import wait_at_most
@@ -19,6 +19,7 @@ from iriis.core.workflows import Workflows
 from iriis.store import cameras, confirmations, messages, turns, voice_sessions
 from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.listener import Listener
+from iriis.store.outages import full_disk
 from iriis.store.voice_sessions import Opened, Progress, Reason
 from iriis.talk import protocol as p
 from iriis.talk import warming
@@ -34,6 +35,8 @@ log = logging.getLogger(__name__)
 _NOD = re.compile(r"(?:\W*(?:m+h*m*|hm+|mm?-?hm+|uh[ -]?huh|uh+|um+|ah+|er+))+\W*", re.I)
 _FIRST_THE_QUESTION = "First, please hear the whole question."
 _NOT_TAKEN = "Postgres is not answering, so I could not take that in. Please say it again."
+_NO_ROOM = "The disk is full."
+_SAY_AGAIN = "I could not take that in, so please say it again once there is room."
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,13 @@ class Session:
         self._changed, self._taking = asyncio.Event(), asyncio.Lock()
         self._playback = Playback(parts.speaking, send, self._changed.set)
         self._replies = Replies(
-            parts.db, parts.listener, parts.workflows, self._playback, send, self._changed.set
+            parts.db,
+            parts.listener,
+            parts.workflows,
+            self._playback,
+            send,
+            self._changed.set,
+            parts.settings.home,
         )
         is_asking = self._replies.questions.is_asking
         self._ear = Ear(parts.hearing, self._playback.echo, row.progress.taken, is_asking)
@@ -187,9 +196,12 @@ class Session:
                     await change()
                 except IriisError as error:
                     self._send(p.VoiceProblem(detail=str(error)))
-                except CONNECTION_ERRORS:
-                    self._send(p.VoiceProblem(detail=_NOT_TAKEN))
-                    self._playback.add(Line(_NOT_TAKEN))
+                except CONNECTION_ERRORS as error:
+                    full = full_disk(error, self._parts.settings.home)
+                    self._send(
+                        p.VoiceProblem(detail=f"{full} {_SAY_AGAIN}" if full else _NOT_TAKEN)
+                    )
+                    self._playback.add(Line(f"{_NO_ROOM} {_SAY_AGAIN}" if full else _NOT_TAKEN))
             self._last_life, self._owes_idle = time.monotonic(), True
             self._changed.set()
 
@@ -300,10 +312,9 @@ class Session:
             self._send(p.VoiceIdle())
 
     def _tell(self, text: str) -> None:
-        chunker, wording = SentenceChunker(), Wording()
-        move_on = self._replies.questions.move_on
+        wording, move_on = Wording(), self._replies.questions.move_on
         move_on()
-        for sentence in chunker.feed(text) + chunker.finish():
+        for sentence in sentences(text):
             self._playback.add(Line(wording.aloud(sentence), sentence, on_heard=move_on))
 
     def _note_opened(self, voiced: bool) -> None:

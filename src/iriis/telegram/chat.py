@@ -1,5 +1,6 @@
 """What one update does. Anyone but the owner can only offer the pairing code."""
 
+import errno
 import logging
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
@@ -10,6 +11,7 @@ from iriis.agent.results import wrap
 from iriis.channels.telegram.bot import Bot
 from iriis.channels.telegram.updates import Chat as Place
 from iriis.channels.telegram.updates import Message, Update, User
+from iriis.core.disk import lack_of_room
 from iriis.core.errors import ConflictError, NotFoundError
 from iriis.core.handles import attachment_line
 from iriis.core.settings import Settings, load_settings
@@ -113,9 +115,10 @@ class Chat:
             conversation, may_answer = await route(self._db, first, state.conversation)
             turn = turn_id(f"telegram:{state.bot}:{update}:{first.date}")
             if first.media and await telegram_chat.was_taken(self._db, turn):
-                self._workflows.wake_soon(
-                    "turn", turn
-                )  # Its files or its words came before a crash.
+                # Its files or its words came before a crash.
+                self._workflows.wake_soon("turn", turn)
+            elif first.media and lack_of_room(self._settings.home):
+                raise OSError(errno.ENOSPC, "No room for its files")  # It is left to come again.
             elif text := await self._text(owner, messages):
                 await self._accept(turn, conversation, text, may_answer and not first.media)
         for each in messages:

@@ -7,13 +7,16 @@ from contextlib import suppress
 from iriis.activities.services import Services
 from iriis.channels.channel import SendError
 from iriis.channels.telegram.bot import Bot, open_bot
+from iriis.core.disk import lack_of_room
 from iriis.core.tasks import alongside, unless, wait_at_most
 from iriis.store import telegram, telegram_chat
 from iriis.store.database import CONNECTION_ERRORS, Connection
 from iriis.store.errors import log_unexpected
+from iriis.store.outages import full_disk
 from iriis.telegram.albums import grouped, with_whole_albums
 from iriis.telegram.chat import Chat
 from iriis.telegram.commands import COMMANDS
+from iriis.telegram.full_disk import FullDisk
 from iriis.voice.hearing import Hearing
 
 log = logging.getLogger(__name__)
@@ -23,18 +26,24 @@ _LONGEST_PAUSE = 30
 _FAILURES_BEFORE_WARNING = 3
 # Telegram shows it for five.
 _TYPING_SECONDS = 4
+_PAUSE_IF_FULL = 3
 
 
 async def keep_polling(services: Services, hearing: Hearing | None = None) -> None:
     """Runs until cancelled. While another worker holds the lock, this one stands by."""
     async with open_bot(services.settings) as bot:
+        excuses = FullDisk(bot)
         while True:
             try:
                 async with telegram.poller_lock(services.db) as lock:
+                    excuses.chat = (await telegram.state(lock)).chat if lock else None
                     if lock:
-                        await unless(_beat(lock), _Poller(services, bot, hearing).run())
-            except CONNECTION_ERRORS:
-                pass
+                        await unless(_beat(lock), _Poller(services, bot, hearing, excuses).run())
+            except CONNECTION_ERRORS as error:
+                if full := full_disk(error, services.settings.home):
+                    await excuses.excuse_reply(full)
+                    await excuses.excuse_updates(full)
+                    await asyncio.sleep(_PAUSE_IF_FULL)
             except Exception as error:
                 log_unexpected(log, "Polling Telegram", error)
                 await asyncio.sleep(_LONGEST_PAUSE)
@@ -49,8 +58,10 @@ async def _beat(lock: Connection) -> None:
 
 
 class _Poller:
-    def __init__(self, services: Services, bot: Bot, hearing: Hearing | None) -> None:
-        self._db = services.db
+    def __init__(
+        self, services: Services, bot: Bot, hearing: Hearing | None, excuses: FullDisk
+    ) -> None:
+        self._db, self._home, self._excuses = services.db, services.settings.home, excuses
         self._bot = bot
         self._chat = Chat(services.db, services.workflows, bot, services.settings, hearing)
         self._heard = asyncio.Event()
@@ -77,7 +88,7 @@ class _Poller:
         while True:
             updates = await self._bot.updates(offset, seconds)
             await telegram.set_problem(self._db, None)
-            chat = (await telegram.state(self._db)).chat
+            chat = self._excuses.chat = (await telegram.state(self._db)).chat
             updates = await with_whole_albums(self._bot, updates, chat)
             for group in grouped(updates, chat):
                 await self._chat.take(*group)
@@ -96,8 +107,14 @@ class _Poller:
         await asyncio.sleep(max(pause, error.wait))
 
     async def _keep_typing(self) -> None:
+        is_quiet = False
         while True:
             with suppress(SendError, *CONNECTION_ERRORS):
-                if chat := await telegram_chat.typing_in(self._db):
+                chat = await telegram_chat.typing_in(self._db)
+                self._excuses.note(owes_reply=bool(chat))
+                if chat:
                     await self._bot.show_typing(chat)
-            await wait_at_most(self._heard, _TYPING_SECONDS)
+            # Postgres may go on in the room that its files have, while Temporal has stopped.
+            if full := is_quiet and lack_of_room(self._home):
+                await self._excuses.excuse_reply(full)
+            is_quiet = not await wait_at_most(self._heard, _TYPING_SECONDS)
