@@ -1,7 +1,7 @@
 """Builds the services once, and runs the workflows and activities with them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from functools import partial
@@ -33,6 +33,7 @@ from iriis.api.backend import Backend
 from iriis.channels.registry import open_channels
 from iriis.core.progress import Report, ignore
 from iriis.core.tasks import alongside
+from iriis.core.tools import ServerState
 from iriis.files.scratch import clear_scratch
 from iriis.models.switch import ModelSwitch
 from iriis.servers import builtin_servers
@@ -40,6 +41,7 @@ from iriis.servers.experts import Desk
 from iriis.servers.schedule import Controls
 from iriis.tools.routing import ToolRouter
 from iriis.tools.routing_index import ToolIndex
+from iriis.tools.server import Builtins
 from iriis.tools.toolbox import Toolbox, open_toolbox
 from iriis.workflows.call import CallWorkflow, ReminderWorkflow
 from iriis.workflows.camera_jobs import ReportWorkflow, ReviewWorkflow
@@ -80,29 +82,7 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
         enter = stack.enter_async_context
         router = await enter(ModelSwitch(settings, db, report))
         routing = ToolRouter(await enter(ToolIndex(backend.embedder)))
-        controls = Controls(
-            partial(calls.cancel, db, backend.workflows),
-            partial(tasks.cancel, db, backend.workflows),
-            partial(tasks.steer, db, backend.workflows),
-        )
-        builtins = builtin_servers(
-            settings,
-            db,
-            backend.recall,
-            backend.workflows,
-            controls,
-            routing,
-            lambda: toolbox.servers,
-            backend.readings,
-            partial(router.complete, purpose="look", background=False),
-            backend.listener,
-            desk=Desk(
-                partial(delegation.ask_owner, db, settings),
-                partial(delegation.steer, db, backend.workflows),
-            ),
-            tell=notices.tell,
-            current_settings=backend.live_settings.current,
-        )
+        builtins = _builtins(backend, router, routing, lambda: toolbox.servers)
         toolbox: Toolbox = await enter(open_toolbox(db, settings, builtins, backend.listener))
         await enter(alongside(routing.watch(lambda: toolbox.servers)))
         services = Services(
@@ -117,22 +97,59 @@ async def run_worker(backend: Backend, report: Report = ignore) -> AsyncIterator
             await enter(open_channels(settings, db, backend.listener)),
         )
         await enter(_temporal_worker(services, backend))
-        await enter(alongside(every(settings.sweep_seconds, partial(sweep, services))))
-        await enter(alongside(every(settings.sweep_seconds, toolbox.restate)))
-        tidy = partial(asyncio.to_thread, clear_scratch, settings)
-        await enter(alongside(every(settings.sweep_seconds, tidy)))
-        await enter(
-            alongside(every(settings.sweep_seconds, partial(tidy_workspaces, db, settings)))
-        )
-        await enter(alongside(every(1, partial(follow_outbox, services))))
-        await enter(alongside(every(1, backend.recall.indexer.run)))
+        for seconds, job in _upkeep(services):
+            await enter(alongside(every(seconds, job)))
         if settings.telegram_token:
             from iriis.telegram.poller import keep_polling
 
             await enter(alongside(keep_polling(services, backend.hearing)))
         await enter(present(services))
-        await enter(alongside(every(1, partial(follow_settings, services))))
         yield
+
+
+def _builtins(
+    backend: Backend,
+    router: ModelSwitch,
+    routing: ToolRouter,
+    servers: Callable[[], Sequence[ServerState]],
+) -> Builtins:
+    """The servers cannot import the activities, so they are handed what they need of those."""
+    settings, db, workflows = backend.settings, backend.db, backend.workflows
+    return builtin_servers(
+        settings,
+        db,
+        backend.recall,
+        workflows,
+        controls=Controls(
+            partial(calls.cancel, db, workflows),
+            partial(tasks.cancel, db, workflows),
+            partial(tasks.steer, db, workflows),
+        ),
+        tools=routing,
+        servers=servers,
+        readings=backend.readings,
+        ask=partial(router.complete, purpose="look", background=False),
+        listener=backend.listener,
+        desk=Desk(
+            partial(delegation.ask_owner, db, settings), partial(delegation.steer, db, workflows)
+        ),
+        tell=notices.tell,
+        current_settings=backend.live_settings.current,
+    )
+
+
+def _upkeep(services: Services) -> list[tuple[float, Callable[[], Awaitable[None]]]]:
+    """Each job, with the seconds from its end, or its failure, to its next start."""
+    settings, seldom = services.settings, services.settings.sweep_seconds
+    return [
+        (seldom, partial(sweep, services)),
+        (seldom, services.toolbox.restate),
+        (seldom, partial(asyncio.to_thread, clear_scratch, settings)),
+        (seldom, partial(tidy_workspaces, services.db, settings)),
+        (1, partial(follow_outbox, services)),
+        (1, services.recall.indexer.run),
+        (1, partial(follow_settings, services)),
+    ]
 
 
 def _temporal_worker(services: Services, backend: Backend) -> Worker:

@@ -8,15 +8,8 @@ from pathlib import Path
 
 from mcp.server.mcpserver import MCPServer
 
-from iriis.core.desktop import (
-    SHELL,
-    DesktopAnswer,
-    DesktopCall,
-    OfferedServer,
-    OfferedTool,
-)
+from iriis.core.desktop import SHELL, DesktopAnswer, DesktopCall, OfferedServer, OfferedTool
 from iriis.core.errors import SettingsError
-from iriis.core.secrets import hold_secrets_among
 from iriis.core.settings import read_env_file
 from iriis.core.tasks import alongside
 from iriis.core.text import clean
@@ -25,6 +18,7 @@ from iriis.core.yaml import YamlFile, read_yaml
 from iriis.tools.config import FILE_NAME, ServerConfig, parse_servers
 from iriis.tools.connection import Connection
 from iriis.tools.effects import effect_of
+from iriis.tools.fleet import Fleet
 from iriis.tools.relayed import answer_to
 from iriis.tools.server import Server
 
@@ -86,15 +80,13 @@ class Servers:
         self._home, self._shipped, self._environment = home, shipped, environment
         self.changed = asyncio.Event()
         self._watch = FileWatch([home / FILE_NAME, home / ".env"])
-        self._servers: dict[str, _LocalServer] = {}
-        self._declared: list[str] = []
-        self._tasks: list[asyncio.Task[None]] = []
+        self._fleet = Fleet(self._make)
 
     def offer(self) -> list[OfferedServer]:
-        return [self._servers[name].offer() for name in self._declared]
+        return [server.offer() for server in self._fleet.declared]
 
     async def answer(self, call: DesktopCall) -> DesktopAnswer:
-        return await answer_to(call, self._servers.get(call.server))
+        return await answer_to(call, self._fleet.servers.get(call.server))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -103,9 +95,7 @@ class Servers:
             async with alongside(self._keep_current()):
                 yield
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._fleet.close()
 
     async def _keep_current(self) -> None:
         while True:
@@ -116,18 +106,14 @@ class Servers:
             except SettingsError as error:
                 log.warning("The tool servers stay as they were. %s", error)
 
+    def _make(self, name: str) -> _LocalServer:
+        server = _LocalServer(name, self._home, {}, on_change=self.changed.set)
+        server.shipped = self._shipped.get(name)
+        return server
+
     def _configure(self) -> None:
-        configs = self._read()
-        variables = {**read_env_file(self._home / ".env")[0], **self._environment}
-        hold_secrets_among(variables)
-        for name in configs.keys() - self._servers.keys():
-            server = _LocalServer(name, self._home, {}, on_change=self.changed.set)
-            server.shipped = self._shipped.get(name)
-            self._servers[name] = server
-            self._tasks.append(asyncio.create_task(server.run()))
-        self._declared = list(configs)
-        for name, server in self._servers.items():
-            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+        configs, (from_file, _) = self._read(), read_env_file(self._home / ".env")
+        self._fleet.declare(configs, {**from_file, **self._environment})
         self.changed.set()
 
     def _read(self) -> dict[str, ServerConfig]:

@@ -13,15 +13,25 @@ from iriis.embedded.locks import wait_for_lock
 
 
 class ModelFiles:
-    """`files` share a folder. `arguments` tell `downloader` how to make them."""
+    """`files` share a folder. `arguments` tell `downloader` how to make them.
+
+    `remedy` ends the error if they cannot be had.
+    """
 
     def __init__(
-        self, name: str, files: Sequence[Path], arguments: list[str], *, retry_seconds: float
+        self,
+        name: str,
+        files: Sequence[Path],
+        arguments: list[str],
+        *,
+        retry_seconds: float,
+        remedy: str = "",
     ) -> None:
         self._name = name
         self._files = files
         self._arguments = arguments
         self._retry_seconds = retry_seconds
+        self._remedy = remedy
         self._retry_at = 0.0
         self._problem = ""
         self._fetching: asyncio.Task[None] | None = None
@@ -50,5 +60,5 @@ class ModelFiles:
                 if not self.present:
                     await download(self._name, self._arguments, lock=lock, report=ignore)
         except (IriisError, OSError) as error:
-            self._problem = str(error)
+            self._problem = f"{error} {self._remedy}".rstrip()
             self._retry_at = time.monotonic() + self._retry_seconds

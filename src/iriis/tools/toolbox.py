@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -14,7 +14,7 @@ from mcp.client.oauth import AuthorizationRequiredError
 
 from iriis.core.errors import SettingsError, UnavailableError, describe
 from iriis.core.messages import JsonObject
-from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.secrets import redact
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.text import clean, clean_json
@@ -24,9 +24,9 @@ from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.errors import log_unexpected
 from iriis.store.listener import Listener
 from iriis.tools.catalogue import may_belong
-from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
 from iriis.tools.desktops import Copy, Desktops, state_of
+from iriis.tools.fleet import Fleet
 from iriis.tools.holder import Holder
 from iriis.tools.protected import protected_target
 from iriis.tools.remote import how_to_sign_in
@@ -58,11 +58,10 @@ class Toolbox:
         self._db, self._home, self._builtins = db, settings.home, builtins
         self._files = HomeFiles(settings)
         self._began = time.monotonic()
-        self._declared: Mapping[str, ServerConfig] = {}
-        self._variables: Mapping[str, str] = {}
-        # A server that was taken out stays here, switched off, so it can finish its calls.
-        self._servers: dict[str, Server] = {}
-        self._tasks: list[asyncio.Task[None]] = []
+        self._fleet = Fleet(self._make, holds=False)
+        self._servers = self._fleet.servers
+        # What each server last listed, before our start.
+        self._known: dict[str, Sequence[Tool]] = {}
         self._saved: Sequence[ServerState] = ()
         self._outdated = False
         self._changed = asyncio.Event()
@@ -150,9 +149,10 @@ class Toolbox:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        known = {each.name: each.tools for each in await tool_servers.states(self._db)}
+        self._known = {each.name: each.tools for each in await tool_servers.states(self._db)}
         try:
-            self._apply(*self._files.read(), known)
+            self._declare()
+            self._known = {}
             for server in self._servers.values():
                 if server.config.builtin:
                     await server.settled()
@@ -165,42 +165,25 @@ class Toolbox:
             ):
                 yield
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._fleet.close()
 
-    def _apply(
-        self,
-        configs: Mapping[str, ServerConfig],
-        variables: Mapping[str, str],
-        known: Mapping[str, Sequence[Tool]],
-    ) -> None:
-        hold_secrets_among(variables)
-        for name in configs:
-            if name not in self._servers:
-                self._servers[name] = Server(
-                    name,
-                    self._home,
-                    self._builtins,
-                    known=known.get(name, ()),
-                    on_change=self._collect,
-                )
-                self._tasks.append(asyncio.create_task(self._servers[name].run()))
-        self._declared, self._variables = configs, variables
-        for name, server in self._servers.items():
-            config = configs.get(name, ServerConfig(enabled=False))
-            server.configure(config, variables, holds=self._holder.is_us)
-            if server.elsewhere:
-                self._holder.wanted.set()
+    def _make(self, name: str) -> Server:
+        known = self._known.get(name, ())
+        return Server(name, self._home, self._builtins, known=known, on_change=self._collect)
+
+    def _declare(self) -> None:
+        self._fleet.declare(*self._files.read())
+        if any(server.elsewhere for server in self._fleet.declared):
+            self._holder.wanted.set()
         self._collect()
 
     def _on_new_holder(self) -> None:
-        self._apply(self._declared, self._variables, {})
+        self._fleet.hold(self._holder.is_us)
         self._outdated = True
         self._changed.set()
 
     def _collect(self) -> None:
-        by_name = {name: self._servers[name].state for name in self._declared}
+        by_name = {server.name: server.state for server in self._fleet.declared}
         self._lent = {}
         for name, copy in self._desktops.copies.items():
             cloud = by_name.get(name)
@@ -242,7 +225,7 @@ class Toolbox:
                     for server in self._servers.values():
                         server.retry_now()
                 if self._files.settings_changed():
-                    self._apply(*self._files.read(), {})
+                    self._declare()
                 with suppress(*CONNECTION_ERRORS, asyncpg.PostgresError):
                     await self._save()
             except SettingsError as error:

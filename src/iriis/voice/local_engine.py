@@ -28,6 +28,7 @@ class LocalEngine:
             [self.folder / file for file in _CONVERTED],
             ["whisper", str(self.folder), str(self._source)],
             retry_seconds=30,
+            remedy=_INSTEAD,
         )
         # Recordings have a process of their own, so an utterance never waits for one.
         self._live, self._background = (
@@ -42,7 +43,8 @@ class LocalEngine:
     async def hear(self, speech: Speech) -> Heard:
         model = self._live if speech.live else self._background
         if not model.running:
-            await self._fetch()
+            self.check_source()
+            await self.files.fetch()
         facts = {name: value for name, value in vars(speech).items() if name != "pcm"}
         try:
             [answer] = await model.ask(Packet(facts, speech.pcm))
@@ -74,13 +76,6 @@ class LocalEngine:
                 f"{source} holds no Whisper model. It needs model.safetensors with its JSON "
                 f"files, or CTranslate2's model.bin with tokenizer.json. {_INSTEAD}"
             )
-
-    async def _fetch(self) -> None:
-        self.check_source()
-        try:
-            await self.files.fetch()
-        except UnavailableError as error:
-            raise UnavailableError(f"{error} {_INSTEAD}") from None
 
 
 def _source(name: str) -> Path | str:

@@ -38,6 +38,7 @@ class LocalVoice:
             [self._file, Path(f"{self._file}.json")],
             ["weights", str(folder), _REPOSITORY, f"{source}.json", source],
             retry_seconds=30,
+            remedy=_INSTEAD,
         )
         self._model = Resident(
             "iriis.voice.piper", str(self._file), idle_seconds=idle_seconds, answer_seconds=60
@@ -45,7 +46,8 @@ class LocalVoice:
 
     async def say(self, text: str) -> AsyncGenerator[bytes, None]:
         if not self._model.running:
-            await self._fetch()
+            self.check_source()
+            await self.files.fetch()
         try:
             async with aclosing(self._model.stream(Packet(text))) as answers:
                 async for answer in answers:
@@ -73,10 +75,3 @@ class LocalVoice:
                 f"{self._name} is neither the name of a Piper voice nor an .onnx file with its "
                 f".onnx.json beside it. {_INSTEAD}"
             )
-
-    async def _fetch(self) -> None:
-        self.check_source()
-        try:
-            await self.files.fetch()
-        except UnavailableError as error:
-            raise UnavailableError(f"{error} {_INSTEAD}") from None
