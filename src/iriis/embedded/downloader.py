@@ -1,4 +1,4 @@
-"""The child process behind `downloads`. It prints its progress, or at the end one error line."""
+"""The child process behind `downloads`. It prints its progress, and why it failed if it did."""
 
 import asyncio
 import json
@@ -9,7 +9,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from iriis.core.errors import IriisError, describe
+from iriis.core.errors import IriisError
+from iriis.embedded.download_failures import explain
 
 
 def _tell(done: int, total: int) -> None:
@@ -51,7 +52,6 @@ async def _packages(prefix: Path, specs: list[str]) -> None:
 
 
 def _weights(folder: Path, repository: str, names: list[str]) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm  # type: ignore[import-untyped]
 
@@ -88,7 +88,6 @@ def _whisper(target: Path, source: str) -> None:
 
 def _detector(target: Path, repository: str, name: str | None = None) -> None:
     """Without `name`, the ONNX file with the shortest one: variants add to it."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import list_repo_files
     from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
@@ -112,6 +111,7 @@ def _end_with_parent() -> None:
 
 def main(kind: str, target: str, *names: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.umask(0o022)  # Postgres may have to run as another user.
     try:
         if kind == "packages":
@@ -125,7 +125,7 @@ def main(kind: str, target: str, *names: str) -> None:
         else:
             _weights(Path(target), names[0], list(names[1:]))
     except Exception as error:
-        print("\n" + " ".join(describe(error).split())[:500], flush=True)
+        print(f"\nfailure {json.dumps(explain(error))}", flush=True)
         os._exit(1)
     os._exit(0)  # Rattler's threads can crash an interpreter that is shutting down.
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from iriis.core.errors import IriisError
 from iriis.core.progress import Progress, Report
+from iriis.embedded.download_failures import USUAL_REMEDY
 
 
 async def download(name: str, arguments: list[str], *, lock: int, report: Report) -> None:
@@ -24,14 +25,16 @@ async def download(name: str, arguments: list[str], *, lock: int, report: Report
         start_new_session=True,
     )
     assert child.stdout
-    problem = "the download was cut off"
+    last_words, failure = "the download was cut off", None
     try:
         async for line in child.stdout:
             if line.startswith(b"progress "):
                 progress = Progress(progress.label, *json.loads(line.removeprefix(b"progress ")))
                 report(progress)
+            elif line.startswith(b"failure "):
+                failure = json.loads(line.removeprefix(b"failure "))
             elif line.strip():
-                problem = line.decode(errors="replace").strip()
+                last_words = line.decode(errors="replace").strip()
         await child.wait()
     finally:
         if child.returncode is None:
@@ -40,10 +43,8 @@ async def download(name: str, arguments: list[str], *, lock: int, report: Report
             await child.wait()
         report(Progress(progress.label, progress.done, progress.total, finished=True))
     if child.returncode:
-        raise IriisError(
-            f"{name} could not be downloaded ({problem}). Check the internet connection, "
-            "any proxy and the free disk space, then try again. It is needed only once."
-        )
+        cause, remedy = failure or (last_words, USUAL_REMEDY)
+        raise IriisError(f"{name} could not be downloaded ({cause}). {remedy}")
 
 
 def _is_secret(variable: str) -> bool:
