@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from iriis.core.recurrence import instant_of
 from iriis.core.schedules import Repeat, local_time
+from iriis.core.zones import stored_zone
 
 
 def moved_to(zone: ZoneInfo, at: datetime, old_zone: str, rule: str, now: datetime) -> datetime:
@@ -12,7 +13,7 @@ def moved_to(zone: ZoneInfo, at: datetime, old_zone: str, rule: str, now: dateti
     repeat = Repeat(rule)
     if not repeat.by_wall_clock or at <= now:
         return at
-    moved = instant_of(at.astimezone(ZoneInfo(old_zone)).replace(tzinfo=None), zone)
+    moved = instant_of(at.astimezone(stored_zone(old_zone)).replace(tzinfo=None), zone)
     return moved if moved > now else repeat.next_after(now, moved, zone)
 
 

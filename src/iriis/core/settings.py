@@ -7,10 +7,8 @@ from collections.abc import Mapping
 from datetime import time, timedelta
 from pathlib import Path
 from typing import Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import platformdirs
-import tzlocal
 from dotenv.parser import Binding, parse_stream
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -43,6 +41,7 @@ from iriis.core.setting_types import (
     Zone,
     check_http_url,
 )
+from iriis.core.zones import machine_zone
 
 __all__ = [
     "PROVIDER_VARIABLES",
@@ -67,13 +66,6 @@ PROVIDER_VARIABLES: dict[HostedProvider, tuple[str, ...]] = {
 _LOOPBACK = ("127.0.0.0/8", "::1/128", "::ffff:127.0.0.0/104")
 
 
-def _machine_zone() -> ZoneInfo:
-    try:
-        return tzlocal.get_localzone()
-    except (ZoneInfoNotFoundError, ValueError):
-        return ZoneInfo("UTC")
-
-
 class Settings(BaseModel):
     """Each field's alias is its variable. docs/configuration.md describes them."""
 
@@ -89,7 +81,7 @@ class Settings(BaseModel):
     tls_cert: File | None = Field(None, alias="IRIIS_TLS_CERT")
     tls_key: File | None = Field(None, alias="IRIIS_TLS_KEY")
     # The owner may have chosen another in the app, so ask `store.owner.timezone`.
-    timezone: Zone = Field(default_factory=_machine_zone, alias="IRIIS_TIMEZONE")
+    timezone: Zone = Field(default_factory=machine_zone, alias="IRIIS_TIMEZONE")
 
     models: Choices = Field((), alias="IRIIS_MODELS")
     gemini_key: Key | None = Field(None, alias="GEMINI_API_KEY")

@@ -1,11 +1,14 @@
-"""Time zones, by the names that people and models give them."""
+"""Time zones: the machine's, and those that people and models name."""
 
 import difflib
 import re
 import unicodedata
-from datetime import timedelta, timezone, tzinfo
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+import tzlocal
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
@@ -37,6 +40,43 @@ _OTHER_NAMES = {
     "Asia/Tokyo": "osaka, kyoto, jst",
     "Pacific/Auckland": "wellington",
 }
+
+
+def machine_zone() -> ZoneInfo:
+    """Always one with a name, since repeats store it and clients are told it."""
+    try:
+        zone = tzlocal.get_localzone()
+    except (ZoneInfoNotFoundError, ValueError):
+        return ZoneInfo("UTC")
+    if str(zone) != "localtime":
+        with suppress(ZoneInfoNotFoundError, ValueError):
+            return ZoneInfo(str(zone))
+    return _twin_of(zone)
+
+
+def stored_zone(name: str) -> ZoneInfo:
+    """A row may hold a name such as "local", which stood for the machine's zone."""
+    try:
+        return ZoneInfo(name)
+    except ZoneInfoNotFoundError:
+        return machine_zone()
+
+
+@cache
+def _twin_of(nameless: tzinfo) -> ZoneInfo:
+    """The zone whose clocks agree longest. A copied or mounted /etc/localtime has only rules."""
+    days = [datetime.now(UTC) + timedelta(days=ahead) for ahead in range(366)]
+
+    def days_alike(zone: ZoneInfo) -> int:
+        for count, day in enumerate(days):
+            if day.astimezone(zone).utcoffset() != day.astimezone(nameless).utcoffset():
+                return count
+        return len(days)
+
+    # Of equals the first wins, so the well known come first.
+    return max(
+        map(ZoneInfo, ["UTC", *_OTHER_NAMES, *sorted(available_timezones())]), key=days_alike
+    )
 
 
 def zone_named(name: str, home: tzinfo) -> tzinfo | None:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 from iriis.core.calls import LATE
 from iriis.core.errors import ConflictError
 from iriis.core.schedules import Repeat
+from iriis.core.zones import stored_zone
 from iriis.store import ledger, turns
 from iriis.store.database import (
     UNFINISHED_RESTORE,
@@ -147,7 +147,7 @@ async def _skip_repeats(db: Connection) -> int:
             now - LATE,
         )
         for id, repeat, at, zone in rows:
-            following = Repeat(repeat).next_after(now, at, ZoneInfo(zone))
+            following = Repeat(repeat).next_after(now, at, stored_zone(zone))
             await db.execute(f"UPDATE {table} SET {change} WHERE id = $1", id, following)
         count += len(rows)
     return count

@@ -1,9 +1,11 @@
 """The queue of learning that is still to do."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from iriis.store.database import Db
 
@@ -127,12 +129,15 @@ async def any_news(db: Db, since: datetime) -> bool:
 
 async def hours_active(db: Db, zone: str, days: int) -> dict[int, int]:
     """How many turns the owner began in each hour of the local day."""
+    # Postgres may not know the zone's name, and takes one like CET for a fixed offset.
     rows = await db.fetch(
         """
-        SELECT extract(hour FROM created AT TIME ZONE $1)::int, count(*) FROM turns
-        WHERE mode = 'chat' AND created > now() - make_interval(days => $2) GROUP BY 1 ORDER BY 1
+        SELECT date_bin('15 minutes', created, to_timestamp(0)), count(*) FROM turns
+        WHERE mode = 'chat' AND created > now() - make_interval(days => $1) GROUP BY 1
         """,
-        zone,
         days,
     )
-    return {row[0]: row[1] for row in rows}
+    hours, clock = Counter[int](), ZoneInfo(zone)
+    for quarter, count in rows:
+        hours[quarter.astimezone(clock).hour] += count
+    return dict(sorted(hours.items()))
