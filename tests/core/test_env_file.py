@@ -1,6 +1,7 @@
 import pytest
 
 from iriis.core.env_file import change_env_file
+from iriis.core.errors import SettingsError
 from iriis.core.settings import read_env_file
 
 
@@ -31,3 +32,16 @@ def test_a_link_stays_a_link(tmp_path):
     (tmp_path / ".env").symlink_to(tmp_path / "elsewhere")
     change_env_file(tmp_path / ".env", {"A": "1"})
     assert (tmp_path / "elsewhere").read_text() == "A=1\n"
+
+
+def test_a_write_that_fails_leaves_no_copy_of_the_keys(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (path := tmp_path / ".env").write_text("A=1\n")
+    monkeypatch.setattr("os.fsync", full)
+
+    with pytest.raises(SettingsError, match="No space left"):
+        change_env_file(path, {"GROQ_API_KEY": "secret"})
+
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {".env": "A=1\n"}

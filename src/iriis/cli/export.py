@@ -1,17 +1,16 @@
 """`iriis export`."""
 
-import os
 import sys
-from contextlib import ExitStack
-from itertools import chain
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
 from iriis.cli.client import Api
 from iriis.cli.terminal import counted, err
 from iriis.core.errors import IriisError
+from iriis.core.files import replacing
 from iriis.core.settings import load_settings
 
 
@@ -20,14 +19,10 @@ def export(
 ) -> None:
     """Write every exchange as JSON Lines, with whether you corrected it."""
     chunks = Api(load_settings()).download("/api/export")
-    first = next(chunks, b"")  # An earlier export stays as it is if Iriis does not answer.
     count = 0
     try:
-        with ExitStack() as stack:
-            target = sys.stdout.buffer
-            if file:
-                target = stack.enter_context(open(file, "wb", opener=_private))
-            for chunk in chain([first], chunks):
+        with _opened(file) as target:
+            for chunk in chunks:
                 target.write(chunk)
                 count += chunk.count(b"\n")
     except OSError as error:
@@ -40,5 +35,10 @@ def export(
         err.print(f"Wrote {counted(count, 'exchange')} to {file}.")
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def _opened(file: Path | None) -> AbstractContextManager[IO[bytes]]:
+    """An earlier export stays as it is until the new one is whole."""
+    if file is None:
+        return nullcontext(sys.stdout.buffer)
+    if file.exists() and not file.is_file():  # A pipe or a device, which must stay one.
+        return file.open("wb")
+    return replacing(file.resolve())
