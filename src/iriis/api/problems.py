@@ -72,15 +72,17 @@ class Problems:
                 await problem(status, detail)(scope, receive, send)
 
 
-def explain(error: Exception, request: str) -> tuple[int, str]:
+def explain(error: BaseException, request: str) -> tuple[int, str]:
     """The status and the detail. An error that nobody expected is logged."""
     if isinstance(error, IriisError):
-        return _STATUSES.get(type(error), 422), str(error)
+        statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+        return next(statuses, 422), str(error)
     if isinstance(error, asyncpg.DiskFullError):
         return 503, "Postgres's disk is full. Free some space, and try again."
     if isinstance(error, asyncpg.InsufficientResourcesError):
         return 503, f"Postgres has run out of something: {error}. Free some, and try again."
-    if isinstance(error, CONNECTION_ERRORS):
+    # An `OSError` that names a file is not a connection's.
+    if isinstance(error, CONNECTION_ERRORS) and not getattr(error, "filename", None):
         return 503, "Postgres is not answering. Try again shortly, or run `iriis doctor`."
     error_id = log_unexpected(log, request, error)
     return 500, f"Something went wrong (error {error_id}). `iriis errors` has the details."

@@ -1,7 +1,6 @@
 """What the sockets have in common: a first message, a heartbeat, and errors that are told."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,13 +9,10 @@ from typing import Any, Generic, Protocol, TypeVar
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from iriis.api.problems import explain
 from iriis.core.errors import IriisError, UnavailableError, root_cause
 from iriis.core.tasks import alongside, unless
 from iriis.core.text import shorten
-from iriis.store.database import CONNECTION_ERRORS
-from iriis.store.errors import log_unexpected
-
-log = logging.getLogger(__name__)
 
 _START_SECONDS = 30
 _FLUSH_SECONDS = 2
@@ -114,12 +110,7 @@ class Channel(Generic[Incoming]):
             await self._socket.close()
 
     def _problem(self, error: BaseException) -> BaseModel | None:
-        problem = self._dialect.problem
         if isinstance(error, WebSocketDisconnect):
             return None
-        if isinstance(error, IriisError):
-            return problem(detail=str(error), fatal=not isinstance(error, UnavailableError))
-        if isinstance(error, CONNECTION_ERRORS):
-            return problem(detail="Postgres is not answering. Try again shortly.")
-        id = log_unexpected(log, self._socket.url.path, error)
-        return problem(detail=f"Something went wrong (error {id}). `iriis errors` has more.")
+        status, detail = explain(error, self._socket.url.path)
+        return self._dialect.problem(detail=detail, fatal=status < 500)
