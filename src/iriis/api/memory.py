@@ -94,9 +94,7 @@ async def list_memory(
         matches = await backend.recall.items(q, limit, kinds)
         found = Page(await mind.these(db, [each.id for each in matches]))
     else:
-        found = Page(
-            [e for e in await mind.with_terms(db, terms(q), state, limit) if e.kind in kinds]
-        )
+        found = Page(await mind.with_terms(db, terms(q), state, limit, kinds))
     return Page(await _listed(db, found.items), found.next)
 
 

@@ -98,14 +98,14 @@ async def _count_erasure(db: Connection, conversation: UUID) -> None:
 async def _unquote_errors(db: Connection, which: str, key: int | UUID) -> None:
     """A provider's refusal, or a fault of ours, may repeat the owner's message."""
     for table, column in (("errors", "message"), ("model_health", "error")):
-        await db.execute(
-            f"""
+        unquote = f"""
             UPDATE {table} SET {column} = replace({column}, text, '{_GONE}')
             FROM (SELECT text FROM messages WHERE {which} AND role = 'user') said
-            WHERE length(text) >= {_SHORTEST_QUOTE} AND strpos({column}, text) > 0
-            """,
-            key,
-        )
+            WHERE length(text) >= {_SHORTEST_QUOTE} AND strpos({column}, text) > 0 RETURNING true
+        """
+        # An UPDATE takes one message out of each row, which may quote several. Each pass shortens.
+        while await db.fetch(unquote, key):
+            pass
 
 
 async def _erase_work(db: Connection, turns: Sequence[UUID]) -> None:

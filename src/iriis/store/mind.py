@@ -71,17 +71,18 @@ async def newest(
     return page(rows, limit, _item)
 
 
-async def with_terms(db: Db, terms: Sequence[str], state: State, limit: int) -> list[Item]:
+async def with_terms(
+    db: Db, terms: Sequence[str], state: State, limit: int, kinds: Sequence[Kind] | None = None
+) -> list[Item]:
     """Those that share the most of them first."""
     rows = await db.fetch(
         f"""
         {_SELECT} FROM mind WHERE terms && $1 AND {_STATE} = $2
+        AND ($4::text[] IS NULL OR kind = ANY($4))
         ORDER BY (SELECT count(*) FROM unnest(terms) term WHERE term = ANY($1)) DESC, id DESC
         LIMIT $3
         """,
-        terms,
-        state,
-        limit,
+        *(terms, state, limit, kinds),
     )
     return list(map(_item, rows))
 
