@@ -3,6 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
+from iriis.cli import reply_view
 from iriis.cli.markdown import markdown
 
 
@@ -22,3 +23,14 @@ def test_nothing_that_the_model_wrote_is_lost(text):
 
 def test_emphasis_is_still_emphasis():
     assert shown("*a* and **b**") == "a and b"
+
+
+def test_a_block_of_code_that_holds_a_fence_is_not_parted(monkeypatch):
+    console = Console(file=io.StringIO(), width=80, force_terminal=True, color_system=None)
+    monkeypatch.setattr(reply_view, "out", console)
+    view = reply_view.ReplyView(set())
+
+    for sentence in ("````\n", "```\n\n", "**code**\n", "````\n\n", "After."):
+        view.sentence(sentence)
+
+    assert "**code**" in console.file.getvalue()

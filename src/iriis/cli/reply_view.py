@@ -1,6 +1,5 @@
 """Shows a reply as it streams: Markdown on a terminal, and plain text in a pipe."""
 
-import re
 import sys
 from typing import Self
 
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from iriis.cli.markdown import markdown
 from iriis.cli.terminal import err, inert, out
+from iriis.core.fences import fence_after
 
 _MARKS = {
     "succeeded": ("✓", "green"),
@@ -75,8 +75,10 @@ class ReplyView:
         out.print(Text.assemble(_MARKS[status], (f" {inert(name)} {outcome}", "dim")))
 
     def _starts_block(self, text: str) -> bool:
-        in_code = len(re.findall(r"^ *(?:```|~~~)", self._block, re.MULTILINE)) % 2 == 1
-        return self._block.endswith("\n\n") and not in_code and not text.startswith((" ", "\t"))
+        fence = ""
+        for line in self._block.splitlines():
+            fence = fence_after(line, fence)
+        return self._block.endswith("\n\n") and not fence and not text.startswith((" ", "\t"))
 
     def _finish_block(self) -> None:
         block, self._block = self._block, ""
