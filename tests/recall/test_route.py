@@ -59,4 +59,4 @@ async def test_without_the_models_search_is_lexical_and_the_doctor_says_so(
     assert (await iriis.items("/api/search", q="invoice 42"))[0]["id"] == ids[42]
     settings = iriis.backend.settings
     assert "messages is lexical" in (await check_embeddings(settings, iriis.backend.db)).detail
-    assert "Check the internet connection" in (await check_reranker(settings)).detail
+    assert "(HF_HUB_OFFLINE is set). Unset it" in (await check_reranker(settings)).detail

@@ -82,4 +82,4 @@ async def test_without_the_model_words_still_route(start, model, tmp_path, monke
     assert [name for name in offered(model.requests[-1]) if "__" in name] == ["many__find_recipe"]
     finding = await check_embeddings(iriis.backend.settings, iriis.backend.db)
     assert "lexical" in finding.detail
-    assert "Check the internet connection" in finding.detail
+    assert "(HF_HUB_OFFLINE is set). Unset it" in finding.detail

@@ -13,7 +13,7 @@ from iriis.embedded.locks import wait_for_lock
 
 
 class ModelFiles:
-    """`files` share a folder. `arguments` tell `downloader` how to make them."""
+    """The folder of the first of `files` holds them all. `arguments` are for `downloader`."""
 
     def __init__(
         self, name: str, files: Sequence[Path], arguments: list[str], *, retry_seconds: float

@@ -11,10 +11,8 @@ from typing import TYPE_CHECKING, Self
 
 from iriis.core.errors import IriisError, describe
 from iriis.core.imports import import_alone
-from iriis.core.progress import ignore
 from iriis.core.recent import Recent
-from iriis.embedded.downloads import download
-from iriis.embedded.locks import wait_for_lock
+from iriis.embedded.model_files import ModelFiles
 
 if TYPE_CHECKING:
     from iriis.models.minilm import Embedding, MiniLM, Vectors
@@ -40,6 +38,12 @@ class Embedder:
     def __init__(self, cache: Path) -> None:
         self.folder = cache / "minilm"
         self.problem = ""
+        self._files = ModelFiles(
+            "The embedding model",
+            (self.folder / _TOKENIZER, self.folder / _WEIGHTS),
+            ["weights", str(self.folder), REPOSITORY, _TOKENIZER, _WEIGHTS],
+            retry_seconds=0,  # Loading has its own pause, whatever made it fail.
+        )
         self._model: MiniLM | None = None
         self._loading: asyncio.Task[None] | None = None
         self._retry_at = 0.0
@@ -55,13 +59,14 @@ class Embedder:
         if self._loading:
             self._loading.cancel()
             await asyncio.wait([self._loading])
+        await self._files.close()
         for thread in (self._thread, self._side_thread):
             thread.shutdown(wait=False, cancel_futures=True)
         self._model = None
 
     @property
     def downloaded(self) -> bool:
-        return all(os.access(self.folder / name, os.R_OK) for name in (_WEIGHTS, _TOKENIZER))
+        return self._files.present
 
     @property
     def loaded(self) -> bool:
@@ -123,8 +128,7 @@ class Embedder:
 
     async def _load(self) -> None:
         try:
-            if not self.downloaded:
-                await self._download()
+            await self._files.fetch()
             self._model = await asyncio.wrap_future(self._thread.submit(self._open))
             self.problem = ""
         except (IriisError, OSError) as error:
@@ -132,12 +136,6 @@ class Embedder:
                 log.warning("Tools and memories are matched by words alone. %s", error)
             self.problem = str(error)
             self._retry_at = time.monotonic() + _RETRY_SECONDS
-
-    async def _download(self) -> None:
-        async with wait_for_lock(self.folder.with_suffix(".lock")) as lock:
-            if not self.downloaded:
-                arguments = ["weights", str(self.folder), REPOSITORY, _TOKENIZER, _WEIGHTS]
-                await download("The embedding model", arguments, lock=lock, report=ignore)
 
     def _open(self) -> "MiniLM":
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
