@@ -1,6 +1,7 @@
 """Request fields that several routes share, with their limits."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 from uuid import UUID
 
 from fastapi import Path, Query
@@ -8,6 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from iriis.away.protocol import LONGEST_GOAL
 from iriis.core.text import clean
+from iriis.store.pages import Page
+
+T = TypeVar("T")
 
 LONGEST_MESSAGE = 100_000
 
@@ -53,6 +57,13 @@ ActivityCursor = Annotated[
 
 def number_of(cursor: str) -> int | None:
     return int(cursor) if cursor else None
+
+
+def page_of(items: Sequence[T], cursor: str, limit: int) -> Page[T]:
+    """For a list that is held whole. Its `NumberCursor` counts the items before the page."""
+    start = number_of(cursor) or 0
+    end = start + limit
+    return Page(list(items[start:end]), str(end) if end < len(items) else None)
 
 
 def place_of(cursor: str) -> tuple[int, int] | None:

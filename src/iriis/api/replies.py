@@ -41,7 +41,7 @@ async def reply_as_it_comes(backend: Backend, turn: UUID) -> AsyncGenerator[str 
             elif event.name == DoneEvent.event:
                 done = _DONE.validate_json(event.json)
                 made = await files.of_turns(db, [turn]) if done.receipts else []
-                shown = [MessageFile(f.url, f.name, f.media_type, f.id, f.size) for f in made]
+                shown = list(map(MessageFile.of, made))
                 yield Reply(done.text, list(done.receipts), shown, conversation, turn)
 
 

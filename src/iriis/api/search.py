@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from iriis.api.backend import BackendDep
-from iriis.api.fields import LONGEST_MESSAGE, Limit, NumberCursor, number_of
+from iriis.api.fields import LONGEST_MESSAGE, Limit, NumberCursor, number_of, page_of
 from iriis.memory.recall import MessageMatch
 from iriis.store import owner, search_messages
 from iriis.store.pages import Page
@@ -29,7 +29,5 @@ async def search(
         if within is None:
             return Page([])
     now = datetime.now(await owner.timezone(backend.db, backend.settings))
-    start = number_of(cursor) or 0
-    end = start + limit
-    matches = (await backend.recall.messages(q, end + 1, now, within)).matches
-    return Page(matches[start:end], str(end) if len(matches) > end else None)
+    wanted = (number_of(cursor) or 0) + limit + 1  # The one more shows whether a page follows.
+    return page_of((await backend.recall.messages(q, wanted, now, within)).matches, cursor, limit)

@@ -6,7 +6,7 @@ from typing import Self
 from fastapi import APIRouter
 
 from iriis.api.backend import BackendDep
-from iriis.api.fields import Limit, NumberCursor, number_of
+from iriis.api.fields import Limit, NumberCursor, page_of
 from iriis.core.actions import Effect, Tier
 from iriis.core.tools import ServerState, ServerStatus
 from iriis.store import tool_servers
@@ -46,9 +46,4 @@ async def servers(
 ) -> Page[ToolServer]:
     """Every declared server, by name."""
     states = await tool_servers.states(backend.db)
-    start = number_of(cursor) or 0
-    end = start + limit
-    return Page(
-        [ToolServer.of(state) for state in states[start:end]],
-        str(end) if end < len(states) else None,
-    )
+    return page_of(list(map(ToolServer.of, states)), cursor, limit)

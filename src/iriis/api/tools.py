@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter
 
 from iriis.api.backend import Backend, BackendDep
-from iriis.api.fields import Limit, NumberCursor, number_of
+from iriis.api.fields import Limit, NumberCursor, number_of, page_of
 from iriis.core.actions import Effect, Tier
 from iriis.store import ledger
 from iriis.store.pages import Page
@@ -37,15 +37,8 @@ async def tools(
 ) -> Page[ToolInfo]:
     """Every tool, by server; or with `q`, those that match it, best first."""
     found = await backend.tool_search.search(q)
-    start = number_of(cursor) or 0
-    end = start + limit
-    return Page(
-        [
-            ToolInfo(tool.name, tool.server, tool.tier, tool.effect, tool.description)
-            for tool in found[start:end]
-        ],
-        str(end) if end < len(found) else None,
-    )
+    shown = [ToolInfo(t.name, t.server, t.tier, t.effect, t.description) for t in found]
+    return page_of(shown, cursor, limit)
 
 
 @router.get("/actions")

@@ -12,10 +12,8 @@ from rich.text import Text
 from iriis.cli.client import Api
 from iriis.cli.terminal import err, inert
 from iriis.core.errors import IriisError
-from iriis.core.handles import MOST_ATTACHMENTS
+from iriis.core.handles import LARGEST_UPLOAD, MOST_ATTACHMENTS
 from iriis.core.text import clean
-
-_LARGEST = 200_000_000
 
 
 def paths_in(typed: str) -> list[Path]:
@@ -90,5 +88,5 @@ def _check(path: Path) -> None:
         raise IriisError("It is not a file. Name the files in a folder one by one.")
     if not size:
         raise IriisError("It is empty.")
-    if size > _LARGEST:
-        raise IriisError(f"It is too large. A file can have {_LARGEST // 10**6} MB.")
+    if size > LARGEST_UPLOAD:
+        raise IriisError(f"It is too large. A file can have {LARGEST_UPLOAD // 10**6} MB.")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from iriis.cli.finding import Finding
 from iriis.core.errors import IriisError
-from iriis.core.settings import Settings
+from iriis.core.settings import ModelChoice, Settings
 from iriis.core.watching import LiveSettings
 from iriis.embedded.programs import OLLAMA, installed
 from iriis.memory.indexing import FEW
@@ -97,34 +97,27 @@ def check_paddle() -> Finding:
 
 
 def check_hearing(settings: Settings) -> Finding:
-    engines = [
-        LocalEngine(each.name, settings, idle_seconds=0)
-        if each.provider == "local"
-        else HostedEngine(each, settings)
-        for each in settings.hearing
-    ]
-    return _speech("Hearing", engines)
+    return _speech("Hearing", settings, settings.hearing, LocalEngine, HostedEngine)
 
 
 def check_speaking(settings: Settings) -> Finding:
-    voices = [
-        LocalVoice(each.name, settings, idle_seconds=0)
-        if each.provider == "local"
-        else HostedVoice(each, settings)
-        for each in settings.speaking
-    ]
-    return _speech("Speaking", voices)
+    return _speech("Speaking", settings, settings.speaking, LocalVoice, HostedVoice)
 
 
 def _speech(
-    name: str, engines: Sequence[LocalEngine | HostedEngine | LocalVoice | HostedVoice]
+    name: str,
+    settings: Settings,
+    choices: Sequence[ModelChoice],
+    local: type[LocalEngine | LocalVoice],
+    hosted: type[HostedEngine | HostedVoice],
 ) -> Finding:
     """Nothing is downloaded or sent, since not every owner speaks to Iriis."""
     states = {}
-    for engine in engines:
-        if isinstance(engine, HostedEngine | HostedVoice):
-            states[engine.label] = "not tried"
+    for choice in choices:
+        if choice.provider != "local":
+            states[hosted(choice, settings).label] = "not tried"
             continue
+        engine = local(choice.name, settings, idle_seconds=0)
         try:
             engine.check_source()
         except IriisError as error:

@@ -7,6 +7,7 @@ from iriis.core.actions import OUTSIDE_MARK
 from iriis.core.tools import StoredFile
 
 MOST_ATTACHMENTS = 10
+LARGEST_UPLOAD = 200_000_000
 
 _LINE = re.compile(r"\[attachment file: ?([0-9]{1,18})\b[^\]\n]*\]")
 _NAME_IN_LINE = re.compile(r"\[attachment file: ?[0-9]+ ([^\]\n]+)\]")

@@ -9,7 +9,7 @@ import asyncpg
 
 from iriis.core.calls import Call, CallKind, CallStatus
 from iriis.core.errors import NotFoundError
-from iriis.store.database import Connection, Db
+from iriis.store.database import Connection, Db, placeholders
 from iriis.store.listener import notify
 from iriis.store.pages import Page, cursor_of, page, time_at
 
@@ -27,8 +27,7 @@ def _call(row: asyncpg.Record) -> Call:
 
 async def add(db: Db, call: Call) -> None:
     """Nothing happens if its id is taken."""
-    places = ", ".join(f"${number + 1}" for number in range(len(_NAMES)))
-    query = f"INSERT INTO calls ({_COLUMNS}) VALUES ({places}) ON CONFLICT DO NOTHING"
+    query = f"INSERT INTO calls ({_COLUMNS}) VALUES ({placeholders(_NAMES)}) ON CONFLICT DO NOTHING"
     await db.execute(query, *astuple(call))
 
 

@@ -1,7 +1,7 @@
 """The connection pool, and the migrations that run when it opens."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sized
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -73,6 +73,11 @@ async def open_unmigrated(url: str) -> AsyncIterator[Pool]:
 async def transaction(pool: Pool) -> AsyncIterator[Connection]:
     async with pool.acquire() as connection, connection.transaction():
         yield connection
+
+
+def placeholders(columns: Sized) -> str:
+    """SQL for one argument to each column."""
+    return ", ".join(f"${number}" for number in range(1, len(columns) + 1))
 
 
 async def _set_codecs(connection: Connection) -> None:

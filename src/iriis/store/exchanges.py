@@ -7,6 +7,7 @@ from uuid import UUID
 
 from iriis.core.actions import Receipt
 from iriis.store.database import Db
+from iriis.store.ledger import read_receipts, receipts_of
 from iriis.store.pages import at_most
 
 _ROWS = 200
@@ -43,10 +44,7 @@ async def said_in(db: Db, conversation: UUID) -> AsyncIterator[Said]:
                 CASE WHEN m.role = 'assistant' THEN m.text ELSE (
                     SELECT text FROM messages WHERE turn = m.turn AND role = 'assistant'
                 ) END AS reply,
-                (SELECT json_agg(json_build_object(
-                    'id', a.id, 'tool', tool, 'status', a.status, 'reason', reason)
-                    ORDER BY a.number)
-                 FROM action_states a WHERE a.turn = m.turn) AS receipts,
+                {receipts_of("m.turn")} AS receipts,
                 t.first_try IS NOT NULL AS is_retry,
                 (SELECT count(*) > 0 FROM turns WHERE first_try = coalesce(t.first_try, t.id)
                  AND number > t.number) AS was_retried
@@ -61,7 +59,7 @@ async def said_in(db: Db, conversation: UUID) -> AsyncIterator[Said]:
             *after,
         )
         for _, _, created, imported, message, reply, calls, is_retry, was_retried in rows:
-            receipts = [Receipt(**each) for each in calls or ()]
+            receipts = read_receipts(calls)
             yield Said(created, imported, message, reply, receipts, is_retry, was_retried)
         if len(rows) < _ROWS:
             return

@@ -13,6 +13,7 @@ from iriis.core.delegations import KEEP_NOTE, Verdict
 from iriis.core.errors import NotFoundError
 from iriis.core.experts import Expert, Scope
 from iriis.store.database import Connection, Db
+from iriis.store.ledger import read_receipts, receipts_of
 from iriis.store.messages import SHOWN_TEXT
 from iriis.store.pages import Page, cursor_of, page, time_at
 
@@ -33,9 +34,7 @@ _WORK = f"""
         (SELECT {SHOWN_TEXT} FROM messages WHERE turn = d.id AND role = 'assistant'),
         array(SELECT text FROM interjections WHERE turn = d.id ORDER BY created),
         d.verdict, d.judge, d.created, d.ended,
-        (SELECT json_agg(json_build_object(
-            'id', a.id, 'tool', tool, 'status', a.status, 'reason', reason) ORDER BY a.number)
-         FROM action_states a WHERE a.turn = d.id) AS receipts,
+        {receipts_of("d.id")} AS receipts,
         {cursor_of("d.created", "d.id")} AS cursor
     FROM delegations d JOIN turns t ON t.id = d.id, LATERAL (SELECT (
         SELECT (SELECT arguments->>'question' FROM action_details WHERE action = q.action)
@@ -94,7 +93,7 @@ class Note:
 
 
 def _work(row: asyncpg.Record) -> Work:
-    return Work(*row[:-2], receipts=[Receipt(**each) for each in row["receipts"] or ()])  # type: ignore[misc]
+    return Work(*row[:-2], receipts=read_receipts(row["receipts"]))  # type: ignore[misc]
 
 
 async def work(

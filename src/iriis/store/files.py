@@ -8,6 +8,7 @@ from pathlib import Path
 from uuid import UUID
 
 from iriis.core.errors import NotFoundError
+from iriis.core.handles import LARGEST_UPLOAD as LARGEST_UPLOAD
 from iriis.core.handles import attached, marked
 from iriis.core.tools import StoredFile
 from iriis.store.database import Db
@@ -15,7 +16,6 @@ from iriis.store.pages import Page, page
 
 # What a tool may return. The owner may upload more.
 LARGEST = 25_000_000
-LARGEST_UPLOAD = 200_000_000
 
 _PART = 1 << 20
 _COPY_SECONDS = 300

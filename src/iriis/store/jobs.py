@@ -11,18 +11,14 @@ from pydantic import JsonValue, TypeAdapter
 from iriis.core.actions import Action
 from iriis.core.errors import NotFoundError
 from iriis.core.jobs import Job, JobStatus, JobStep
-from iriis.store.database import Connection, Db
-from iriis.store.pages import Page, cursor_of, page, time_at
+from iriis.store.database import Connection, Db, placeholders
+from iriis.store.pages import Page, latest
 
 _JOB = [each.name for each in fields(Job)]
 _STEP = [each.name for each in fields(JobStep)]
 _JOB_COLUMNS, _STEP_COLUMNS = ", ".join(_JOB), ", ".join(_STEP)
 _ACTIONS = TypeAdapter(list[Action])
 _IS_OPEN = "status IN ('running', 'waiting', 'parked')"
-
-
-def _places(names: Sequence[str]) -> str:
-    return ", ".join(f"${number + 1}" for number in range(len(names)))
 
 
 def _job(row: asyncpg.Record) -> Job:
@@ -32,7 +28,7 @@ def _job(row: asyncpg.Record) -> Job:
 async def add(db: Db, job: Job) -> None:
     """Nothing happens if its id is taken."""
     await db.execute(
-        f"INSERT INTO jobs ({_JOB_COLUMNS}) VALUES ({_places(_JOB)}) ON CONFLICT DO NOTHING",
+        f"INSERT INTO jobs ({_JOB_COLUMNS}) VALUES ({placeholders(_JOB)}) ON CONFLICT DO NOTHING",
         *vars(job).values(),
     )
 
@@ -96,16 +92,12 @@ async def listed(
     limit: int,
 ) -> Page[Job]:
     """The newest first."""
-    rows = await db.fetch(
-        f"""
-        SELECT {_JOB_COLUMNS}, {cursor_of("created", "id")} AS cursor FROM jobs
-        WHERE ($1::text IS NULL OR $1 IN (flow, split_part(flow, '/', 2)))
-        AND ($2::text[] IS NULL OR status = ANY($2)) AND (created, id) < ({time_at("$3")}, $4)
-        ORDER BY created DESC, id DESC LIMIT $5 + 1
-        """,
-        *(flow, statuses, *(before or (None, UUID(int=0))), limit),
-    )
-    return page(rows, limit, _job)
+    select = f"""
+        SELECT {_JOB_COLUMNS} FROM jobs
+        WHERE ($4::text IS NULL OR $4 IN (flow, split_part(flow, '/', 2)))
+        AND ($5::text[] IS NULL OR status = ANY($5))
+    """
+    return await latest(db, select, "created", before, limit, _job, flow, statuses)
 
 
 async def count_open(db: Db) -> dict[str, int]:
@@ -201,8 +193,8 @@ async def latest_steps(db: Db, jobs: Sequence[UUID]) -> dict[UUID, JobStep]:
 async def save_step(db: Connection, step: JobStep) -> None:
     await db.execute(
         f"""
-        INSERT INTO job_steps ({_STEP_COLUMNS}) VALUES ({_places(_STEP)})
-        ON CONFLICT (id) DO UPDATE SET ({_STEP_COLUMNS}) = ({_places(_STEP)})
+        INSERT INTO job_steps ({_STEP_COLUMNS}) VALUES ({placeholders(_STEP)})
+        ON CONFLICT (id) DO UPDATE SET ({_STEP_COLUMNS}) = ({placeholders(_STEP)})
         """,
         *vars(step).values(),
     )

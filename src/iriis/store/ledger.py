@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
+from typing import Any
 from uuid import UUID
 
 import asyncpg
@@ -11,6 +12,7 @@ from iriis.core.actions import (
     Action,
     Effect,
     Reason,
+    Receipt,
     Status,
     Tier,
     action_id,
@@ -45,6 +47,18 @@ _SELECT_LISTED = """
     SELECT a.*, a.number AS cursor, (SELECT name FROM conversations WHERE id = a.conversation)
     FROM action_states a
 """
+
+
+def receipts_of(turns: str) -> str:
+    """SQL for the receipts of `turns`, which is one id or `ANY` of several."""
+    return f"""(
+        SELECT json_agg(json_build_object(
+            'id', a.id, 'tool', a.tool, 'status', a.status, 'reason', a.reason) ORDER BY a.number)
+        FROM action_states a WHERE a.turn = {turns})"""
+
+
+def read_receipts(found: Sequence[dict[str, Any]] | None) -> list[Receipt]:
+    return [Receipt(**each) for each in found or ()]
 
 
 async def intend(db: Db, turn: Turn, step: int, intents: Sequence[Intent]) -> None:

@@ -13,6 +13,7 @@ from iriis.core.errors import NotFoundError
 from iriis.core.tools import StoredFile
 from iriis.store import files
 from iriis.store.database import Db
+from iriis.store.ledger import read_receipts, receipts_of
 from iriis.store.pages import Page, at_most, cursor_of, page, time_at
 
 Role = Literal["user", "assistant"]
@@ -21,10 +22,7 @@ Role = Literal["user", "assistant"]
 SHOWN_TEXT = "concat_ws(E'\\n\\n', nullif(text, ''), failure)"
 # Of a message `m`: the turns that it reports on, and their receipts.
 _WORK = "CASE WHEN m.role = 'assistant' THEN coalesce(m.work, ARRAY[m.turn]) END"
-RECEIPTS = f"""(
-    SELECT json_agg(json_build_object(
-        'id', a.id, 'tool', tool, 'status', status, 'reason', reason) ORDER BY number)
-    FROM action_states a WHERE a.turn = ANY({_WORK}))"""
+RECEIPTS = receipts_of(f"ANY({_WORK})")
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,10 @@ class MessageFile:
     media_type: str
     id: int = 0
     size: int = 0
+
+    @classmethod
+    def of(cls, file: StoredFile) -> "MessageFile":
+        return cls(file.url, file.name, file.media_type, file.id, file.size)
 
 
 @dataclass(frozen=True)
@@ -209,8 +211,8 @@ def _stored_message(row: asyncpg.Record, named: Mapping[int, StoredFile]) -> Sto
         text=row["text"],
         created=row["created"],
         turn=row["turn"],
-        receipts=[Receipt(**each) for each in row["receipts"] or ()],
-        files=[MessageFile(f.url, f.name, f.media_type, f.id, f.size) for f in dict.fromkeys(own)],
+        receipts=read_receipts(row["receipts"]),
+        files=list(map(MessageFile.of, dict.fromkeys(own))),
         failed=row["failed"],
         retried=row["retried"],
     )

@@ -52,8 +52,12 @@ async def latest(
     before: tuple[int, UUID] | None,
     limit: int,
     item: Callable[[asyncpg.Record], T],
+    *arguments: object,
 ) -> Page[T]:
-    """A page of what `select` gives, which has a uuid `id` and the column `time`."""
+    """A page of what `select` gives, which has a uuid `id` and the column `time`.
+
+    It knows its own `arguments` as $4 and up.
+    """
     rows = await db.fetch(
         f"""
         SELECT *, {cursor_of(time, "id")} AS cursor FROM ({select}) listed
@@ -61,5 +65,6 @@ async def latest(
         """,
         *(before or (None, UUID(int=0))),
         limit,
+        *arguments,
     )
     return page(rows, limit, item)

@@ -11,13 +11,14 @@ from pydantic import TypeAdapter
 from iriis.core.actions import Action, Receipt
 from iriis.core.background import Outcome, Task, TaskStatus
 from iriis.core.errors import NotFoundError
-from iriis.store.database import Connection, Db
+from iriis.store.database import Connection, Db, placeholders
+from iriis.store.ledger import read_receipts
 from iriis.store.messages import RECEIPTS, SHOWN_TEXT
-from iriis.store.pages import Page, cursor_of, page, time_at
+from iriis.store.pages import Page, latest, page
 
 _NAMES = [field.name for field in fields(Task)]
 _COLUMNS = ", ".join(_NAMES)
-_PLACES = ", ".join(f"${number + 1}" for number in range(len(_NAMES)))
+_PLACES = placeholders(_NAMES)
 _ACTIONS = TypeAdapter(list[Action])
 
 
@@ -110,16 +111,8 @@ async def listed(
     db: Db, statuses: Sequence[TaskStatus] | None, before: tuple[int, UUID] | None, limit: int
 ) -> Page[Task]:
     """The newest first."""
-    microseconds, last_id = before or (None, UUID(int=0))
-    rows = await db.fetch(
-        f"""
-        SELECT {_COLUMNS}, {cursor_of("created", "id")} AS cursor FROM tasks
-        WHERE ($1::text[] IS NULL OR status = ANY($1)) AND (created, id) < ({time_at("$2")}, $3)
-        ORDER BY created DESC, id DESC LIMIT $4 + 1
-        """,
-        *(statuses, microseconds, last_id, limit),
-    )
-    return page(rows, limit, _task)
+    select = f"SELECT {_COLUMNS}, created FROM tasks WHERE $4::text[] IS NULL OR status = ANY($4)"
+    return await latest(db, select, "created", before, limit, _task, statuses)
 
 
 async def finished_since(db: Db, since: datetime, limit: int) -> list[Task]:
@@ -178,9 +171,7 @@ async def rounds(db: Db, task: UUID, before: int | None, limit: int) -> Page[Rou
 
 def _round(row: asyncpg.Record) -> Round:
     number, turn, started, ended, outcome, report, receipts, _ = row
-    return Round(
-        number, turn, started, ended, outcome, report, [Receipt(**e) for e in receipts or ()]
-    )
+    return Round(number, turn, started, ended, outcome, report, read_receipts(receipts))
 
 
 async def calls_of_run(db: Db, task: Task) -> list[Action]:

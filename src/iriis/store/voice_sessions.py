@@ -8,7 +8,7 @@ from uuid import UUID
 
 from iriis.core.errors import ConflictError
 from iriis.store.database import Db
-from iriis.store.pages import Page, cursor_of, page, time_at
+from iriis.store.pages import Page, latest
 
 KEPT = 500
 
@@ -107,13 +107,5 @@ async def is_owners_word(db: Db, turn: UUID) -> bool:
 
 
 async def newest(db: Db, before: tuple[int, UUID] | None, limit: int) -> Page[LoggedWake]:
-    microseconds, last_id = before or (None, UUID(int=0))
-    rows = await db.fetch(
-        f"""
-        SELECT id, began, by_call, resumes, asleep, timings, {cursor_of("began", "id")} AS cursor
-        FROM voice_sessions WHERE (began, id) < ({time_at("$1")}, $2)
-        ORDER BY began DESC, id DESC LIMIT $3 + 1
-        """,
-        *(microseconds, last_id, limit),
-    )
-    return page(rows, limit, lambda row: LoggedWake(*row[:-1]))
+    select = "SELECT id, began, by_call, resumes, asleep, timings FROM voice_sessions"
+    return await latest(db, select, "began", before, limit, lambda row: LoggedWake(*row[:-1]))

@@ -13,6 +13,10 @@ SERIES = (
     *("#b57fd6", "#7fa83c", "#27496d", "#e3c14b", "#ee9cb0", "#8d93a3"),
 )
 
+# In points.
+A4 = (595.3, 841.9)
+PAGE_MARGIN = 64
+
 # Office files name their fonts without holding them. These are everywhere, or have a twin that is.
 OFFICE_FONT = "Arial"
 OFFICE_MONO = "Courier New"

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from iriis.files.studio.design import A4, PAGE_MARGIN
 from iriis.files.studio.markdown import (
     LONGEST_CELL_WORD,
     Block,
@@ -17,12 +18,10 @@ from iriis.files.studio.pictures import Prepared
 from iriis.files.studio.text import runs_leftward
 from iriis.files.studio.typesetter import Typesetter
 
-_A4, _MARGIN = (595.3, 841.9), 64
-
 
 def write_pdf(blocks: list[Block], pictures: dict[int, Prepared], typesetter: Typesetter) -> bytes:
     wide = is_wide(blocks)
-    across, down = (side - 2 * _MARGIN for side in (_A4[::-1] if wide else _A4))
+    across, down = (side - 2 * PAGE_MARGIN for side in (A4[::-1] if wide else A4))
 
     def described(block: Block) -> dict[str, object]:
         match block:
@@ -48,6 +47,6 @@ def write_pdf(blocks: list[Block], pictures: dict[int, Prepared], typesetter: Ty
                 }
         return {"kind": "rule"}
 
-    page = {"wide": wide, "margin": _MARGIN, "longest_cell_word": LONGEST_CELL_WORD}
+    page = {"wide": wide, "margin": PAGE_MARGIN, "longest_cell_word": LONGEST_CELL_WORD}
     content = {"title": first_heading(blocks), "blocks": [*map(described, with_title(blocks))]}
     return typesetter.pdf("document.typ", {**page, **content})

@@ -13,6 +13,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Pt
 
+from iriis.files.studio.design import A4, PAGE_MARGIN
 from iriis.files.studio.markdown import (
     Block,
     Paragraph,
@@ -29,7 +30,6 @@ from iriis.files.studio.pictures import Prepared
 from iriis.files.studio.text import runs_leftward
 from iriis.files.studio.word_styles import INDENT, add_list, add_property, element, restyle
 
-_A4, _MARGIN = (595.3, 841.9), 64
 _STYLES = {"body": "Normal", "title": "Title", "quote": "Quote", "code": "Code"}
 _SIDES = (WD_ALIGN_PARAGRAPH.LEFT, WD_ALIGN_PARAGRAPH.CENTER, WD_ALIGN_PARAGRAPH.RIGHT)
 _LEFTWARD = r"[\p{bc=R}\p{bc=AL}]"
@@ -68,11 +68,13 @@ class _Writer:
         self._style_ids = {style.name: style.style_id for style in self.document.styles}
         self._lists: dict[int, int] = {}
         page = self.document.sections[0]
-        across, down = _A4[::-1] if wide else _A4
+        across, down = A4[::-1] if wide else A4
         page.orientation = WD_ORIENTATION.LANDSCAPE if wide else WD_ORIENTATION.PORTRAIT
         page.page_width, page.page_height = Pt(across), Pt(down)
-        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(_MARGIN)
-        self._across, self._down = across - 2 * _MARGIN, down - 2 * _MARGIN
+        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(
+            PAGE_MARGIN
+        )
+        self._across, self._down = across - 2 * PAGE_MARGIN, down - 2 * PAGE_MARGIN
         footer = page.footer.paragraphs[0]
         footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
         footer._p.append(
