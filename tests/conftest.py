@@ -3,6 +3,7 @@
 import gc
 import json
 from contextlib import AsyncExitStack
+from unittest.mock import patch
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -13,12 +14,22 @@ from mcp.server.mcpserver.tools.base import Tool as McpTool
 from iriis.core.settings import Settings
 from iriis.embedded.postgres import postgres
 from iriis.embedded.temporal import temporal
+from iriis.models.embeddings import Embedder
 from iriis.store.database import open_database
 from tests.harness import Processes, environment_for, in_process
 from tests.ntfy import Topic, ntfy_server
 from tests.standins.drawer import drawer_server
 from tests.standins.openai import OpenAIServer
 from tests.standins.telegram import telegram_server
+
+# For the shared Postgres, which makes hundreds of databases. Tests of crashes start their own.
+_NEVER_KILLED = {
+    "fsync": "off",
+    "full_page_writes": "off",
+    "wal_level": "minimal",
+    "autovacuum": "off",
+    "shared_buffers": "64MB",
+}
 
 
 def pytest_addoption(parser):
@@ -48,14 +59,32 @@ def _tool_schemas_made_once():
             made[key] = make(function, **options)
         return made[key].model_copy(update={"fn": function})
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(McpTool, "from_function", from_function)
+    with patch.object(McpTool, "from_function", from_function):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _embedding_model_opened_once(tmp_path_factory):
+    """But for a test's own copy, which it may damage."""
+    opened, open_model = {}, Embedder._open
+
+    def open_once(embedder):
+        if embedder.folder.is_relative_to(tmp_path_factory.getbasetemp()):
+            return open_model(embedder)
+        if embedder.folder not in opened:
+            opened[embedder.folder] = open_model(embedder)
+        return opened[embedder.folder]
+
+    with patch.object(Embedder, "_open", open_once):
         yield
 
 
 @pytest.fixture(scope="session")
 async def postgres_url(tmp_path_factory):
-    async with postgres(Settings(home=tmp_path_factory.mktemp("postgres"))) as url:
+    async with AsyncExitStack() as stack:
+        with patch.dict("iriis.embedded.postgres._SETTINGS", _NEVER_KILLED):
+            settings = Settings(home=tmp_path_factory.mktemp("postgres"))
+            url = await stack.enter_async_context(postgres(settings))
         async with open_database(database_url(url, "template1")):
             pass  # Each new database is a copy of this one, and so needs no migrating.
         yield url
@@ -69,7 +98,7 @@ def database_url(postgres_url, name):
 async def copy_database(postgres_url, template):
     name = f"test_{uuid4().hex}"
     connection = await asyncpg.connect(postgres_url)
-    await connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    await connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
     await connection.close()
     return database_url(postgres_url, name)
 

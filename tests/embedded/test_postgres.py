@@ -11,14 +11,15 @@ from iriis.embedded.postgres import postgres
 from tests.embedded.support import alive, eventually, query, server_process
 
 
-async def test_is_durable_unicode_private_and_has_vectors(postgres_url):
-    assert await query(postgres_url, "SHOW fsync") == "on"
-    assert await query(postgres_url, "SHOW listen_addresses") == "127.0.0.1"
-    assert await query(postgres_url, "SELECT upper('é')") == "É"
-    assert await query(postgres_url, "SELECT now() AT TIME ZONE 'Europe/Berlin'")
-    assert await query(postgres_url, "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'")
-    with pytest.raises(asyncpg.InvalidPasswordError):
-        await query(postgres_url.replace(urlsplit(postgres_url).password, "wrong"), "SELECT 1")
+async def test_is_durable_unicode_private_and_has_vectors(settings):
+    async with postgres(settings) as url:
+        assert await query(url, "SHOW fsync") == "on"
+        assert await query(url, "SHOW listen_addresses") == "127.0.0.1"
+        assert await query(url, "SELECT upper('é')") == "É"
+        assert await query(url, "SELECT now() AT TIME ZONE 'Europe/Berlin'")
+        assert await query(url, "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'")
+        with pytest.raises(asyncpg.InvalidPasswordError):
+            await query(url.replace(urlsplit(url).password, "wrong"), "SELECT 1")
 
 
 async def test_comes_back_on_the_same_address_after_dying(settings):

@@ -15,6 +15,7 @@ from iriis.core.messages import JsonObject
 from iriis.core.notices import Notice, NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.text import shorten
+from iriis.core.trust import usual_trust
 from iriis.store.database import Pool
 
 # From 4,096 bytes on, ntfy makes a message into an attachment, or refuses it.
@@ -91,5 +92,7 @@ class Ntfy:
 @asynccontextmanager
 async def open_ntfy(url: str, settings: Settings, db: Pool) -> AsyncIterator[Ntfy]:
     headers = {"Authorization": f"Bearer {settings.ntfy_token}"} if settings.ntfy_token else {}
-    async with httpx2.AsyncClient(headers=headers, timeout=None) as http:
+    async with httpx2.AsyncClient(
+        headers=headers, timeout=None, verify=await usual_trust()
+    ) as http:
         yield Ntfy(url, http, settings, db)

@@ -13,6 +13,7 @@ import httpx2
 
 from iriis.core.errors import IriisError, describe
 from iriis.core.text import shorten
+from iriis.core.trust import usual_trust
 
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; Iriis)",
@@ -101,7 +102,7 @@ async def fetch(
     url = _parse(address)
     try:
         async with asyncio.timeout(limits.seconds):
-            tls = await asyncio.to_thread(httpx2.create_ssl_context)
+            tls = await usual_trust()
             for _ in range(limits.redirects + 1):
                 # A bare transport knows no proxies. Each hop has its own, because a pool would
                 # reuse a connection that was verified for another name at the same address.
@@ -130,7 +131,7 @@ async def post(
     try:
         async with asyncio.timeout(seconds):
             addresses = await _resolve(url, allow)
-            tls = await asyncio.to_thread(httpx2.create_ssl_context)
+            tls = await usual_trust()
             async with httpx2.AsyncHTTPTransport(verify=tls) as transport:
                 response = await _request(transport, url, addresses, headers, body)
                 start = b""

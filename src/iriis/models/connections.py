@@ -1,6 +1,7 @@
 """Loads the SDK that an endpoint needs, and keeps its connections open."""
 
 import asyncio
+import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ import httpx2
 
 from iriis.core.imports import import_alone
 from iriis.core.messages import Prompt, UserMessage
+from iriis.core.trust import usual_trust
 from iriis.models.adapter import Adapter, Request
 from iriis.models.failures import Failure
 from iriis.models.providers import Endpoint
@@ -21,13 +23,14 @@ class Connections:
         self._clients: list[httpx2.AsyncClient] = []
 
     async def open(self, endpoint: Endpoint) -> Adapter:
-        # Importing an SDK takes a second, and loading certificates a good part of one.
-        return await asyncio.to_thread(self._open, endpoint)
+        # Importing an SDK takes a second.
+        return await asyncio.to_thread(self._open, endpoint, await usual_trust())
 
-    def _open(self, endpoint: Endpoint) -> Adapter:
+    def _open(self, endpoint: Endpoint, trust: ssl.SSLContext) -> Adapter:
         client = httpx2.AsyncClient(
             timeout=httpx2.Timeout(None, connect=5),  # Each attempt sets its own deadlines.
             limits=httpx2.Limits(max_connections=100, keepalive_expiry=90),
+            verify=trust,
             # A proxy from the environment could not reach this machine's own servers.
             trust_env=urlsplit(endpoint.url).hostname not in _LOOPBACK,
         )

@@ -7,6 +7,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from iriis.core.errors import UnavailableError, describe
 from iriis.core.text import shorten
+from iriis.core.trust import usual_trust
 
 _SECONDS = 20
 _MOST_RESULTS = 10
@@ -36,10 +37,9 @@ async def search(query: str, searxng_url: str | None) -> list[Result]:
 
 async def _ask_searxng(query: str, base_url: str) -> list[Result]:
     # The owner chose this address, and it is usually a private one, so it is not guarded.
-    tls = await asyncio.to_thread(httpx2.create_ssl_context)
     try:
         async with httpx2.AsyncClient(
-            verify=tls, trust_env=False, timeout=None, follow_redirects=True
+            verify=await usual_trust(), trust_env=False, timeout=None, follow_redirects=True
         ) as client:
             response = await client.get(
                 base_url.removesuffix("/search") + "/search", params={"q": query, "format": "json"}

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-
-from mcp.types import ToolAnnotations
+from typing import TYPE_CHECKING
 
 from iriis.core.actions import Effect, Tier
+
+if TYPE_CHECKING:  # The SDK would triple the time that `iriis chat` takes to start.
+    from mcp.types import ToolAnnotations
 
 _VERBS: dict[Effect, str] = {
     "destructive": """
@@ -52,7 +54,7 @@ def words_in(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
-def effect_of(name: str, annotations: ToolAnnotations | None = None) -> Effect:
+def effect_of(name: str, annotations: "ToolAnnotations | None" = None) -> Effect:
     """The strongest verb in the name decides. A server's word can raise that, never lower it."""
     words = words_in(name)
     found = [_EFFECT_OF_VERB[word] for word in words if word in _EFFECT_OF_VERB]

@@ -17,6 +17,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from iriis.core.errors import IriisError, describe, root_cause
+from iriis.core.trust import usual_trust
 from iriis.tools.config import ServerConfig
 from iriis.tools.connection import Connection, Exchange, exchange
 from iriis.tools.oauth import auth_for
@@ -111,6 +112,7 @@ async def _at(
         # A write on a kept connection that the server has just closed would end as unknown.
         limits=httpx2.Limits(keepalive_expiry=1.5),
         event_hooks={"request": [_hurry_goodbye], "response": [note_status]},
+        verify=await usual_trust(),
         trust_env=urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"),
     )
     try:

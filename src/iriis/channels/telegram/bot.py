@@ -21,6 +21,7 @@ from iriis.channels.telegram.updates import Update, User
 from iriis.core.secrets import hold_secret, redact
 from iriis.core.settings import Settings
 from iriis.core.text import clean_json, shorten
+from iriis.core.trust import usual_trust
 
 LARGEST_DOWNLOAD = 20 * 2**20
 
@@ -189,7 +190,7 @@ class Bot:
 async def open_bot(settings: Settings) -> AsyncIterator[Bot]:
     hold_secret(settings.telegram_token or "")
     logging.getLogger("httpx2").addFilter(_hide_secrets)
-    async with httpx2.AsyncClient() as http:
+    async with httpx2.AsyncClient(verify=await usual_trust()) as http:
         yield Bot(http, f"{settings.telegram_url}/bot{settings.telegram_token}")
 
 
