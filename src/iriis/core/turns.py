@@ -1,5 +1,6 @@
 """A turn as it is stored: the owner's message, the model's steps, and what came before."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -35,6 +36,12 @@ LOOK_STEP = -1
 DEFAULT_CONVERSATION = "main"
 
 _CLIENT_IDS = UUID("6f0c1d52-8f4e-4b6a-9a57-2d1e7c3b9a10")
+_HEALTH_CHECK = re.compile(r"health(?:z|[-_]?check)(?:[-_:/].*)?", re.I)
+
+
+def is_health_check(conversation: str) -> bool:
+    """Whether this name is one of those kept for a monitor's probes."""
+    return bool(_HEALTH_CHECK.fullmatch(conversation))
 
 
 def turn_id(given: str | None) -> UUID:

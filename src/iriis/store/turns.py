@@ -11,7 +11,7 @@ from iriis.core.events import SessionEvent
 from iriis.core.handles import attached
 from iriis.core.notices import ChannelName
 from iriis.core.tasks import wait_at_most
-from iriis.core.turns import Mode, TurnState, TurnStatus
+from iriis.core.turns import Mode, TurnState, TurnStatus, is_health_check
 from iriis.store.database import Connection, Db
 from iriis.store.listener import Listener, notify
 from iriis.store.steps import add_step as add_step
@@ -59,11 +59,13 @@ async def enqueue(
     voice: UUID | None = None,
 ) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
+    # A probe is not the owner: it teaches nothing, and is no sign that they are there.
+    is_probe = mode == "chat" and is_health_check(conversation)
     added = await db.fetchval(
         """
         WITH conversation AS (
-            INSERT INTO conversations (name, turns, updated)
-            SELECT $2, 1, now() WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
+            INSERT INTO conversations (name, turns, updated, hidden)
+            SELECT $2, 1, now(), $11 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
             AND NOT EXISTS (SELECT FROM deleted_turns WHERE id = $1)
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
             RETURNING id, turns, expert
@@ -91,9 +93,10 @@ async def enqueue(
         asdict(SessionEvent(conversation, str(turn))),
         first_try,
         channel,
-        mode,
+        "guest" if is_probe else mode,
         attached(text or "") if mode in ("chat", "guest") else [],
         voice,
+        is_probe,
     )
     return bool(added)
 
