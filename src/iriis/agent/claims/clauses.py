@@ -42,6 +42,11 @@ _JOINT = re.compile(
     r"( ?(?:[,:](?!\d)|[;()—]|[.!?]+(?= |$)| - ) ?(?:(?:and|but|so) )?| (?:and|but|so|&|though) )"
 )
 _FILLERS = re.compile(rf"^(?:{FILLERS} )+")
+_POLITE = re.compile(
+    r"^(?:(?:please|kindly|iriis|hey|(?:can|could|would|will) you|i (?:need|want|would like) "
+    r"(?:you )?to|help me|let's|go|also|just|now|try to) )+"
+)
+_LOOSE_ORDER = re.compile(r"(?:get|wake|bring|grab)\b|let (?!me\b)\w+ know\b")
 _ASKS = re.compile(
     any_of("""shall should would could can may do does did have has is are was were will am what
         which when where who why how want need anything any""")
@@ -96,6 +101,16 @@ def clauses_of(text: str) -> list[Clause]:
             asks = asking or "?" in parts[index + 1]
             clauses.append(Clause(parts[index - 1].strip(), body, asks))
     return clauses
+
+
+def bare_order(clause: str) -> str:
+    """Without the "could you please" before its verb."""
+    return _POLITE.sub("", clause)
+
+
+def is_loose_order(clause: str) -> bool:
+    """An errand whose verb does not say of what kind, as in "get me a cab"."""
+    return bool(_LOOSE_ORDER.match(bare_order(clause)))
 
 
 def is_item(sentence: str) -> bool:

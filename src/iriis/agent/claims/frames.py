@@ -1,10 +1,11 @@
 """Follows whose voice a reply is in: Iriis's own, or that of code, a quotation or a draft."""
 
+import math
 import re
 from typing import Literal
 
 from iriis.agent.claims.clauses import is_item, without_marker
-from iriis.agent.claims.words import any_of
+from iriis.agent.claims.words import FILLERS, any_of
 from iriis.agent.fences import fence_after
 
 Lead = Literal["", "deeds", "plans", "changes", "other"]
@@ -29,6 +30,7 @@ _SIGN_OFF = re.compile(
     r"(?:best|regards|wishes|thanks|thank you|cheers|sincerely|love|yours|warmly|faithfully)"
     r"(?:,[ \t]*(?:\n|(?P<name>[\w\[\] ]{1,25}\.?\s*$))|\s*$)"
 )
+_FRAMING = re.compile(rf"(?is).*:\W*|\W*{FILLERS}\W*")
 _RULE = re.compile(r"\s*(?:[-*_=]{3,}|the end\W*)\s*$")
 _TO_OWNER = re.compile(
     r"\b(?:(?:want|like) me to|shall i|should i|(?:the|this|that) (?:draft|story|translation)|"
@@ -62,11 +64,13 @@ _LEADS: tuple[tuple[Lead, re.Pattern[str]], ...] = (
 
 
 class Frames:
-    def __init__(self, *, invents: bool, drafts: bool) -> None:
+    def __init__(self, *, invents: bool, drafts: bool, room: float = math.inf) -> None:
+        """`room` is how many characters of the reply may be invented."""
         self.lead: Lead = ""  # What the list that is under way is a list of.
         self.showed_text = False
         self._body: _Body = "story" if invents else ""
         self._first_words = invents
+        self._room = room
         self._drafts = drafts
         self._addressee = ""
         self._fence = ""
@@ -90,6 +94,10 @@ class Frames:
         if self._body == "awaited" and piece.lstrip(" *_").startswith(('"', "“")):
             self._body = ""
         piece = self._outside_quotation(piece, ends_paragraph)
+        if self._body == "story" and not _FRAMING.fullmatch(piece):
+            self._room -= len(piece.strip())
+            if self._room < 0:
+                self._body, self._room = "", math.inf
         if self._is_in_body(piece, ends_paragraph):
             return ""
         return self._note_lead(piece, is_item(line))

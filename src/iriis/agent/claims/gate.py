@@ -1,5 +1,6 @@
 """Judges a reply, a sentence at a time."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -11,6 +12,7 @@ from iriis.agent.claims.clauses import is_item, is_ticked, plain
 from iriis.agent.claims.evidence import Claim, Evidence
 from iriis.agent.claims.finding import claims_in
 from iriis.agent.claims.frames import Frames
+from iriis.agent.claims.inventing import room_to_invent
 from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.offering import is_about_a_repository, uses_a_workspace
 from iriis.agent.claims.request import read_request
@@ -34,7 +36,9 @@ class ClaimGate:
             asked = f"[attachment file]\n{without_handles(asked)}"
         self._request = read_request(asked, evidence.previous_reply)
         self._backing = Backing(evidence, self._request)
-        self._frames = Frames(invents=self._request.invents, drafts=self._request.drafts)
+        invents, drafts = self._request.invents, self._request.drafts
+        room = room_to_invent(evidence) if invents else math.inf
+        self._frames = Frames(invents=invents, drafts=drafts, room=room)
         self._answers = Answers(evidence.request)
         self._question = evidence.request[:_READ_AT_MOST]
         self._of_code = is_about_a_repository(evidence)

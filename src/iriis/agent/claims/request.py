@@ -4,15 +4,20 @@ import re
 from dataclasses import dataclass, replace
 
 from iriis.agent.claims import verbs
-from iriis.agent.claims.clauses import FILE_NAME, Clause, clauses_of, plain, terms
+from iriis.agent.claims.clauses import (
+    FILE_NAME,
+    Clause,
+    bare_order,
+    clauses_of,
+    is_loose_order,
+    plain,
+    terms,
+)
 from iriis.agent.claims.evidence import Claim
-from iriis.agent.claims.words import FINITE, PLACES, TEXT, THINGS, any_of
+from iriis.agent.claims.inventing import only_invents
+from iriis.agent.claims.words import FINITE, OUTSIDE_THE_CHAT, PLACES, TEXT, THINGS, any_of
 
 _READ_AT_MOST = 600
-_POLITE = re.compile(
-    r"^(?:(?:please|kindly|iriis|hey|(?:can|could|would|will) you|i (?:need|want|would like) "
-    r"(?:you )?to|help me|let's|go|also|just|now|try to) )+"
-)
 _ONLY_TALK = re.compile(
     r"thank|remind me (?:wh|how)|(?:tell|answer|update|fill|run) me\b|list (?:my|the|all)|pull up|"
     r"open (?:my|the|this|that) .*(?:file|note|page|link|mail|doc|list|inbox|calendar)|"
@@ -43,16 +48,6 @@ _SEEKS = re.compile(
         brief catch_me tell_me give_me update_me status news latest any how why what where when""")
     + r"\b"
 )
-_INVENTS = re.compile(
-    r"\b(?:(?:write|tell|compose|give|continue|make up)\b.{0,40}\b"
-    + any_of("story tale poem haiku monologue fiction limerick lyrics diary_entry scene joke")
-    + r"|how (?:do|would) (?:you|i) say|role-?play|(?:^|(?<!not )to )(?:translate|pretend))\b"
-)
-# The gate reads English, so any English in such a reply is Iriis's own.
-_OUT_OF_ENGLISH = re.compile(
-    r"\b(?:translate|say)\b.*\b(?:into|to|in) (?!english\b)(?:\w+(?:ish|ese|"
-    r"ian|ean)|french|german|dutch|greek|arabic|hindi|thai|czech|hebrew|latin)\W*$"
-)
 _REWORKS = re.compile(
     r"```|\b(?:rewrite|reword|rephrase|proofread|shorten|polish|refactor|make (?:it|this|that) "
     r"(?:more|less|sound|\w+er)|(?:fix|edit|improve|correct|review|check|debug) (?:this|these))\b"
@@ -62,9 +57,7 @@ _EXPLAINS = re.compile(
 )
 _WONDERS = re.compile(r"\W*(?:what|who|when|where|why|how|tell me about|describe|summari[sz]e)\b")
 _PERSONAL = re.compile(r"\b(?:i|my|you|your|our|it|that)\b")
-_ELSEWHERE = frozenset().union(*(nouns for place, nouns in PLACES.items() if place != "messages"))
 _DRAFTS = re.compile(r"\b(?:draft|write|compose|reply|respond|word|say)\b")
-_SHAPES = verbs.WRITING | {"write", "make", "add", "put", "keep", "set", "start", "end", "format"}
 _OUTWARD = frozenset({"send", "call", "book", "schedule", "remind", "pay", "cancel"})
 
 
@@ -101,42 +94,27 @@ def read_request(message: str, previous_reply: str) -> Request:
     outward = bool(kinds & _OUTWARD or asked & {"save", "store", "upload"})
     errand = outward or bool(about & (PLACES["calendar"] | {"file", "folder", "list", "reminder"}))
     errand = errand or bool("delete" in asked and about & THINGS)
-    edits_text = bool(asked & verbs.EDITING and about & TEXT and not about & _ELSEWHERE)
+    edits_text = bool(asked & verbs.EDITING and about & TEXT and not about & OUTSIDE_THE_CHAT)
     statements = (clause.text for clause in clauses if not clause.asks and not kinds)
     is_new = bool(kinds) or agrees or (bool(clauses) and not looks_back and "?" not in lowered)
     asks = [ask for ask in asks if "look" not in verbs.kinds_of(ask.verb)]
     if is_new and not (asks or agrees):
         asks = [Claim("own", "do", "do " + lowered)]
-    reads = any(_READS.match(_POLITE.sub("", clause.text)) for clause in clauses)
+    reads = any(_READS.match(bare_order(clause.text)) for clause in clauses)
+    is_loose = any(is_loose_order(clause.text) for clause in clauses)
     return Request(
         kinds=kinds,
         asks=tuple(asks),
         is_new=is_new,
         seeks=bool(_SEEKS.search(lowered)),
         only_reads=reads and not kinds and not agrees,
-        invents=_only_invents(lowered) and not outward,
+        invents=only_invents(lowered) and not outward,
         drafts=not clauses or bool(_DRAFTS.search(lowered) or _REWORKS.search(lowered)),
         is_errand=errand or bool(kinds - {"add", "edit", "save"} and not edits_text),
         about_text=not errand and bool(_REWORKS.search(lowered) or edits_text),
-        explains=_wants_knowledge(lowered) and not kinds,
+        explains=_wants_knowledge(lowered) and not (kinds or is_loose),
         told=frozenset(verbs.past(word) for text in statements for word in text.split()) - {""},
     )
-
-
-def _only_invents(message: str) -> bool:
-    """Whether it asks for a story or a translation, and for no work that a reply might report."""
-    order = re.split(r":\s|\n\n", message.removeprefix("[attachment file]"))[0]
-    clauses = clauses_of(plain(order))
-    texts = [_POLITE.sub("", each.text) for each in clauses]
-    if not any(map(_INVENTS.search, [order, *texts])) or any(map(_OUT_OF_ENGLISH.search, texts)):
-        return False
-    others = [each for each, text in zip(clauses, texts, strict=True) if not _INVENTS.search(text)]
-    return all(map(_only_shapes_text, _asks_in(others)))
-
-
-def _only_shapes_text(ask: Claim) -> bool:
-    """As "add a twist" does, and "add milk to my list" does not."""
-    return ask.verb in _SHAPES and not terms(ask.text) & (_ELSEWHERE | (THINGS - TEXT))
 
 
 def _asks_in(clauses: list[Clause]) -> list[Claim]:
@@ -144,7 +122,7 @@ def _asks_in(clauses: list[Clause]) -> list[Claim]:
     for clause in clauses:
         if asks and (clause.joint == ":" or _DICTATES.search(asks[-1].text)):
             break  # The rest is what the note or message is to say.
-        bare = _POLITE.sub("", clause.text)
+        bare = bare_order(clause.text)
         verb = bare.split()[0]
         if verb in verbs.KINDS and not _ONLY_TALK.match(bare):
             asks.append(Claim("own", verb, bare))

@@ -28,6 +28,7 @@ PLACES = {
     "money": words("payment bill bank rent subscription order refund stripe"),
     "web": words("web internet online website google"),
 }
+OUTSIDE_THE_CHAT = frozenset().union(*(PLACES[each] for each in PLACES if each != "messages"))
 
 # What tools act on. A sentence about one of these may be a report of work.
 THINGS = frozenset().union(*PLACES.values()) | words("""
