@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from uuid import UUID
@@ -10,9 +10,12 @@ from uuid import UUID
 from temporalio import activity
 
 from iriis.activities.services import Services
+from iriis.agent.sentences import sentences
 from iriis.channels.channel import SendError, Sending
-from iriis.core.notices import ChannelName, Notice
+from iriis.core.flatten import flatten
+from iriis.core.notices import ALERTS, ChannelName, Notice
 from iriis.core.secrets import redact
+from iriis.core.text import as_markdown
 from iriis.store import deliveries
 from iriis.store.database import CONNECTION_ERRORS, transaction
 from iriis.store.deliveries import Send
@@ -25,6 +28,7 @@ _LONGEST_PAUSE = 300
 # A ring is no use once it is over, so it is tried more often.
 _LONGEST_PAUSE_OF_A_RING = 5
 _TRIES_BEFORE_WARNING = 3
+_READ_FOR_A_SENTENCE = 4_000
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,8 @@ class Deliveries:
         channel = self._channels.get(send.channel)
         if channel is None:
             raise SendError("That channel is no longer set up.", permanent=True)
+        if notice.kind == "report" and send.channel in ALERTS:
+            notice = replace(notice, text=first_sentence(notice.text))
         note_part = partial(deliveries.note_part, self._db, send.id)
         sending = Sending(notice, send.target, send.parts, note_part)
         is_new = send.status == "pending"
@@ -111,3 +117,9 @@ class Deliveries:
         await deliveries.record(self._db, send, send.status, cause, max(pause, error.wait))
         if send.tries + 1 == _TRIES_BEFORE_WARNING:
             log.warning("A %s is still to be sent by %s. %s", notice.kind, send.channel, cause)
+
+
+def first_sentence(report: str) -> str:
+    """With any heading before it. Secrets are masked first, since half of one is not known."""
+    text = redact(flatten(report[:_READ_FOR_A_SENTENCE]))
+    return as_markdown(next(iter(sentences(text)), ""))
