@@ -219,3 +219,12 @@ async def test_a_review_and_a_manual_survive_kill_9(processes, model):
     await eventually(indexed)
     await ended(iriis, job["id"])
     assert await iriis.messages() == [("assistant", f"**Review of valve.mp4**\n\n{SHOWN}")]
+
+
+async def test_a_review_that_a_guest_starts_comes_where_the_owner_can_see_it(iriis, model):
+    file = await upload(iriis, "valve.mp4", recording("mp4", frames=2))
+    model.script(Reply(calls=[("review_video", {"file": file["id"]})]), ANSWER, ANSWER)
+    asking = [{"role": "user", "content": "Review the video."}]
+    await iriis.post("/v1/chat/completions", model="iriis", messages=asking)
+    [job] = await iriis.items("/api/camera-jobs")
+    assert job["conversation"] == "main"

@@ -16,8 +16,8 @@ from iriis.core.text import shorten
 from iriis.core.workflows import Workflows
 from iriis.core.workshop import LONGEST_QUESTION, NewInstrument, NewProcedure
 from iriis.files.manuals import search
-from iriis.servers.calling import file_of, refusals, row_of, state_of
-from iriis.store import camera_jobs, instruments, manuals, owner, procedures, records, tasks, turns
+from iriis.servers.calling import file_of, home_of, refusals, row_of, state_of
+from iriis.store import camera_jobs, instruments, manuals, owner, procedures, records
 from iriis.store.database import Pool
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -135,9 +135,7 @@ def build(settings: Settings, db: Pool, workflows: Workflows) -> MCPServer:
     async def review_video(file: int, context: Context, question: str = "") -> str:
         """Start a review of a stored video file, for a summary, problems and a timeline."""
         async with refusals():
-            state = await state_of(db, context)
-            task = await tasks.get(db, state.turn.conversation)
-            name = task.conversation if task else await turns.conversation_name(db, state.turn.id)
+            name = await home_of(db, await state_of(db, context))
             id, question = row_of(context), shorten(question, LONGEST_QUESTION)
             await camera_jobs.add(
                 db, id, "review", conversation=name, clip=file_of(file), question=question
