@@ -82,20 +82,8 @@ class CallClock:
         near = call.repeat and Repeat(call.repeat).next_after(call.at, call.at, zone) <= again
         in_time = again + (LATE if call.rang else timedelta(0)) > now
         if call.source == "owner" and not call.again and not near and in_time:
-            id = uuid5(call.id, "again")
-            second = Call(
-                id,
-                "call",
-                call.series,
-                again,
-                call.reason,
-                call.opening,
-                None,
-                str(zone),
-                call.source,
-                call.conversation,
-                call.id,
-            )
+            second = replace(call, id=uuid5(call.id, "again"), again=call.id, status="scheduled")
+            second = replace(second, at=again, zone=str(zone), repeat=None, late=False, rang=None)
             made.append(second)
             await calls.add(db, second)
             lines.append(f"I will ring once more at {again.astimezone(zone):%H:%M}.")

@@ -6,7 +6,7 @@ from uuid import UUID
 from temporalio import activity
 
 from iriis.activities.services import Services
-from iriis.activities.summary import prose
+from iriis.agent.guard import prose
 from iriis.experts.judging import judge_prompt, read_verdict
 from iriis.models.events import NoModelError
 from iriis.store import experts, messages, turns

@@ -8,7 +8,7 @@ from uuid import UUID
 from temporalio import activity
 
 from iriis.activities.services import Services
-from iriis.activities.summary import prose
+from iriis.agent.guard import prose
 from iriis.agent.history import LAST_LINES
 from iriis.core.recurrence import next_daily
 from iriis.core.turns import TurnState

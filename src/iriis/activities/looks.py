@@ -11,7 +11,7 @@ from temporalio import activity
 from iriis.activities import manuals
 from iriis.activities.look_ending import end_look
 from iriis.activities.services import Services
-from iriis.activities.summary import prose
+from iriis.agent.guard import prose
 from iriis.core.camera import Look, Verdict
 from iriis.core.tasks import unless
 from iriis.looking.context import Scene, prompt_for

@@ -6,7 +6,7 @@ from uuid import UUID
 from temporalio import activity
 
 from iriis.activities.services import Services
-from iriis.agent.guard import CallGuard
+from iriis.agent.guard import prose as prose
 from iriis.core.messages import Budget, Prompt
 from iriis.core.text import shorten
 from iriis.memory.summary import SUMMARY_CHARACTERS, summary_prompt
@@ -45,9 +45,3 @@ class Summaries:
         summary = shorten(summary, SUMMARY_CHARACTERS)
         await conversations.save_summary(db, conversation, summary, through, fold.fence)
         return True
-
-
-def prose(text: str) -> str:
-    """Without reasoning or call markup."""
-    guard = CallGuard(())
-    return (guard.feed(text) + guard.finish()).strip()

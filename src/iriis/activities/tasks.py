@@ -13,8 +13,8 @@ from iriis.activities import deletion
 from iriis.activities.notices import tell
 from iriis.activities.proposals import propose
 from iriis.activities.services import Services
-from iriis.activities.summary import prose
 from iriis.agent.closing import INTERRUPTED, account_of
+from iriis.agent.guard import prose
 from iriis.away import protocol
 from iriis.away.protocol import AT_ONCE, Ended, Next
 from iriis.away.timing import late_note, moved_to

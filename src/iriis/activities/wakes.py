@@ -12,7 +12,7 @@ from iriis.activities.day_sources import read_sources
 from iriis.activities.learning import begin_night
 from iriis.activities.notices import tell
 from iriis.activities.services import Services
-from iriis.activities.summary import prose
+from iriis.agent.guard import prose
 from iriis.agent.results import wrap
 from iriis.away.bounds import Standing, standing_of
 from iriis.away.decision import Decision, Plan, bounded

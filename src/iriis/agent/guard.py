@@ -213,6 +213,12 @@ class CallGuard:
         return text.between(text.position, self._looked_until)
 
 
+def prose(text: str) -> str:
+    """A whole answer, without its reasoning or call markup."""
+    guard = CallGuard(())
+    return (guard.feed(text) + guard.finish()).strip()
+
+
 def _closing_for(mark: str) -> str:
     """</think> for <think>, and </function> for <function=."""
     name = _TAG_NAME.match(mark, 1)

@@ -2,7 +2,7 @@
 
 import re
 
-from iriis.agent.fences import fence_after
+from iriis.core.fences import fence_after
 
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
 _APOSTROPHES = ("'", "’")

@@ -3,8 +3,8 @@
 import regex
 
 from iriis.agent import abbreviations as words
-from iriis.agent.fences import fence_after
 from iriis.agent.lookahead import Lookahead, Waiting
+from iriis.core.fences import fence_after
 
 # Speech cannot wait for ever: a run this long ends at its next clause, or else its next space.
 _LONG_RUN = 300

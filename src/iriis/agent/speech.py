@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import reduce
 
 from iriis.agent.claims import ClaimGate, Evidence, Verdict
-from iriis.agent.fences import fence_after
 from iriis.agent.guard import CallGuard
 from iriis.agent.sentences import SentenceChunker
+from iriis.core.fences import fence_after
 from iriis.core.messages import ToolCall, ToolSpec
 from iriis.core.turns import LOOK_STEP, ReportStatus, TurnState
 

@@ -1,13 +1,12 @@
 """Reading a notification service's refusal."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 import httpx2
 
 from iriis.channels.channel import SendError
 from iriis.core.text import clean, shorten
+from iriis.models.failures import wait_in_headers
 
 _LONGEST_WAIT = 3600
 
@@ -17,7 +16,7 @@ def refusal(service: str, response: httpx2.Response, remedy: str) -> SendError:
     status = response.status_code
     said = f"{service} answered {status} ({_reason(response)})."
     if status in (408, 425, 429) or status >= 500:
-        return SendError(said, wait=min(_retry_after(response), _LONGEST_WAIT))
+        return SendError(said, wait=min(wait_in_headers(response.headers) or 0, _LONGEST_WAIT))
     return SendError(f"{said} {remedy}", permanent=True)
 
 
@@ -28,12 +27,3 @@ def _reason(response: httpx2.Response) -> str:
         reason = said.get("reason") or said.get("message") or said.get("error")
     usual = httpx2.codes.get_reason_phrase(response.status_code)
     return shorten(clean(" ".join(str(reason or usual).split())), 160)
-
-
-def _retry_after(response: httpx2.Response) -> float:
-    value = response.headers.get("retry-after", "")
-    with suppress(ValueError):
-        return int(value)
-    with suppress(ValueError, TypeError):
-        return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    return 0

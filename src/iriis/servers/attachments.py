@@ -1,10 +1,12 @@
 """Reads any stored file for the model: a part of it, or what bears on a question."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from iriis.agent.guard import prose
 from iriis.core.messages import Budget, Image, Prompt, UserMessage
 from iriis.core.prompts import prompt
 from iriis.core.text import shorten
@@ -47,9 +49,8 @@ def build(db: Pool, readings: Readings, ask: Ask | None) -> MCPServer:
 
 async def _look(ask: Ask | None, picture: bytes, question: str) -> str:
     message = UserMessage(question or "Describe it.", (Image("image/jpeg", picture),))
-    try:
-        if ask and (seen := await ask(lambda _: Prompt(prompt(__file__, "look"), (message,)))):
+    asked = Prompt(prompt(__file__, "look"), (message,))
+    with suppress(NoModelError):
+        if ask and (seen := prose(await ask(lambda _: asked))):
             return f"Seen in it: {shorten(seen, _SEEN_CHARACTERS)}"
-    except NoModelError:
-        pass
     return "No model could look at it, so there is only the text that was read from it."

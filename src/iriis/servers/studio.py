@@ -31,7 +31,6 @@ _AT_ONCE = 2
 _LARGEST_RESULT = 25_000_000
 _FONT_RETRY_SECONDS = 600
 _MOST_PICTURES = 40
-_READ_AT_ONCE = 4_000_000
 _FONT_WAIT_SECONDS = 40
 _PICTURE = re.compile(r"\]\(\s*<?file:/*([0-9]{1,18})\b", re.IGNORECASE)
 _UNSAID = {"title", "default", "minItems", "maxItems", "minLength", "maxLength"}
@@ -142,11 +141,8 @@ class _Studio(MCPServer):
             raise FileError(f"A document takes {_MOST_PICTURES} pictures. Split it into several.")
         for file in wanted:
             with suppress(NotFoundError):
-                _, size = await files.find(self._db, file)
-                with (folder / str(file)).open("wb") as copy:
-                    for start in range(0, size, _READ_AT_ONCE):
-                        part = await files.read(self._db, file, start, _READ_AT_ONCE)
-                        await asyncio.to_thread(copy.write, part)
+                stored, _ = await files.find(self._db, file)
+                await files.copy(self._db, stored, folder / str(file))
 
 
 class Maker:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from iriis.agent.claims.clauses import is_item, without_marker
 from iriis.agent.claims.words import FILLERS, any_of
-from iriis.agent.fences import fence_after
+from iriis.core.fences import fence_after
 
 Lead = Literal["", "deeds", "plans", "changes", "other"]
 _Body = Literal["", "awaited", "paragraph", "letter", "signed", "story"]
