@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.away.support import reaches, within
+from tests.channels.telegram import pair, say
 from tests.harness import Processes, environment_for, eventually
 from tests.receipts.calls import save
 from tests.standins.mail import mail_server
@@ -180,3 +181,25 @@ async def test_a_start_on_a_full_disk_says_so_and_harms_nothing(stack, disk, mod
         assert await chat(stack.client, name) == "done"
         assert len(await stack.client.messages("new")) == 2
         stack.kill_all()
+
+
+async def test_telegram_names_the_disk_with_no_postgres(stack, disk, model, telegram):
+    model.respond = respond
+    stack.environment |= telegram.variables
+    iriis = await stack.up()
+    await pair(stack.client, telegram)
+
+    disk.fill()
+    noted = int((disk.seen / "home/postgres.pid").read_text().split()[0])
+    [postgres] = [child for child in iriis.children() if child.pid == noted]
+    postgres.kill()
+
+    async def is_refused():
+        disk.fill()
+        return await chat(stack.client, os.urandom(4).hex()) == "refused"
+
+    await eventually(is_refused, 120)
+    assert "is full" in (await say(telegram, "Hello")).text
+
+    disk.free()
+    await eventually(lambda: "Noted." in [each.text for each in telegram.sent], 200)

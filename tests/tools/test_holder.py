@@ -3,12 +3,15 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+import psutil
 import pytest
 
 from iriis.store import locks, tool_servers
 from iriis.tools import holder
-from tests.harness import eventually
-from tests.tools.support import state_of, toolbox_of, use
+from tests.conftest import create_database
+from tests.harness import eventually, kill_tree
+from tests.standins.openai import Reply
+from tests.tools.support import declare, state_of, toolbox_of, use
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +70,31 @@ async def test_a_server_that_keeps_no_state_needs_no_holder(db, plain, open_tool
     for _ in range(2):
         await state_of(await open_tools({"plain": plain.config(stateful=False)}), "plain", "ready")
     assert len(plain.living) == 2 and not await locks.tool_holder(db)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+async def test_two_workers_share_a_copy_until_its_holder_is_killed(
+    processes, model, plain, postgres_url, temporal_address
+):
+    processes.home.mkdir()
+    declare(processes.home, {"plain": plain.config(tier="auto", core=True)})
+    url = await create_database(postgres_url)
+    processes.environment |= {"DATABASE_URL": url, "TEMPORAL_ADDRESS": temporal_address}
+    workers = [processes.spawn("worker"), processes.spawn("worker")]
+    await processes.up("api")
+    await eventually(lambda: processes.output.count(" is running.") == 3, 240)
+
+    async def write_and_read(conversation):
+        tools = ("plain__send_note", "plain__get_person")
+        model.script(*(Reply(calls=[(tool, {})]) for tool in tools), "Okay.")
+        turn = await processes.client.chat("Go on.", conversation=conversation)
+        assert turn.receipts == [(tool, "succeeded") for tool in tools]
+
+    for number in range(6):
+        await write_and_read(f"before-{number}")
+    [[copy]] = plain.notes("starts")
+    ancestors = [each.pid for each in psutil.Process(copy).parents()]
+    kill_tree(next(each for each in workers if each.pid in ancestors))
+    await write_and_read("after")
+    assert len(plain.notes("starts")) == 2 and len(plain.called) == 14

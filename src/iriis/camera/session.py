@@ -20,7 +20,7 @@ from iriis.core.turns import turn_id
 from iriis.store import cameras, confirmations, looks, owner, turns
 from iriis.store.cameras import Camera
 from iriis.store.database import CONNECTION_ERRORS, transaction
-from iriis.store.outages import explain_outage, full_disk
+from iriis.store.outages import full_disk
 
 _MOST_WAITING = 50
 _NOT_WATCHING = "Until then, no reading is kept and no alert is raised."
@@ -133,8 +133,8 @@ class Session:
             except IriisError as error:
                 self._send(e.CameraProblem(detail=str(error)))
             except CONNECTION_ERRORS as error:
-                detail = explain_outage(error, self._parts.settings.home)
-                self._send(e.CameraProblem(detail=detail))
+                cause = full_disk(error, self._parts.settings.home) or "Postgres is not answering."
+                self._send(e.CameraProblem(detail=f"{cause} Try again shortly."))
 
     async def _carry_out(self, order: p.FromCamera) -> None:
         db, workflows, camera = self._db, self._parts.workflows, self._camera

@@ -13,8 +13,3 @@ def full_disk(error: BaseException, home: Path) -> str | None:
     return lack_of_room(home) or (
         "Postgres's disk is full. Free some space." if is_refused else None
     )
-
-
-def explain_outage(error: BaseException, home: Path) -> str:
-    full = full_disk(error, home)
-    return f"{full} Then try again." if full else "Postgres is not answering. Try again shortly."
