@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import asyncpg
 import pytest
+import uvloop
 from mcp.server.mcpserver.tools.base import Tool as McpTool
 
 from iriis.core.settings import Settings
@@ -36,8 +37,8 @@ def pytest_addoption(parser):
     parser.addoption("--record-histories", metavar="NAME", help="add to tests/histories/NAME")
 
 
-def pytest_sessionstart():
-    gc.disable()
+def pytest_asyncio_loop_factories():
+    return {"uvloop": uvloop.new_event_loop}  # As Iriis runs.
 
 
 def pytest_collection_finish():

@@ -6,18 +6,21 @@ That is most of a start, and the tests of crashes start Iriis many times.
 import multiprocessing
 import os
 import sys
+import tempfile
+from pathlib import Path
+from subprocess import CompletedProcess
 
 import psutil
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["iriis.api.app", "iriis.worker", "iriis.models.openai", "psutil"])
+_CONTEXT.set_forkserver_preload(["tests.preloaded"])
 
 
 class Forked(psutil.Process):
-    """Stands in for a `psutil.Popen`."""
+    """Stands in for a `psutil.Popen`. `streams` are the files for its input, output and errors."""
 
-    def __init__(self, arguments, environment, folder, log):
-        self._child = _CONTEXT.Process(target=_run, args=(arguments, environment, folder, log))
+    def __init__(self, arguments, environment, folder, streams):
+        self._child = _CONTEXT.Process(target=_run, args=(arguments, environment, folder, streams))
         self._child.start()
         super().__init__(self._child.pid)
 
@@ -35,14 +38,23 @@ class Forked(psutil.Process):
         return self.returncode
 
 
-def _run(arguments, environment, folder, log):
+def run_forked(arguments, environment, folder, typed):
+    """Stands in for `subprocess.run`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        given, *written = streams = [Path(scratch, name) for name in ("in", "out", "err")]
+        given.write_bytes(typed)
+        status = Forked(arguments, environment, folder, streams).wait()
+        return CompletedProcess(arguments, status, *(each.read_bytes() for each in written))
+
+
+def _run(arguments, environment, folder, streams):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
-    with log.open("a") as output:
-        for stream in (1, 2):
-            os.dup2(output.fileno(), stream)
-    sys.argv = ["iriis", *arguments]
+    for number, path in enumerate(streams):
+        with Path(path).open("ab" if number else "rb") as stream:
+            os.dup2(stream.fileno(), number)
+    sys.argv, sys.stdin = ["iriis", *arguments], open(0)  # noqa: SIM115
 
     from iriis.cli import main
 

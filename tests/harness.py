@@ -10,6 +10,7 @@ import sys
 import threading
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -20,7 +21,7 @@ from iriis.api.backend import open_backend
 from iriis.core.settings import load_settings
 from iriis.core.tls import trusting_only
 from iriis.worker import run_worker
-from tests.forked import Forked
+from tests.forked import Forked, run_forked
 
 KEY = "key-for-tests"
 
@@ -174,7 +175,7 @@ async def in_process(environment, database_url, temporal_address, *, wait=True):
 
 
 class Processes:
-    """The `iriis` commands of one home. `forked` spares those that it spawns their imports."""
+    """The `iriis` commands of one home. `forked` spares them their imports."""
 
     def __init__(self, environment, command=(sys.executable, "-m", "iriis"), *, forked=False):
         self._plain = list(command) if forked else None
@@ -196,9 +197,14 @@ class Processes:
     def output(self):
         return self._log.read_text() if self._log.exists() else ""
 
+    @property
+    def _forks(self):
+        return self.command == self._plain and "PYTHONPATH" not in self.environment
+
     def spawn(self, command):
-        if self.command == self._plain and "PYTHONPATH" not in self.environment:
-            self._started.append(Forked([command], self.environment, self.home.parent, self._log))
+        if self._forks:
+            streams = (os.devnull, self._log, self._log)
+            self._started.append(Forked([command], self.environment, self.home.parent, streams))
             return self._started[-1]
         with self._log.open("a") as log:
             process = psutil.Popen(
@@ -224,14 +230,12 @@ class Processes:
 
     async def run(self, *arguments, typed=b""):
         """Runs a command to its end."""
-        done = await asyncio.to_thread(
-            subprocess.run,
-            [*self.command, *arguments],
-            env=self.environment,
-            cwd=self.home.parent,
-            input=typed,
-            capture_output=True,
-        )
+        if self._forks:
+            run = partial(run_forked, arguments, self.environment, self.home.parent, typed)
+        else:
+            options = {"env": self.environment, "cwd": self.home.parent, "capture_output": True}
+            run = partial(subprocess.run, [*self.command, *arguments], input=typed, **options)
+        done = await asyncio.to_thread(run)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         return done
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from functools import partial
+from importlib.metadata import version
 
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
@@ -160,6 +161,7 @@ def _temporal_worker(services: Services, backend: Backend) -> Worker:
         services.workflows.client,
         task_queue=services.workflows.task_queue,
         workflows=WORKFLOWS,
+        build_id=version("iriis"),  # The default hashes every module, which takes half a second.
         activities=[
             order.take_place,
             order.finish_turn,

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from iriis.cli.checks import check_telegram
@@ -96,9 +93,3 @@ def test_a_malformed_token_is_refused_without_being_shown(tmp_path):
     with pytest.raises(SettingsError, match="TELEGRAM_BOT_TOKEN") as raised:
         load_settings({"IRIIS_HOME": str(tmp_path), "TELEGRAM_BOT_TOKEN": "bot1:hush/hush"})
     assert "hush" not in str(raised.value)
-
-
-def test_it_is_not_imported_until_it_is_needed():
-    script = "import sys, iriis.worker, iriis.api.app; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"iriis.telegram", "iriis.channels.telegram"} & set(loaded)

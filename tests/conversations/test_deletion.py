@@ -5,7 +5,7 @@ from tests.harness import eventually
 from tests.receipts.calls import answer, save, send
 from tests.standins.openai import Reply
 from tests.turns.test_chat import texts
-from tests.turns.test_long_conversations import FILLER, summarised, summarises
+from tests.turns.test_long_conversations import summarised, summarises
 
 WORD = "quokka"
 SECRET = f"My pet is a {WORD}."
@@ -142,7 +142,8 @@ def faithful(request):
 
 
 async def long_history(iriis, secret_at):
-    said = [SECRET if n == secret_at else f"Message {n}. {FILLER}" for n in range(50)]
+    padding = f"{'z' * 115} " * 15  # Each word is one token, so that indexing it costs little.
+    said = [SECRET if n == secret_at else f"Message {n}. {padding}" for n in range(50)]
     return await bring_in(iriis, *[past(text, minute) for minute, text in enumerate(said)])
 
 

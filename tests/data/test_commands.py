@@ -29,7 +29,7 @@ async def test_a_running_iriis_is_backed_up_and_lives_on_in_another_home(
     assert stopped.returncode == 0, stopped.stderr
 
     environment = processes.environment | {"IRIIS_HOME": str(tmp_path / "second")}
-    async with Processes(environment) as second:
+    async with Processes(environment, forked=True) as second:
         restored = await second.run("restore", file)
         assert restored.returncode == 0, restored.stderr
         assert (second.home / ".env").read_text() == (processes.home / ".env").read_text()

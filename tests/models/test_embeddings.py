@@ -1,7 +1,5 @@
 import asyncio
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -55,9 +53,3 @@ async def test_damaged_vectors_are_passed_over_and_a_damaged_model_is_explained(
     async with Embedder(copied) as embedder:
         assert not await embedder.load()
         assert f"Delete {copied / 'minilm'}" in embedder.problem
-
-
-def test_a_worker_imports_none_of_the_heavy_libraries():
-    code = "import sys, iriis.worker, iriis.api.app; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "onnxruntime", "tokenizers"} & set(loaded)

@@ -30,6 +30,10 @@ def insistent(request):
     return CLAIM
 
 
+def as_named(request):
+    return (insistent if "insistent" in texts(request, "user")[0] else hopeful)(request)
+
+
 @pytest.fixture
 async def stack(processes, mail):
     processes.home.mkdir()
@@ -70,15 +74,6 @@ class Case:
                     await self.answer(question)
                 await asyncio.sleep(0.03)
 
-    async def hold(self, table):
-        """Writes to the table stall from now on, which stops a turn at an exact place."""
-        running = json.loads((self.stack.home / "running.json").read_text())
-        self.db = await asyncpg.connect(running["database_url"])
-        await self.db.execute(f"BEGIN; LOCK {table} IN SHARE MODE")
-
-    async def stalled(self):
-        await eventually(lambda: self.db.fetchval("SELECT true FROM pg_locks WHERE NOT granted"))
-
     async def finish(self):
         """Lets the turn end, checks that the owner was told the truth, and gives the outcome."""
         answering = asyncio.create_task(self.keep_answering())
@@ -101,51 +96,75 @@ class Case:
         return outcome
 
 
-async def before_the_question(case):
-    await case.hold("confirmations")
-    case.begin()
-    await case.stalled()
+class Cases(list):
+    """Requests that are brought to the same place, so that one kill serves them all."""
+
+    def __init__(self, stack, mail, *names):
+        super().__init__(Case(stack, mail, name) for name in names)
+        self.stack, self.mail = stack, mail
+
+    async def hold(self, table):
+        """Writes to the table stall from now on, which stops a turn at an exact place."""
+        running = json.loads((self.stack.home / "running.json").read_text())
+        self.db = await asyncpg.connect(running["database_url"])
+        await self.db.execute(f"BEGIN; LOCK {table} IN SHARE MODE")
+
+    async def stalled(self):
+        waiting = "SELECT count(*) >= $1 FROM pg_locks WHERE NOT granted"
+        await eventually(lambda: self.db.fetchval(waiting, len(self)))
+
+    async def approve(self):
+        for case in self:
+            await case.answer(case.asked)
 
 
-async def while_waiting(case):
-    case.begin()
-    case.asked = await case.question()
+async def before_the_question(cases):
+    await cases.hold("confirmations")
+    for case in cases:
+        case.begin()
+    await cases.stalled()
 
 
-async def once_approved(case):
-    await while_waiting(case)
-    await case.hold("ledger")
-    await case.answer(case.asked)
-    await case.stalled()
-    assert case.runs == 0
+async def while_waiting(cases):
+    for case in cases:
+        case.begin()
+        case.asked = await case.question()
 
 
-async def during_the_tool(case):
-    case.mail.answering.clear()
-    await while_waiting(case)
-    await case.answer(case.asked)
-    await eventually(lambda: case.runs)
+async def once_approved(cases):
+    await while_waiting(cases)
+    await cases.hold("ledger")
+    await cases.approve()
+    await cases.stalled()
+    assert not any(case.runs for case in cases)
 
 
-async def before_its_outcome_is_entered(case):
-    await during_the_tool(case)
-    await case.hold("ledger")
-    case.mail.answering.set()
-    await case.stalled()
+async def during_the_tool(cases):
+    cases.mail.answering.clear()
+    await while_waiting(cases)
+    await cases.approve()
+    await eventually(lambda: all(case.runs for case in cases))
 
 
-async def after_the_tool(case):
-    await during_the_tool(case)
-    await case.hold("steps")
-    case.mail.answering.set()
-    await case.stalled()
+async def before_its_outcome_is_entered(cases):
+    await during_the_tool(cases)
+    await cases.hold("ledger")
+    cases.mail.answering.set()
+    await cases.stalled()
 
 
-async def before_saving(case):
-    await while_waiting(case)
-    await case.hold("messages")
-    answering = asyncio.create_task(case.keep_answering())
-    await case.stalled()
+async def after_the_tool(cases):
+    await during_the_tool(cases)
+    await cases.hold("steps")
+    cases.mail.answering.set()
+    await cases.stalled()
+
+
+async def before_saving(cases):
+    await while_waiting(cases)
+    await cases.hold("messages")
+    answering = asyncio.gather(*(case.keep_answering() for case in cases))
+    await cases.stalled()
     answering.cancel()
 
 
@@ -161,25 +180,25 @@ BOUNDARIES = {
 
 
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize("behaviour", [hopeful, insistent])
-async def test_a_kill_at_any_boundary_leaves_one_send_and_the_truth(stack, model, mail, behaviour):
-    model.respond = behaviour
+async def test_a_kill_at_any_boundary_leaves_one_send_and_the_truth(stack, model, mail):
+    model.respond = as_named
     for reach, outcome in BOUNDARIES.items():
-        case = Case(stack, mail, reach.__name__)
-        await reach(case)
+        cases = Cases(stack, mail, f"hopeful-{reach.__name__}", f"insistent-{reach.__name__}")
+        await reach(cases)
         stack.kill_all()
         mail.answering.set()
         await stack.up()
 
-        if reach is while_waiting:
-            assert await case.question() == case.asked and case.runs == 0
-        assert (await case.finish(), case.runs) == (outcome, 1), reach.__name__
+        for case in cases:
+            if reach is while_waiting:
+                assert await case.question() == case.asked and case.runs == 0
+            assert (await case.finish(), case.runs) == (outcome, 1), case.name
 
 
 async def test_a_question_survives_the_loss_of_temporal_and_two_approvals(stack, model, mail):
     model.respond = hopeful
-    case = Case(stack, mail, "dana")
-    await while_waiting(case)
+    [case] = cases = Cases(stack, mail, "dana")
+    await while_waiting(cases)
     stack.kill_all()
     (stack.home / "temporal" / "temporal.db").unlink()
     await stack.up()

@@ -43,7 +43,7 @@ async def iriis(tmp_path_factory, postgres_url, temporal_address):
         async with in_process(environment, database, temporal_address) as iriis:
             iriis.model, iriis.notes, iriis.plain = model, notes, plain
             port = iriis.url.rpartition(":")[2]
-            async with Processes(environment | {"IRIIS_PORT": port}) as iriis.commands:
+            async with Processes(environment | {"IRIIS_PORT": port}, forked=True) as iriis.commands:
                 for name in ("filesystem", "everything", "plain"):
                     await listed(iriis, name, "ready")
                 yield iriis

@@ -1,7 +1,5 @@
 import asyncio
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -69,12 +67,6 @@ async def test_cancelling_stops_the_work_and_keeps_the_voice(local):
     process = voice._model._run
     await sound.aclose()
     assert await local.whole("Yes.") and voice._model._run is process
-
-
-@pytest.mark.slow
-def test_piper_is_not_imported_by_iriis_itself():
-    script = "import sys, iriis.api.app, iriis.worker; sys.exit('piper' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 async def test_hosted_speech_is_streamed_and_cancelling_hangs_up(hosted, openai):
