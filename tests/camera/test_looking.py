@@ -129,3 +129,30 @@ def test_the_context_is_capped_whatever_there_is_to_say(tokens):
     text = prompt.messages[0].text
     assert prompt.tokens <= min(tokens, 3000) and text.endswith("Well?")
     assert text.count("</untrusted>") == text.count("<untrusted>")
+
+
+CLOCK = Percept(digits=Writing("07:00", 0.9, (0, 0, 1, 1)))
+
+
+@pytest.mark.parametrize(
+    ("asked", "percept", "say", "passes"),
+    [
+        ("What is this?", None, "Alarm set for 7.", False),
+        ("", None, "Timer started.", False),
+        ("Any good?", None, "Table booked for six.", False),
+        ("What is this?", None, "It has been added to your calendar.", False),
+        ("Wake me for this train", CLOCK, "Alarm set for 7.", False),
+        ("Can you wake me at the time on the clock?", CLOCK, "Your alarm is set for 7.", False),
+        ("I need a new one of these", None, "The part has been ordered.", False),
+        ("What is this?", CLOCK, "Alarm set for 7.", True),
+        ("What is this?", None, "A bedside clock. The alarm is set for 7.", True),
+        ("What time is the alarm set for?", None, "Alarm set for 7.", True),
+        ("is my alarm on", None, "The alarm is set for 7.", True),
+        ("Read the clock", None, "The alarm is set for 7.", True),
+        ("Wake me at this time", CLOCK, "The alarm clock shows 7:00.", True),
+        ("Is this paid?", None, "It has been paid.", True),
+        ("", None, "The smoke alarm is turned off.", True),
+    ],
+)
+def test_an_errands_result_passes_only_as_something_seen(asked, percept, say, passes):
+    assert without_claims(Verdict(say, "ok"), asked, percept).say == (say if passes else "")

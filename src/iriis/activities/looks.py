@@ -97,7 +97,8 @@ class Looks:
         # The guard would take a JSON object for a call, and is needed only against reasoning.
         text = prose(text) if "think" in text[:20] or "{" not in text else text
         request = look.percept.text if look.kind == "notice" and look.percept else look.question
-        verdict = without_claims(read_verdict(text, takes_prose=not look.is_background), request)
+        verdict = read_verdict(text, takes_prose=not look.is_background)
+        verdict = without_claims(verdict, request, look.percept)
         return cross_checked(
             verdict, look.percept.dial if look.percept else None, scene.state.instrument
         )

@@ -7,10 +7,9 @@ import json_repair
 from pydantic import Base64Bytes, BaseModel
 
 from iriis.agent.claims import ClaimGate, Evidence
-from iriis.agent.claims.clauses import plain, terms
-from iriis.agent.claims.evidence import Claim
+from iriis.agent.claims.clauses import plain
+from iriis.agent.claims.errands import takes_a_tool
 from iriis.agent.claims.finding import claims_in
-from iriis.agent.claims.words import words
 from iriis.agent.results import clip, wrap
 from iriis.agent.sentences import sentences
 from iriis.core.errors import IriisError
@@ -33,11 +32,6 @@ _OF_ERRANDS = re.compile(
     r"(?i)\b(?:reminder|task|e-?mail|message|notif|calendar|appointment|ticket|report|memory|"
     r"book(?:ed|ing)|scheduled|ordered|follow-up|(?:alarm|timer|call|alert)\b.*\b(?:for|sent)\b)"
 )
-_ERRANDS = words("""email text message notify inform tell contact call phone alert invite forward
-    share upload reserve reorder buy purchase pay reschedule cancel log bookmark""")
-# These are as often done by hand, so it takes an object that only a tool could reach.
-_FILES_AWAY = words("save store create add make move send update delete record")
-_RECORDS = words("note list event meeting payment order clip video recording screenshot reading")
 _NOTHING = re.compile(r"(?i)\W*(?:none(?: seen| found)?|null|n/a|no (?:problems|issues))?\W*")
 
 
@@ -169,17 +163,11 @@ def _without_claims(text: str) -> str:
 def _is_claim(sentence: str) -> bool:
     """A bare "Closed the valve" tells of the video, as a line of a file that was read would."""
     claims = claims_in(plain(sentence), asked=frozenset(), about_text=False)
-    is_errand = bool(_OF_ERRANDS.search(sentence)) or any(map(_takes_a_tool, claims))
+    is_errand = bool(_OF_ERRANDS.search(sentence)) or any(map(takes_a_tool, claims))
     gate = ClaimGate(Evidence("", (), (), read_attachment=not is_errand))
     if is_errand or _OF_ITSELF.search(sentence):
         return gate.judge(sentence) != "pass"
     return gate.judge(f"- {sentence}") == "unbacked"
-
-
-def _takes_a_tool(claim: Claim) -> bool:
-    is_bare = claim.form == "terse" and claim.verb in ("send", "save")
-    is_filed = claim.verb in _FILES_AWAY and bool(terms(claim.text) & _RECORDS)
-    return claim.verb in _ERRANDS or is_bare or is_filed
 
 
 def _listed(items: list[_Item]) -> str:
