@@ -207,3 +207,24 @@ async def test_a_dropped_socket_resumes_with_its_settings_and_its_open_question(
         await camera.wait_for("done")
         assert camera.state["goal"] == "Fix the tap"
     assert [each["say"] for each in camera.named("answer")] == ["A valve."]
+
+
+async def test_a_look_for_an_expert_has_the_owners_memory_only_by_grant(iriis, eyes, tmp_path):
+    for name, memory in (("plumber", "own"), ("butler", "system")):
+        (folder := tmp_path / "experts" / name).mkdir(parents=True)
+        (folder / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Helps.\n---\nHelp.\n")
+        grants = f"---\nmemory: {memory}\nservers: [camera]\n---\n"
+        (folder / "capabilities.md").write_text(grants)
+    await iriis.post("/api/memory", text="The owner's valves are brass.", kind="fact")
+    eyes.verdicts += [verdict("A valve."), verdict("A valve."), verdict("A valve.")]
+    async with filming(iriis) as camera:
+        for expert in ("plumber", "butler"):
+            await iriis.http.put("/api/conversations/camera/expert", json={"expert": expert})
+            await camera.ask("Which valve?")
+        await iriis.http.put("/api/conversations/main/expert", json={"expert": "plumber"})
+        eyes.replies += [
+            Reply(calls=[("look_through_camera", {"question": "Which valve?"})]),
+            "So.",
+        ]
+        await iriis.chat("What does the camera show?")
+    assert ["brass" in text for text, _ in eyes.looks] == [False, True, False]

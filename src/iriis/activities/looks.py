@@ -12,7 +12,9 @@ from iriis.activities import manuals
 from iriis.activities.look_ending import end_look
 from iriis.activities.services import Services
 from iriis.agent.guard import prose
+from iriis.agent.rights import knows_owner
 from iriis.core.camera import Look, Verdict
+from iriis.core.mind import Item
 from iriis.core.tasks import unless
 from iriis.looking.context import Scene, prompt_for
 from iriis.looking.honesty import without_claims
@@ -69,7 +71,7 @@ class Looks:
             filter(None, (look.question, step.instruction if step else "", state.goal))
         )
         (items, matched), excerpts, earlier = await asyncio.gather(
-            select(db, self._services.recall, subject),
+            self._remembered(look, subject),
             manuals.excerpts(db, subject),
             looks.spoken(db, look.camera, ("question", "coach", "notice"), _IN_MIND),
         )
@@ -80,6 +82,12 @@ class Looks:
         profile = [each.text for each in known if is_profile[each.id]]
         facts = [each.text for each in known if not is_profile[each.id]]
         return Scene(look, state, profile, facts, excerpts, earlier)
+
+    async def _remembered(self, look: Look, subject: str) -> tuple[list[Item], list[int]]:
+        line = await looks.experts_of(self._db, look.id)
+        if not knows_owner(self._services.library.current(), line):
+            return [], []
+        return await select(self._db, self._services.recall, subject)
 
     async def _verdict(self, scene: Scene) -> Verdict:
         look, text = scene.look, ""

@@ -8,6 +8,7 @@ from datetime import datetime
 from iriis.activities.attachments import files_in_view, read_attachments
 from iriis.activities.roles import NoExpertError, role_for, tools_for
 from iriis.activities.services import Services
+from iriis.agent import rights
 from iriis.agent.calls import checked
 from iriis.agent.claims import Evidence
 from iriis.agent.context import Context, fit
@@ -52,7 +53,7 @@ class ModelAttempt:
     async def prepare(cls, services: Services, state: TurnState) -> "ModelAttempt":
         db, turn, policy = services.db, state.turn, policy_of(state.turn)
         catalogue = services.library.current()
-        knows_owner = not turn.experts or catalogue.grants_of(turn.experts).memory == "system"
+        knows_owner = rights.knows_owner(catalogue, turn.experts)
         # A write may have changed what there is to find, and so may a wait for the owner.
         occasion = (turn.id, sum(each.writes for each in state.actions), len(state.confirmations))
         history, chosen, (items, matched) = await asyncio.gather(

@@ -37,6 +37,11 @@ def may_use(catalogue: Catalogue, turn: Turn, tool: Tool) -> bool:
     return is_granted and grants.clears(tool.effect)
 
 
+def knows_owner(catalogue: Catalogue, line: Sequence[str]) -> bool:
+    """Whether a prompt for the last of a line of experts may hold what Iriis knows of the owner."""
+    return not line or catalogue.grants_of(line).memory == "system"
+
+
 def callable_by(catalogue: Catalogue, line: Sequence[str]) -> list[Expert]:
     """The experts that the last of a line may call on. With no line, that is Iriis itself."""
     if not line:

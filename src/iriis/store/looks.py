@@ -103,6 +103,22 @@ async def find(db: Db, id: UUID) -> Look | None:
     return _look(row) if row else None
 
 
+async def experts_of(db: Db, id: UUID) -> list[str]:
+    """The line of experts that it is for: its turn's or its call's, else its conversation's."""
+    line: list[str] | None = await db.fetchval(
+        """
+        SELECT coalesce(
+            (SELECT experts FROM turns WHERE id = coalesce(
+                l.turn, (SELECT turn FROM actions WHERE id = l.action))),
+            array(SELECT expert FROM conversations WHERE expert IS NOT NULL
+                AND name = (SELECT conversation FROM cameras WHERE id = l.camera)))
+        FROM looks l WHERE id = $1
+        """,
+        id,
+    )
+    return line or []
+
+
 async def once_past(db: Db, listener: Listener, id: UUID, *statuses: str) -> Look | None:
     """The look as soon as it has none of these statuses, or None if it is gone."""
     with listener.watch(f"look:{id}") as changed:
