@@ -203,3 +203,23 @@ async def test_a_deleted_message_takes_listings_of_its_experts_calls(office, mon
     assert "quince" in office.results("iriis")
     await delete(iriis, (await listed(iriis))[0]["id"])
     assert await tables_with(iriis, "quince") == set()
+
+
+async def test_two_approvals_of_the_same_write_make_it_once_unless_one_was_warned(office):
+    iriis = await office.open(a=ALL_OF_MAIL, b=ALL_OF_MAIL)
+    twice = [calls(send()), calls(send())]
+    office.script(iriis=[calls(*map(delegate, "ab"))], a=twice[:1], b=twice)
+    reply = iriis.chat("Email Dana.")
+    await eventually(lambda: len(reply.named("confirm")) == 2)
+    of_a, of_b = sorted(reply.named("confirm"), key=lambda each: each["question"])
+    await answer(iriis, of_a)
+    await eventually(lambda: office.mail.effects)
+    await answer(iriis, of_b)
+
+    await eventually(lambda: len(reply.named("confirm")) == 3 or reply.named("done"))
+    assert len(office.mail.effects) == 1 and "already succeeded" in office.results("b")
+    again = reply.named("confirm")[2]
+    assert "a second time" in again["question"]
+    await answer(iriis, again)
+    await reply
+    assert len(office.mail.effects) == 2

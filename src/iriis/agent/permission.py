@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from iriis.agent.links import given_among, strange_link
 from iriis.agent.policy import policy_of
-from iriis.agent.questions import targets_in
+from iriis.agent.questions import targets_in, warning_of
 from iriis.core.actions import Action, Reason, Status
 from iriis.core.handles import brings_outside_text
 from iriis.core.messages import JsonObject
 from iriis.core.tools import Tool
-from iriis.core.turns import History, TurnState
+from iriis.core.turns import Confirmation, History, TurnState
 from iriis.tools.shell import PURPOSE, command_field
 
 _DONE_BEFORE = "This exact call has already succeeded. Approving does it a second time."
@@ -25,6 +25,8 @@ _ERASED_BEFORE = (
     "An earlier try used this tool, and its details were deleted. Approving could do it twice."
 )
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
+_REPEAT = "This exact call already succeeded. Do not repeat it."
+_OVERTAKEN = "The same call was cut off while this one waited, and may have gone through."
 _PROPOSED = "It needs your approval."
 _OUTSIDE_ORDERS = "Iriis has read outside text, which may be what asks for this work."
 _OUTSIDE_RANGE = "Iriis has read outside text. Check these numbers, since alerts depend on them."
@@ -77,7 +79,7 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
     if "blocked" in (tool.tier, action.tier):
         return Refuse("Your settings block this tool.", "blocked")
     if asked := state.confirmation_of(action):
-        return Run("approved") if asked.status == "approved" else Ask()
+        return _approved(state, action, asked) if asked.status == "approved" else Ask()
 
     asks = "confirm" in (tool.tier, action.tier)
     in_chat = "chat" in (state.turn.mode, state.turn.behalf)
@@ -98,10 +100,18 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
             return Ask(_STRANGE_LINK)
     if asks and not allowed:
         # In a new turn the owner may well want it again, but should know.
-        last = _last_write(past + before)
-        again = last and same_call(last, action) and last.status == "succeeded"
+        writes = filter(None, (_last_write(past + before), *(e for e in before if e.writes)))
+        again = any(same_call(each, action) and each.status == "succeeded" for each in writes)
         return Ask(_DONE_BEFORE if again else None)
     return Run("allowed" if allowed else None)
+
+
+def _approved(state: TurnState, action: Action, asked: Confirmation) -> Run | Refuse:
+    """Another expert may have made the same write since the question, which then had no warning."""
+    twin = _twin_of_others(state, action)
+    if not twin or warning_of(asked.question) in (_DONE_BEFORE, _UNKNOWN_BEFORE, _LIKE_UNKNOWN):
+        return Run("approved")
+    return Refuse(_REPEAT, "repeat") if twin.status == "succeeded" else Refuse(_OVERTAKEN)
 
 
 def _has_strange_link(
@@ -146,7 +156,7 @@ def _refusal(state: TurnState, before: list[Action], action: Action, asks: bool)
         since = before[before.index(twin) :] if twin in before else before
         told = [each for each in since if each.reason == "repeat" and same_call(each, action)]
         if all(each.step == action.step for each in told):
-            return Refuse("This exact call already succeeded. Do not repeat it.", "repeat")
+            return Refuse(_REPEAT, "repeat")
     return None
 
 
@@ -193,8 +203,14 @@ def _twin(state: TurnState, before: list[Action], action: Action) -> Action | No
     """The write that this one would repeat. A retry starts over, so any earlier try's counts."""
     if not action.writes:
         return None
-    tried = (e for e in _standing(state, action) if not e.erased and same_call(e, action))
-    return _twin_in_turn(state, before, action) or next(tried, None)
+    own = _twin_in_turn(state, before, action)
+    return own if own and own.status != "failed" else _twin_of_others(state, action) or own
+
+
+def _twin_of_others(state: TurnState, action: Action) -> Action | None:
+    return next(
+        (e for e in _standing(state, action) if not e.erased and same_call(e, action)), None
+    )
 
 
 def _twin_in_turn(state: TurnState, before: list[Action], action: Action) -> Action | None:

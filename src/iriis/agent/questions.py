@@ -22,6 +22,7 @@ _TARGETS = frozenset(
     """.split()  # noqa: SIM905
 )
 _PLAIN_NAME = re.compile(r"(?![\W_]*(?:(?i:warning|proposed.by)|Purpose))[\w.$@-]+", re.ASCII)
+_WARNING = "Warning: "
 _TARGET_CHARACTERS = 2000
 _OTHER_CHARACTERS = 300
 
@@ -56,9 +57,12 @@ def question_for(tool: Tool, action: Action, warning: str | None, origin: str = 
     ]
     if origin:
         lines.append(f"Proposed by: {_shown(origin, _OTHER_CHARACTERS)}")
-    return Question(
-        "\n".join([title, *lines, *([f"Warning: {warning}"] if warning else [])]), command
-    )
+    return Question("\n".join([title, *lines, *([_WARNING + warning] if warning else [])]), command)
+
+
+def warning_of(question: str) -> str | None:
+    """No argument can pose as this line."""
+    return question.partition(f"\n{_WARNING}")[2] or None
 
 
 def targets_in(arguments: JsonObject) -> JsonObject:

@@ -128,6 +128,7 @@ class Confirmation:
     id: UUID
     action: str
     status: Answer | Literal["open"]
+    question: str = ""
 
 
 @dataclass(frozen=True)
