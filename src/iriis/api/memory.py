@@ -9,7 +9,15 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, BeforeValidator, Field
 
 from iriis.api.backend import Backend, BackendDep
-from iriis.api.fields import Limit, MessageText, NumberCursor, NumberId, number_of
+from iriis.api.fields import (
+    MOST_ITEMS,
+    Limit,
+    MessageText,
+    NumberCursor,
+    NumberId,
+    number_of,
+    page_of,
+)
 from iriis.core.mind import OF_THE_SELF, Draft, Item, Kind, Origin, Source, State
 from iriis.memory import mind as changes
 from iriis.memory.wording import terms
@@ -91,10 +99,13 @@ async def list_memory(
         found = await mind.newest(db, kinds, state, number_of(cursor), limit)
     elif state == "active":
         await backend.recall.prepare_items()
-        matches = await backend.recall.items(q, limit, kinds)
-        found = Page(await mind.these(db, [each.id for each in matches]))
+        # To one depth for every page, since the order depends on how many are compared.
+        matches = page_of(await backend.recall.items(q, MOST_ITEMS, kinds), cursor, limit)
+        found = Page(await mind.these(db, [each.id for each in matches.items]), matches.next)
     else:
-        found = Page(await mind.with_terms(db, terms(q), state, limit, kinds))
+        found = page_of(
+            await mind.with_terms(db, terms(q), state, MOST_ITEMS, kinds), cursor, limit
+        )
     return Page(await _listed(db, found.items), found.next)
 
 
