@@ -56,3 +56,20 @@ async def test_a_command_that_overruns_is_ended_and_counts_as_cut_off(server, tm
         assert (failure.fate, failure.timed_out) == ("cut", True)
         pid = int((tmp_path / "pid").read_text())
         await eventually(lambda: not (psutil.pid_exists(pid) and is_alive(psutil.Process(pid))))
+
+
+@pytest.mark.parametrize(
+    ("command", "folder", "runs"),
+    [
+        ("echo {} > settings/desktop.json", "", False),
+        ("touch mcp_servers.yaml", "settings", False),
+        ("rm -r settings", "", False),
+        ("touch desktop.json", "", True),
+    ],
+)
+async def test_a_command_may_not_change_what_grants_rights(tmp_path, command, folder, runs):
+    (home := tmp_path / "settings").mkdir()
+    server = shell.build({"PATH": os.defpath}, tmp_path, [home])
+    failed, text = await use(server, "run_command", command=command, purpose="Try", folder=folder)
+    assert (not failed, "grants permissions" not in text) == (runs, runs)
+    assert list(home.iterdir()) == []

@@ -68,6 +68,7 @@ def test_a_path_is_found_however_it_is_written(target, user):
         ("edit", {"edits": [{"filePath": "~/dotfiles/servers.yaml", "text": ""}]}),
         ("save", {"files": {"~/.iriis/.env": "A=1"}}),
         ("apply_patch", {"input": "--- a/../.iriis/.env\n+++ b/../.iriis/.env\n"}),
+        ("apply_patch", {"input": "rename from a.txt\nrename to ../.iriis/.env\n"}),
         ("move_file", {"source": "~/.iriis", "destination": "old"}),
         ("move_file", {"source": "mcp_servers.yaml", "destination": "~/.iriis"}),
         ("delete_folder", {"path": "~/dotfiles"}),

@@ -10,7 +10,7 @@ from iriis.core.experts import FOLDER
 from iriis.core.shipped import shipped
 
 _IN_HOME = (
-    *(FOLDER, "mcp_servers.yaml", ".env"),
+    *(FOLDER, "mcp_servers.yaml", ".env", "desktop.json"),
     *("key", "oauth", "running.json"),  # The last says where the command line sends the key.
     *("postgres", "temporal"),
 )

@@ -21,11 +21,11 @@ from iriis.tools.config import FILE_NAME
 async def run_agent(home: Home, options: Options, key: str, show: Callable[[str], None]) -> None:
     hold_secret(key)
     # An Iriis may live on this computer too.
-    homes = {"~/.iriis", os.environ.get("IRIIS_HOME") or "~/.iriis"}
-    protected = [home.path, shipped(FILE_NAME), *(Path(each).expanduser() for each in homes)]
-    folders = Folders(options.folders, protected)
+    others = {"~/.iriis", os.environ.get("IRIIS_HOME") or "~/.iriis"}
+    homes = [home.path, *(Path(each).expanduser() for each in others)]
+    folders = Folders(options.folders, [*homes, shipped(FILE_NAME)])
     environment = shell.environment_without(key)
-    own = {SHELL: shell.build(environment, next(iter(folders.allowed), Path.home()))}
+    own = {SHELL: shell.build(environment, next(iter(folders.allowed), Path.home()), homes)}
     if folders.allowed:
         own["files"] = files.build(folders)
     else:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +11,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from iriis.core.ends import Ends
+from iriis.core.protected import Protected
 from iriis.core.secrets import redact
 from iriis.embedded.processes import Child, Command
+from iriis.tools.protected_commands import in_command
+from iriis.tools.protected_paths import Place
 
 _KEPT_BYTES = 40_000  # Of each end. Secrets are taken out before it is cut further.
 _SHOWN_CHARACTERS = 1800  # Of each end. A model is shown 4,000 of a result.
@@ -27,7 +30,7 @@ def environment_without(key: str, given: Mapping[str, str] = os.environ) -> dict
     return {k: v for k, v in given.items() if not k.startswith("IRIIS_") and key not in v}
 
 
-def build(environment: Mapping[str, str], start_in: Path) -> MCPServer:
+def build(environment: Mapping[str, str], start_in: Path, homes: Sequence[Path] = ()) -> MCPServer:
     server = MCPServer("shell", log_level="WARNING")
 
     @server.tool(structured_output=False)
@@ -40,6 +43,8 @@ def build(environment: Mapping[str, str], start_in: Path) -> MCPServer:
         place = start_in / os.path.expanduser(folder)  # noqa: PTH111 (This one never raises.)
         if not place.is_dir():
             raise ToolError(f"It was not run, as {place} is not a folder.")
+        if path := await asyncio.to_thread(_protected_in, command, place, environment, homes):
+            raise ToolError(f"It was not run. No tool may change {path}, which grants permissions.")
         merged = ["-c", 'exec /bin/sh -c "$1" 2>&1', "sh", command]
         status, output = await _run(Command(Path("/bin/sh"), merged, place, environment))
         if status:
@@ -47,6 +52,14 @@ def build(environment: Mapping[str, str], start_in: Path) -> MCPServer:
         return output or "It succeeded, and printed nothing."
 
     return server
+
+
+def _protected_in(
+    command: str, folder: Path, environment: Mapping[str, str], homes: Iterable[Path]
+) -> Path | None:
+    """A worker checks too, but only this computer knows its homes and where a command starts."""
+    places = (Place(Protected(home), (folder,), environment) for home in homes)
+    return next(filter(None, (in_command(command, place) for place in places)), None)
 
 
 async def _run(command: Command) -> tuple[int, str]:

@@ -24,7 +24,11 @@ _DESTINATIONS = {"destination", "dest", "dst", "to", "new", "output", "out", "in
 _FILES = {"path", "paths", "file", "files", "filename", "filepath", "source", "src", "target"}
 _REMOVING = {"move", "mv", "rename", "delete", "remove", "rm", "rmdir", "trash", "purge", "chmod"}
 _UNPACKING = {"extract", "unzip", "untar", "unpack", "sync", "restore"}
-_PATCHED = re.compile(r"^(?:\+\+\+ (?:b/)?|--- (?:a/)?|\*\*\* \w+ (?:File|to): )([^\t\n]+)", re.M)
+_PATCHED = re.compile(
+    r"^(?:\+\+\+ (?:b/)?|--- (?:a/)?|\*\*\* \w+ (?:File|to): |rename (?:from|to) |copy to )"
+    r"([^\t\n]+)",
+    re.M,
+)
 
 
 def protected_target(
