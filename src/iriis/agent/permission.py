@@ -25,6 +25,7 @@ _ERASED_BEFORE = (
     "An earlier try used this tool, and its details were deleted. Approving could do it twice."
 )
 _FAILED_BEFORE = "This exact call has already been tried, and reported an error."
+_REPEAT_WARNINGS = (_DONE_BEFORE, _UNKNOWN_BEFORE, _LIKE_UNKNOWN)
 _REPEAT = "This exact call already succeeded. Do not repeat it."
 _OVERTAKEN = "The same call was cut off while this one waited, and may have gone through."
 _PROPOSED = "It needs your approval."
@@ -109,7 +110,7 @@ def _verdict(state: TurnState, history: History, action: Action, tool: Tool) -> 
 def _approved(state: TurnState, action: Action, asked: Confirmation) -> Run | Refuse:
     """Another expert may have made the same write since the question, which then had no warning."""
     twin = _twin_of_others(state, action)
-    if not twin or warning_of(asked.question) in (_DONE_BEFORE, _UNKNOWN_BEFORE, _LIKE_UNKNOWN):
+    if not twin or warning_of(asked.question) in _REPEAT_WARNINGS:
         return Run("approved")
     return Refuse(_REPEAT, "repeat") if twin.status == "succeeded" else Refuse(_OVERTAKEN)
 

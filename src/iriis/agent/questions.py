@@ -61,8 +61,8 @@ def question_for(tool: Tool, action: Action, warning: str | None, origin: str = 
 
 
 def warning_of(question: str) -> str | None:
-    """No argument can pose as this line."""
-    return question.partition(f"\n{_WARNING}")[2] or None
+    """No argument can pose as this line. A restore adds a paragraph after it."""
+    return question.partition(f"\n{_WARNING}")[2].partition("\n")[0] or None
 
 
 def targets_in(arguments: JsonObject) -> JsonObject:
