@@ -2,13 +2,14 @@ import asyncio
 import json
 import os
 import zipfile
-from datetime import datetime
+from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
 
 from iriis.api import limits
 from iriis.memory.importing import files, reading
+from iriis.memory.importing.chatgpt import read_conversation
 from iriis.memory.importing.notes import read_note
 from tests.conversations.support import tables_with
 from tests.memory.owner import START, chat, run, said, upload, zipped
@@ -223,3 +224,27 @@ async def test_the_command_takes_files_and_folders(iriis, model, tmp_path):
     ), done.stderr
     missing = await run(iriis, model, tmp_path, "import", "nowhere.md")
     assert missing.returncode == 1 and "nowhere.md: No such file" in missing.stderr
+
+
+def test_a_long_paragraph_without_spaces_is_no_data():
+    text = "我们今天去公园散步。" * 300
+    note = read_note("a.md", text)
+    assert ("".join(note.statements).replace(" ", ""), note.code) == (text, 0)
+
+
+def test_a_zips_folders_may_end_in_backslashes():
+    [file], _ = files.unpack(BytesIO(zipped({"People\\Dana.md": "Has a cat"})))
+    assert read_note(file.name, file.text()).statements == ["Dana: Has a cat"]
+
+
+def test_a_damaged_name_in_a_zip_is_a_damaged_zip():
+    data = zipped({"é.md": "Has a cat"}).replace("é".encode(), b"\xff\xff", 1)
+    [file], _ = files.unpack(BytesIO(data))
+    with pytest.raises(files.UnreadableError, match="damaged"):
+        file.text()
+
+
+def test_a_time_in_year_one_counts_as_missing():
+    given = chat("a", "A", said("user", "Hello", at="0001-01-01T00:00:00Z"))
+    [message] = read_conversation(given, datetime.now(UTC)).messages
+    assert message.created.timestamp() == START

@@ -30,7 +30,8 @@ def _time(value: object) -> datetime | None:
     with suppress(ValueError, OverflowError, OSError):
         if isinstance(value, str):
             at = datetime.fromisoformat(value)
-            return at if at.tzinfo else at.replace(tzinfo=UTC)
+            at = at if at.tzinfo else at.replace(tzinfo=UTC)
+            return at if at.timestamp() > 0 else None  # Some programs write year 1 for "unknown".
         if isinstance(value, int | float) and value > 0:
             return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
     return None

@@ -43,7 +43,7 @@ class File:
             with self.open() as stream:
                 stream.seek(0)
                 yield stream
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError):
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
             raise UnreadableError(_DAMAGED) from None
 
     def head(self, size: int = _HEAD) -> bytes:
@@ -92,7 +92,7 @@ def unpack(stream: IO[bytes]) -> tuple[list[File], list[str]]:
     wanted: list[ZipInfo] = []
     others = []
     for each in archive.infolist():
-        path = PurePosixPath(each.filename.replace("\\", "/"))
+        path = PurePosixPath(_name_of(each))
         if each.is_dir() or is_hidden(path):
             continue
         if path.suffix.lower() in IMPORTED_SUFFIXES:
@@ -109,7 +109,11 @@ def unpack(stream: IO[bytes]) -> tuple[list[File], list[str]]:
             f"The zip holds over {LARGEST_UNPACKED // 10**9} GB of text, or over "
             f"{MOST_UNPACKED_FILES:,} text files. Unpack it, and import a part at a time."
         )
-    return [File(each.filename, partial(archive.open, each)) for each in wanted], others
+    return [File(_name_of(each), partial(archive.open, each)) for each in wanted], others
+
+
+def _name_of(member: ZipInfo) -> str:
+    return member.filename.replace("\\", "/")  # As some of Windows's programs write it.
 
 
 def _decoded(data: bytes) -> str | None:

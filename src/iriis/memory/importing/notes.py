@@ -31,8 +31,9 @@ _FRONT_MATTER = re.compile(
 )
 _TITLE = re.compile(r"""^title *[:=] *["']?(.*?)["']? *$""", re.M | re.I)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-# Such as an embedded picture. Looking for secrets in it would take minutes.
-_DATA = re.compile(r"(?<!\S)\S{2000,}")
+# Such as an embedded picture. Looking for secrets in it would take minutes. Only ASCII,
+# since Chinese or Thai prose has no spaces either.
+_DATA = re.compile(r"(?<![!-~])[!-~]{2000,}")
 _TYPED_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪‣●○·][ \t\xa0]*|[-*+–—][ \t\xa0]+)(?![-* ]*$)", re.M)
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _CHECKBOXES = {"[ ] ": "To do: ", "[x] ": "Done: ", "[X] ": "Done: "}
