@@ -152,6 +152,8 @@ CLOCK = Percept(digits=Writing("07:00", 0.9, (0, 0, 1, 1)))
         ("Wake me at this time", CLOCK, "The alarm clock shows 7:00.", True),
         ("Is this paid?", None, "It has been paid.", True),
         ("", None, "The smoke alarm is turned off.", True),
+        ("What is this?", None, "The alarm is off.", True),
+        ("What is this?", None, "That seat is reserved.", True),
     ],
 )
 def test_an_errands_result_passes_only_as_something_seen(asked, percept, say, passes):

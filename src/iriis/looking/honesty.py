@@ -21,12 +21,13 @@ _OWN_THINGS = re.compile(
     r"\b(?:reminder|e?-?mail|message|photo|picture|note|document|report|reading)s?\b"
 )
 _OWN_WORK = {"set", "send", "save", "log", "record", "schedule", "create", "forward", "share"}
-_ARRANGES = words("book schedule order")
 _SETS = words("set start turn create add")
-_TIMEKEEPING = re.compile(r"(?<!smoke )(?<!fire )\b(?:alarm|timer|calendar|appointment)s?\b")
+_TIMEKEEPING = re.compile(
+    r"(?<!smoke )(?<!fire )(?<!car )\b(?:alarm|timer|calendar|appointment)s?\b(?!.* off\b)"
+)
 # Things on which an errand's result can be read.
-_SHOW_RESULTS = words("""clock watch display screen phone oven microwave cooker board sign label
-    poster letter page ticket receipt invoice stamp""")
+_SHOW_RESULTS = words("""clock watch display screen phone oven microwave cooker kitchen board
+    sign label poster letter page ticket receipt invoice stamp""")
 _ENQUIRES = re.compile(r"\W*(?:is|are|was|were|has|have (?:i|they)|did|does)\b", re.I)
 _WISHES = re.compile(r"\b(?:(?:wake|remind|get|let) (?:me|us)|forget)\b", re.I)
 _ASKS_POLITELY = re.compile(r"\b(?:can|could|will|would) you\b", re.I)
@@ -38,15 +39,12 @@ def without_claims(verdict: Verdict, request: str, percept: Percept | None = Non
     say = verdict.say
     if (done := _DONE.match(say)) and not read_request(request, "").kinds:
         say = say[done.end()].upper() + say[done.end() + 1 :]
-    gate, kept = ClaimGate(Evidence(request, [], [], read_attachment=True)), []
+    gate = ClaimGate(Evidence(request, [], [], read_attachment=True))
+    kept: list[str] = []
     for sentence in sentences(say):
         claims = claims_in(plain(sentence), asked=frozenset(), about_text=False)
         so_far = "".join([*kept, sentence])
-        takes_credit = any(
-            _is_own_work(each)
-            or (_is_errand(each) and not _is_seen(each, request, so_far, percept))
-            for each in claims
-        )
+        takes_credit = any(_takes_credit(each, request, so_far, percept) for each in claims)
         if gate.judge(sentence) == "pass" and not takes_credit:
             kept.append(sentence)
         elif verdict.status not in ("warning", "danger"):
@@ -60,15 +58,17 @@ def _is_own_work(claim: Claim) -> bool:
     return is_filed or claim.verb in ("notify", "remind", "email")
 
 
-def _is_errand(claim: Claim) -> bool:
+def _takes_credit(claim: Claim, request: str, said: str, percept: Percept | None) -> bool:
+    """“Alarm set for 7” may be read off a clock, but not if the owner would take it for a deed."""
+    if _is_own_work(claim):
+        return True
     keeps_time = claim.verb in _SETS and bool(_TIMEKEEPING.search(claim.text))
-    return keeps_time or claim.verb in _ARRANGES or takes_a_tool(claim)
+    if keeps_time or claim.verb in ("book", "schedule"):
+        return _wants_work(request) or not _is_seen(claim, request, said, percept)
+    return (takes_a_tool(claim) or claim.verb == "order") and _wants_work(request)
 
 
 def _is_seen(claim: Claim, request: str, said: str, percept: Percept | None) -> bool:
-    """“Alarm set for 7” may be read off a clock, but not if the owner would take it for a deed."""
-    if _wants_work(request):
-        return False
     written = f"{percept.text} {percept.digits.text if percept.digits else ''}" if percept else ""
     in_view = terms(re.sub(r"\b0+(?=\d)", "", f"{request} {written}"))
     return bool(terms(claim.text) & in_view or terms(f"{request} {said}") & _SHOW_RESULTS)
