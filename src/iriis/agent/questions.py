@@ -60,9 +60,9 @@ def question_for(tool: Tool, action: Action, warning: str | None, origin: str = 
     return Question("\n".join([title, *lines, *([_WARNING + warning] if warning else [])]), command)
 
 
-def warning_of(question: str) -> str | None:
-    """No argument can pose as this line. A restore adds a paragraph after it."""
-    return question.partition(f"\n{_WARNING}")[2].partition("\n")[0] or None
+def warning_of(question: str) -> str:
+    """No argument can pose as this line. A restore may add to its end."""
+    return question.partition(f"\n{_WARNING}")[2]
 
 
 def targets_in(arguments: JsonObject) -> JsonObject:

@@ -10,6 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from iriis.api.problems import explain
+from iriis.core.disk import lack_of_room
 from iriis.core.errors import IriisError, UnavailableError, root_cause
 from iriis.core.tasks import alongside, unless
 from iriis.core.text import shorten
@@ -113,4 +114,6 @@ class Channel(Generic[Incoming]):
         if isinstance(error, WebSocketDisconnect):
             return None
         status, detail = explain(error, self._socket.url.path)
+        if status >= 500:
+            detail = lack_of_room(self._socket.app.state.backend.settings.home) or detail
         return self._dialect.problem(detail=detail, fatal=status < 500)

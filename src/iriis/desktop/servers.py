@@ -4,33 +4,23 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from mcp import types
 from mcp.server.mcpserver import MCPServer
-from pydantic import JsonValue
 
-from iriis.core.desktop import (
-    LARGEST_MESSAGE,
-    SHELL,
-    DesktopAnswer,
-    DesktopCall,
-    DesktopFailure,
-    OfferedServer,
-    OfferedTool,
-)
-from iriis.core.errors import SettingsError, UnavailableError, describe
-from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.desktop import SHELL, DesktopAnswer, DesktopCall, OfferedServer, OfferedTool
+from iriis.core.errors import SettingsError
 from iriis.core.settings import read_env_file
 from iriis.core.tasks import alongside
 from iriis.core.text import clean
 from iriis.core.watching import FileWatch
 from iriis.core.yaml import YamlFile, read_yaml
 from iriis.tools.config import FILE_NAME, ServerConfig, parse_servers
-from iriis.tools.connection import Connection, RequestError
+from iriis.tools.connection import Connection
 from iriis.tools.effects import effect_of
-from iriis.tools.server import Server, timed_out
+from iriis.tools.fleet import Fleet
+from iriis.tools.relayed import answer_to
+from iriis.tools.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -90,33 +80,13 @@ class Servers:
         self._home, self._shipped, self._environment = home, shipped, environment
         self.changed = asyncio.Event()
         self._watch = FileWatch([home / FILE_NAME, home / ".env"])
-        self._servers: dict[str, _LocalServer] = {}
-        self._declared: list[str] = []
-        self._tasks: list[asyncio.Task[None]] = []
+        self._fleet = Fleet(self._make)
 
     def offer(self) -> list[OfferedServer]:
-        return [self._servers[name].offer() for name in self._declared]
+        return [server.offer() for server in self._fleet.declared]
 
     async def answer(self, call: DesktopCall) -> DesktopAnswer:
-        try:
-            result = await self._call(call)
-            return await asyncio.to_thread(_answer_of, call, result)
-        except UnavailableError as error:
-            failure = DesktopFailure(fate="unsent", detail=_safe(error))
-        except RequestError as error:
-            fate = "unsent" if error.fate == "stale" else error.fate
-            failure = DesktopFailure(fate=fate, detail=_safe(error), timed_out=timed_out(error))
-        except Exception as error:
-            failure = DesktopFailure(fate="cut", detail=_safe(error))
-        return DesktopAnswer(id=call.id, failure=failure)
-
-    async def _call(self, call: DesktopCall) -> types.CallToolResult:
-        server = self._servers.get(call.server)
-        tools = server.state.tools if server else ()
-        if not server or not (tool := next((x for x in tools if x.own_name == call.tool), None)):
-            raise UnavailableError(f"The tool {call.tool} is no longer on offer.")
-        # Whether it is safe to try twice is for Iriis to say, whose rules may be stricter.
-        return await server.call(replace(tool, effect=call.effect), call.arguments, call.action)
+        return await answer_to(call, self._fleet.servers.get(call.server))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -125,9 +95,7 @@ class Servers:
             async with alongside(self._keep_current()):
                 yield
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._fleet.close()
 
     async def _keep_current(self) -> None:
         while True:
@@ -138,18 +106,14 @@ class Servers:
             except SettingsError as error:
                 log.warning("The tool servers stay as they were. %s", error)
 
+    def _make(self, name: str) -> _LocalServer:
+        server = _LocalServer(name, self._home, {}, on_change=self.changed.set)
+        server.shipped = self._shipped.get(name)
+        return server
+
     def _configure(self) -> None:
-        configs = self._read()
-        variables = {**read_env_file(self._home / ".env")[0], **self._environment}
-        hold_secrets_among(variables)
-        for name in configs.keys() - self._servers.keys():
-            server = _LocalServer(name, self._home, {}, on_change=self.changed.set)
-            server.shipped = self._shipped.get(name)
-            self._servers[name] = server
-            self._tasks.append(asyncio.create_task(server.run()))
-        self._declared = list(configs)
-        for name, server in self._servers.items():
-            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+        configs, (from_file, _) = self._read(), read_env_file(self._home / ".env")
+        self._fleet.declare(configs, {**from_file, **self._environment})
         self.changed.set()
 
     def _read(self) -> dict[str, ServerConfig]:
@@ -169,31 +133,3 @@ class Servers:
                 raise SettingsError(f"{place}: built-in servers run only in Iriis. Take it out.")
         # Without a folder there is no `files`.
         return {k: v for k, v in configs.items() if k in self._shipped or v.command != _IN_PROCESS}
-
-
-def _safe(error: Exception) -> str:
-    return redact(clean(describe(error)))
-
-
-def _answer_of(call: DesktopCall, result: types.CallToolResult) -> DesktopAnswer:
-    """Only this process knows its servers' secrets, so it takes them out."""
-    content = result.model_dump(mode="json", by_alias=True, exclude_none=True)
-    answer = DesktopAnswer(id=call.id, result={k: _redacted(v) for k, v in content.items()})
-    if len(answer.model_dump_json().encode()) <= LARGEST_MESSAGE:
-        return answer
-    note = f"[The result was not kept: it is over {LARGEST_MESSAGE // 10**6} MB]"
-    short = types.TextContent(type="text", text=note)
-    return _answer_of(call, types.CallToolResult(content=[short], is_error=result.is_error))
-
-
-def _redacted(value: JsonValue) -> JsonValue:
-    match value:
-        case str():
-            return redact(clean(value))
-        case list():
-            return [_redacted(each) for each in value]
-        case {"blob": str()} | {"type": "image" | "audio", "data": str()}:
-            return value
-        case dict():
-            return {key: _redacted(each) for key, each in value.items()}
-    return value

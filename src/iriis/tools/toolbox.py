@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -14,7 +14,7 @@ from mcp.client.oauth import AuthorizationRequiredError
 
 from iriis.core.errors import SettingsError, UnavailableError, describe
 from iriis.core.messages import JsonObject
-from iriis.core.secrets import hold_secrets_among, redact
+from iriis.core.secrets import redact
 from iriis.core.settings import Settings
 from iriis.core.tasks import alongside, wait_at_most
 from iriis.core.text import clean, clean_json
@@ -24,9 +24,10 @@ from iriis.store.database import CONNECTION_ERRORS, Pool
 from iriis.store.errors import log_unexpected
 from iriis.store.listener import Listener
 from iriis.tools.catalogue import may_belong
-from iriis.tools.config import ServerConfig
 from iriis.tools.connection import RequestError
 from iriis.tools.desktops import Copy, Desktops, state_of
+from iriis.tools.fleet import Fleet
+from iriis.tools.holder import Holder
 from iriis.tools.protected import protected_target
 from iriis.tools.remote import how_to_sign_in
 from iriis.tools.results import read_result
@@ -57,15 +58,17 @@ class Toolbox:
         self._db, self._home, self._builtins = db, settings.home, builtins
         self._files = HomeFiles(settings)
         self._began = time.monotonic()
-        self._declared: Sequence[str] = ()
-        # A server that was taken out stays here, switched off, so it can finish its calls.
-        self._servers: dict[str, Server] = {}
-        self._tasks: list[asyncio.Task[None]] = []
+        self._fleet = Fleet(self._make, holds=False)
+        self._servers = self._fleet.servers
+        # What each server last listed, before our start.
+        self._known: dict[str, Sequence[Tool]] = {}
         self._saved: Sequence[ServerState] = ()
         self._outdated = False
         self._changed = asyncio.Event()
         # A listener that is not running wakes nobody, which costs only time.
-        self._desktops = Desktops(db, listener or Listener(""), self._collect)
+        listener = listener or Listener("")
+        self._desktops = Desktops(db, listener, self._collect)
+        self._holder = Holder(db, listener, self._servers, self._on_new_holder)
         # The servers for which the catalogue holds a desktop's copy.
         self._lent: dict[str, Copy] = {}
 
@@ -91,7 +94,8 @@ class Toolbox:
             down = f"The tool server “{tool.server}” is down. {copy.obstacle}"
             return None if copy.usable else down
         try:
-            await self._cloud(tool).reach()
+            if not (server := self._cloud(tool)).elsewhere:  # Else its holder finds that out.
+                await server.reach()
         except UnavailableError as error:
             return str(error)
         return None
@@ -136,7 +140,7 @@ class Toolbox:
                 cloud = self._servers.get(tool.server)
                 if not (cloud and cloud.offers(tool) and may_send_again(tool, error)):
                     raise
-        return await self._cloud(tool).call(tool, storable, action)
+        return await self._holder.call(self._cloud(tool), tool, storable, action)
 
     def _cloud(self, tool: Tool) -> Server:
         if server := self._servers.get(tool.server):
@@ -145,45 +149,41 @@ class Toolbox:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        known = {each.name: each.tools for each in await tool_servers.states(self._db)}
+        self._known = {each.name: each.tools for each in await tool_servers.states(self._db)}
         try:
-            self._apply(*self._files.read(), known)
+            self._declare()
+            self._known = {}
             for server in self._servers.values():
                 if server.config.builtin:
                     await server.settled()
             await self._desktops.refresh()
             await self._save()
-            async with alongside(self._keep_current()), alongside(self._desktops.follow()):
+            async with (
+                alongside(self._keep_current()),
+                alongside(self._desktops.follow()),
+                alongside(self._holder.run()),
+            ):
                 yield
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._fleet.close()
 
-    def _apply(
-        self,
-        configs: Mapping[str, ServerConfig],
-        variables: Mapping[str, str],
-        known: Mapping[str, Sequence[Tool]],
-    ) -> None:
-        hold_secrets_among(variables)
-        for name in configs:
-            if name not in self._servers:
-                self._servers[name] = Server(
-                    name,
-                    self._home,
-                    self._builtins,
-                    known=known.get(name, ()),
-                    on_change=self._collect,
-                )
-                self._tasks.append(asyncio.create_task(self._servers[name].run()))
-        self._declared = list(configs)
-        for name, server in self._servers.items():
-            server.configure(configs.get(name, ServerConfig(enabled=False)), variables)
+    def _make(self, name: str) -> Server:
+        known = self._known.get(name, ())
+        return Server(name, self._home, self._builtins, known=known, on_change=self._collect)
+
+    def _declare(self) -> None:
+        self._fleet.declare(*self._files.read())
+        if any(server.elsewhere for server in self._fleet.declared):
+            self._holder.wanted.set()
         self._collect()
 
+    def _on_new_holder(self) -> None:
+        self._fleet.hold(self._holder.is_us)
+        self._outdated = True
+        self._changed.set()
+
     def _collect(self) -> None:
-        by_name = {name: self._servers[name].state for name in self._declared}
+        by_name = {server.name: server.state for server in self._fleet.declared}
         self._lent = {}
         for name, copy in self._desktops.copies.items():
             cloud = by_name.get(name)
@@ -201,15 +201,19 @@ class Toolbox:
         states = self.servers
         if states is not self._saved or self._outdated:
             await tool_servers.keep_only(self._db, [each.name for each in states])
-            for state in states:
+            for state in filter(self._is_ours_to_say, states):
                 if state not in self._saved or self._outdated:
                     await tool_servers.save(self._db, state)
             self._saved, self._outdated = states, False
 
+    def _is_ours_to_say(self, state: ServerState) -> bool:
+        server = self._servers.get(state.name)
+        return not (server and server.elsewhere)
+
     async def restate(self) -> None:
         """The rows hold the last word of any worker, which may be that of one that has died."""
         rows = await tool_servers.states(self._db)
-        if any(state not in rows for state in self._saved):
+        if any(state not in rows for state in filter(self._is_ours_to_say, self._saved)):
             self._outdated = True
             self._changed.set()
 
@@ -221,7 +225,7 @@ class Toolbox:
                     for server in self._servers.values():
                         server.retry_now()
                 if self._files.settings_changed():
-                    self._apply(*self._files.read(), {})
+                    self._declare()
                 with suppress(*CONNECTION_ERRORS, asyncpg.PostgresError):
                     await self._save()
             except SettingsError as error:
