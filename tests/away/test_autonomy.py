@@ -129,6 +129,7 @@ async def test_it_writes_and_rings_within_its_budget_and_claims_nothing(mind, nt
     made = (await mind.later())["made"]
     assert "message, replied: Rain" in mind.wakes[-1]
     await reaches(iriis, f"/api/calls/{made}", "ringing", source="autonomy")
+    await heard(ntfy, priority=5)  # An answer before this would rightly withdraw it.
     await iriis.post(f"/api/calls/{made}/answer")
     assert "used up" in (await mind.later({"action": "message", "text": "Also this."}))["withheld"]
 

@@ -1,6 +1,7 @@
 """Reads the tool calls that follow a piece of markup, or that stand unmarked on a line."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import regex
 
@@ -53,9 +54,13 @@ class CallReader:
     def __init__(self, text: Lookahead, tools: Sequence[ToolSpec]) -> None:
         self._text = text
         self._schemas = {tool.name: tool.parameters for tool in tools}
+
+    @cached_property
+    def _unmarked(self) -> regex.Pattern[str]:
+        """Few replies need it, and for each new set of tools it takes milliseconds to compile."""
         names = "|".join(map(regex.escape, self._schemas))
         # The name need not come first, but other JSON must not be held back for long.
-        self._unmarked = regex.compile(
+        return regex.compile(
             rf"""\[\s*(?:{names})\(|(?:\[\s*)?\{{\s*["'](?:"""
             rf"""(?:{"|".join(NAME_KEYS)})["']\s*:\s*(?:\{{|["'](?:{names})["'])"""
             rf"""|type["']\s*:\s*["']function|id["']\s*:\s*["']call"""
