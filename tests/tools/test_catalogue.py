@@ -15,7 +15,7 @@ NAMES = {
     "write": "send_email create_issue get_or_create_user search_and_replace markAsRead set_status",
     "destructive": """
         delete_file find_and_delete run_query list_then_frobnicate frobnicate sort_list check_out
-        query 删除 create_or_overwrite
+        query read_query searchQuery 删除 create_or_overwrite
     """,
 }
 

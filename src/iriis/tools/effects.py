@@ -15,7 +15,7 @@ _VERBS: dict[Effect, str] = {
         delete del remove drop destroy erase purge wipe clear truncate kill terminate revoke cancel
         reset overwrite uninstall unlink rm prune discard trash forget exec execute run eval shell
         bash command pay buy purchase transfer withdraw refund charge sell ban shutdown reboot
-        evaluate flush expire evict expunge revert rollback deactivate unpublish pop consume
+        evaluate flush expire evict expunge revert rollback deactivate unpublish pop consume query
     """,
     "write": """
         create add insert append update edit modify change set put patch write save store remember
