@@ -49,3 +49,6 @@ export function bytes(amount: number): string {
 
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Facts on one line, without those that are missing. */
+export const dotted = (facts: unknown[]) => facts.filter(Boolean).join(" · ");

@@ -10,6 +10,7 @@ import "./styles/files.css";
 import "./styles/markdown.css";
 import "./styles/memory.css";
 import "./styles/schedule.css";
+import "./styles/autonomy.css";
 import "./styles/calls.css";
 import "./styles/voice.css";
 import "./styles/changes.css";

@@ -1,13 +1,13 @@
 import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
-import { momentOf } from "../format";
+import { dotted, momentOf } from "../format";
 import { chatLink } from "../shell/route";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Field } from "../ui/Form";
 import { Fold, Row } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
-import { Badge, Notice, type Tone } from "../ui/States";
+import { Notice, type Status, StatusBadge } from "../ui/States";
 import { JsonField, parsed, Value } from "./json";
 import { Asked, LIVE_MS, openSending } from "./steering";
 
@@ -19,7 +19,7 @@ interface Props {
   reload: () => Promise<unknown>;
 }
 
-const STATUSES: Record<Job["status"] | Step["status"], [Tone, string]> = {
+const STATUSES: Record<Job["status"] | Step["status"], Status> = {
   running: ["plain", "Running"],
   waiting: ["plain", "Waiting"],
   checking: ["plain", "Checking"],
@@ -46,11 +46,6 @@ const isOpen = ({ status }: Job) => status !== "done" && status !== "cancelled";
 export const needsOwner = (job: Job) =>
   job.status === "parked" || job.waits_for?.kind === "approval";
 
-function Status({ of }: { of: keyof typeof STATUSES }) {
-  const [tone, words] = STATUSES[of];
-  return <Badge tone={tone}>{words}</Badge>;
-}
-
 function waitOf({ kind, name, until }: Schemas["Wait"]): string {
   if (kind === "approval") return "Waits for your approval";
   const what = kind === "sleep" ? "Sleeps" : `Waits for the ${kind} “${name}”`;
@@ -60,8 +55,8 @@ function waitOf({ kind, name, until }: Schemas["Wait"]): string {
 export function JobLine({ job }: { job: Job }) {
   const facts = [momentOf(job.created), job.waits_for && waitOf(job.waits_for)];
   return (
-    <Row title={job.flow} note={facts.filter(Boolean).join(" · ")}>
-      <Status of={job.status} />
+    <Row title={job.flow} note={dotted(facts)}>
+      <StatusBadge of={STATUSES[job.status]} />
     </Row>
   );
 }
@@ -99,12 +94,8 @@ function Steps({ steps }: { steps: Step[] }) {
       {steps.map((step) => {
         const facts = [KINDS[step.kind], momentOf(step.started), step.set_aside && "set aside"];
         const line = (
-          <Row
-            key={step.id}
-            title={step.name || KINDS[step.kind]}
-            note={facts.filter(Boolean).join(" · ")}
-          >
-            <Status of={step.status} />
+          <Row key={step.id} title={step.name || KINDS[step.kind]} note={dotted(facts)}>
+            <StatusBadge of={STATUSES[step.status]} />
           </Row>
         );
         if (step.result == null) return line;

@@ -1,7 +1,7 @@
 import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
-import { counted, dayOf, seconds } from "../format";
-import { Fold, Row, Section } from "../ui/Layout";
+import { counted, dayOf, dotted, seconds } from "../format";
+import { Fold, Row, Rows, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
 import { Badge } from "../ui/States";
@@ -16,12 +16,11 @@ export function Models() {
       <Section title="Health" note="The quickest model that is well is asked first.">
         <Loaded from={health}>
           {({ items }) => (
-            <div class="card">
+            <Rows none="No model has been asked anything yet.">
               {items.map((model) => (
                 <Health key={model.model} model={model} />
               ))}
-              {!items.length && <p class="row muted">No model has been asked anything yet.</p>}
-            </div>
+            </Rows>
           )}
         </Loaded>
       </Section>
@@ -37,7 +36,7 @@ function Health({ model }: { model: Schemas["ModelHealth"] }) {
     model.first_token_seconds && `First word in ${seconds(model.first_token_seconds)}`,
     model.token_limit && `takes ${counted(model.token_limit, "token")}`,
   ];
-  const note = model.error ? <Prose text={model.error} /> : facts.filter(Boolean).join(" · ");
+  const note = model.error ? <Prose text={model.error} /> : dotted(facts);
   return (
     <Row title={model.model} note={note}>
       {model.retired ? (
@@ -62,7 +61,7 @@ function Days({ usage }: { usage: Usage[] }) {
   );
   const most = Math.max(1, ...days.map(([, parts]) => total(parts)));
   return (
-    <div class="card">
+    <Rows none="No tokens have been used.">
       {days.map(([day, parts]) => (
         <Fold
           key={day}
@@ -86,7 +85,6 @@ function Days({ usage }: { usage: Usage[] }) {
           ))}
         </Fold>
       ))}
-      {!days.length && <p class="row muted">No tokens have been used.</p>}
-    </div>
+    </Rows>
   );
 }

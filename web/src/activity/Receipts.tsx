@@ -1,11 +1,12 @@
 import { Check, CircleHelp, ExternalLink, Hourglass, Minus, X } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
-import { momentOf, seconds } from "../format";
+import { dotted, momentOf, seconds } from "../format";
 import { Link } from "../markdown/Markdown";
-import { Fold, Verbatim } from "../ui/Layout";
+import { Fold, Labelled, Verbatim } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Spinner } from "../ui/States";
+import { toolTitle } from "./toolTitle";
 
 type Receipt = Schemas["Receipt"];
 export type Action = Schemas["LedgerItem"];
@@ -26,22 +27,6 @@ const REASONS: Partial<Record<NonNullable<Receipt["reason"]>, string>> = {
 };
 // The call itself never runs. Its question in the chat has a receipt of its own.
 const PROPOSED = { Icon: Hourglass, tone: "warn", words: "Held for your approval" };
-
-const TITLES = new Map([
-  ["delegate", "Ask an expert"],
-  ["tell_expert", "Tell an expert"],
-  ["ask_owner", "Ask you"],
-  ["go_ahead", "Your approval"],
-]);
-
-/** `mail__send_email` as “Send email (mail)”. */
-export function toolTitle(name: string): string {
-  const title = TITLES.get(name);
-  if (title) return title;
-  const [, server, own = name] = /^(.+?)__(.+)$/.exec(name) ?? [];
-  const words = own.replace(/[_-]+|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1) + (server ? ` (${server})` : "");
-}
 
 export function Receipts({ receipts }: { receipts: Receipt[] }) {
   if (!receipts.length) return null;
@@ -103,19 +88,17 @@ export function ActionDetails({ action }: { action: Action }) {
         <p class="muted">Its arguments and result were deleted with a message.</p>
       ) : (
         <>
-          <div>
-            <p class="label">Arguments</p>
+          <Labelled label="Arguments">
             <Arguments given={action.arguments} />
-          </div>
+          </Labelled>
           {action.result && (
-            <div>
-              <p class="label">Result</p>
+            <Labelled label="Result">
               <Verbatim text={action.result} />
-            </div>
+            </Labelled>
           )}
         </>
       )}
-      <small>{facts.filter(Boolean).join(" · ")}</small>
+      <small>{dotted(facts)}</small>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { AudioLines } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { usePages } from "../api/resource";
-import { counted, momentOf, seconds } from "../format";
+import { counted, dotted, momentOf, seconds } from "../format";
 import { Row } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
 import { Badge, Empty } from "../ui/States";
@@ -48,5 +48,5 @@ function factsOf({ timings, resumes, asleep }: Schemas["LoggedWake"]): string {
     return ms !== undefined && `${words} ${seconds(ms / 1000)}`;
   });
   const facts = [...steps, resumes && counted(resumes, "reconnection"), ENDINGS[asleep ?? ""]];
-  return facts.filter(Boolean).join(" · ");
+  return dotted(facts);
 }

@@ -7,7 +7,8 @@ import { askFirst } from "../ui/dialogs";
 import { LongField } from "../ui/Form";
 import { Fold, Row, Section } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
-import { Badge, type Tone } from "../ui/States";
+import type { Status } from "../ui/States";
+import { StatusBadge } from "../ui/States";
 import { Receipts } from "./Receipts";
 import { Asked, LIVE_MS, openSending, Passage, Stale } from "./steering";
 
@@ -18,7 +19,7 @@ interface Props {
   reload: () => Promise<unknown>;
 }
 
-const STATES: Record<Work["state"], [Tone, string]> = {
+const STATES: Record<Work["state"], Status> = {
   queued: ["plain", "In line"],
   working: ["plain", "Working"],
   waiting: ["plain", "Waiting for experts"],
@@ -117,7 +118,7 @@ function UnderWay({ work, reload }: Props) {
   return (
     <article class="card padded stack" aria-label={work.expert}>
       <Row title={<strong>{work.expert}</strong>} note={momentOf(work.created)}>
-        <State work={work} />
+        <StatusBadge of={STATES[work.state]} />
       </Row>
       <Passage label="Brief" text={work.brief} />
       <Progress work={work} />
@@ -158,7 +159,7 @@ function Earlier({ work, reload }: Props) {
   const judged = `Judged ${work.verdict} by ${work.judge === "owner" ? "you" : "the model"}`;
   const summary = (
     <Row title={work.line.join(" › ")} note={<span class="one-line">{work.brief}</span>}>
-      <State work={work} />
+      <StatusBadge of={STATES[work.state]} />
     </Row>
   );
   return (
@@ -175,11 +176,6 @@ function Earlier({ work, reload }: Props) {
       </div>
     </Fold>
   );
-}
-
-function State({ work }: { work: Work }) {
-  const [tone, words] = STATES[work.state];
-  return <Badge tone={tone}>{words}</Badge>;
 }
 
 function Progress({ work }: { work: Work }) {

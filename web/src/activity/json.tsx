@@ -1,6 +1,6 @@
 import { ApiError } from "../api/client";
 import { LongField } from "../ui/Form";
-import { Verbatim } from "../ui/Layout";
+import { Labelled, Verbatim } from "../ui/Layout";
 
 export function JsonField({ label }: { label: string }) {
   const hint = 'JSON, such as {"topic": "tides"}. It may be left empty.';
@@ -20,9 +20,8 @@ export function Value({ label, value }: { label: string; value: unknown }) {
   const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
   if (value == null || text === "{}") return null;
   return (
-    <div>
-      <p class="label">{label}</p>
+    <Labelled label={label}>
       <Verbatim text={text} />
-    </div>
+    </Labelled>
   );
 }

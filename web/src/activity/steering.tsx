@@ -4,9 +4,9 @@ import { type Resource, useResource } from "../api/resource";
 import type { Question } from "../chat/conversation";
 import { QuestionCard } from "../chat/QuestionCard";
 import { newId } from "../storage";
-import { closeDialog, openDialog } from "../ui/dialogs";
-import { Form } from "../ui/Form";
-import { Scroller } from "../ui/Layout";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import type { Fields } from "../ui/Form";
+import { Labelled, Scroller } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/States";
 
@@ -14,12 +14,11 @@ export const LIVE_MS = 2000;
 
 export function Passage({ label, text }: { label: string; text: string }) {
   return (
-    <div>
-      <p class="label">{label}</p>
+    <Labelled label={label}>
       <Scroller class="passage">
         <p dir="auto">{text}</p>
       </Scroller>
-    </div>
+    </Labelled>
   );
 }
 
@@ -32,17 +31,16 @@ export function Stale({ of }: { of: Resource<unknown> }) {
 /** Every try from one dialog has the same `id`, so a lost answer sends nothing twice. */
 export function openSending(
   title: string,
-  send: (field: (name: string) => string, id: string) => Promise<unknown>,
+  send: (field: Fields, id: string) => Promise<unknown>,
   fields: ComponentChildren,
   action = "Send",
 ) {
   const id = newId();
-  const submit = (field: (name: string) => string) => send(field, id).then(closeDialog);
   openDialog(
     title,
-    <Form action={action} onCancel={closeDialog} onSubmit={submit}>
+    <DialogForm action={action} onSubmit={(field) => send(field, id)}>
       {fields}
-    </Form>,
+    </DialogForm>,
   );
 }
 

@@ -1,6 +1,6 @@
 import { Button } from "../ui/Button";
-import { closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form } from "../ui/Form";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import { Field, type Fields } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { changeAutonomy, type State } from "./state";
 
@@ -49,15 +49,15 @@ function Budget({ label, used, most }: { label: string; used: number; most: numb
 }
 
 function LimitsForm({ state }: { state: State }) {
-  const save = (field: (name: string) => string) =>
+  const save = (field: Fields) =>
     changeAutonomy({
       rest_from: field("from"),
       rest_until: field("until"),
       daily_tokens: Number(field("tokens")),
       daily_reach_outs: Number(field("contacts")),
-    }).then(closeDialog);
+    });
   return (
-    <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+    <DialogForm action="Save" onSubmit={save}>
       <div class="side-by-side">
         <Field
           label="Rest from"
@@ -95,6 +95,6 @@ function LimitsForm({ state }: { state: State }) {
         hint="One emergency call may come on top. With 0, nothing comes."
         required
       />
-    </Form>
+    </DialogForm>
   );
 }

@@ -2,13 +2,13 @@ import { Plus, Sprout } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { Markdown } from "../markdown/Markdown";
-import { Words } from "../memory/ItemList";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form, Select } from "../ui/Form";
-import { Fold, Row, Section } from "../ui/Layout";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { Field, type Fields, Select } from "../ui/Form";
+import { Fold, Labelled, Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge, Empty } from "../ui/States";
+import { Words } from "../ui/Words";
 
 type Project = Schemas["Project"];
 type Reload = () => Promise<void>;
@@ -45,18 +45,17 @@ export function Projects() {
 }
 
 function openNew(reload: Reload) {
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const body = { title: field("title"), kind: field("kind") as Project["kind"] };
     await api.POST("/api/projects", { body });
     await reload();
-    closeDialog();
   }
   openDialog(
     "Add a project or hobby",
-    <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+    <DialogForm action="Save" onSubmit={save}>
       <Field label="Title" name="title" dir="auto" maxLength={200} required />
       <Select label="Kind" name="kind" initial="project" options={Object.entries(KINDS)} />
-    </Form>,
+    </DialogForm>,
   );
 }
 
@@ -80,10 +79,9 @@ function Entry({ project, onChange }: { project: Project; onChange: Reload }) {
   return (
     <Fold summary={summary}>
       <div class="stack">
-        <div>
-          <p class="label">Latest notes</p>
+        <Labelled label="Latest notes">
           {notes ? <Markdown text={notes} /> : <p class="muted">It has not worked on this yet.</p>}
-        </div>
+        </Labelled>
         <div class="buttons">
           <Button onClick={erase}>Delete</Button>
           <Button onClick={toggle}>{active ? "Set aside" : "Take up again"}</Button>

@@ -2,11 +2,11 @@ import { Lightbulb } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { usePages } from "../api/resource";
 import { callLink } from "../calls/calls";
-import { Words } from "../memory/ItemList";
 import { taskLink } from "../schedule/TaskFacts";
 import { ownerTime, zoneNote } from "../schedule/times";
 import { LoadedList } from "../ui/Loaded";
 import { Empty, Notice } from "../ui/States";
+import { Words } from "../ui/Words";
 import { Plan } from "./Plan";
 
 type Wake = Schemas["Wake"];

@@ -4,7 +4,7 @@ import { ApiError, api, data, messageOf } from "../api/client";
 import { useResource } from "../api/resource";
 import { ownerTime, zoneNote } from "../schedule/times";
 import { chatLink, go, route } from "../shell/route";
-import { Screen } from "../shell/Screen";
+import { Page, Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Skeleton } from "../ui/States";
@@ -28,11 +28,7 @@ export function CallScreen() {
   const [id = "", action] = route.value.rest.split("/");
   return (
     <Screen title="Call">
-      <div key={id} class="scrolls" tabIndex={0}>
-        <div class="column page">
-          {action === "answer" ? <Answering id={id} /> : <Outcome id={id} />}
-        </div>
-      </div>
+      <Page key={id}>{action === "answer" ? <Answering id={id} /> : <Outcome id={id} />}</Page>
     </Screen>
   );
 }

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { api, data, type Schemas } from "../api/client";
 import { chatLink, go, route } from "../shell/route";
-import type { Tone } from "../ui/States";
+import type { Status } from "../ui/States";
 import { hasMicrophone } from "../voice/microphone";
 import { openVoice } from "../voice/opening";
 
@@ -12,18 +12,18 @@ export const ignored = signal<string[]>([]);
 
 export const callLink = (id: string) => `#/call/${id}`;
 
-const STATES: Record<Call["status"], [string, Tone]> = {
-  scheduled: ["To come", "plain"],
-  ringing: ["Ringing", "good"],
-  answered: ["Answered", "good"],
-  declined: ["Declined", "plain"],
-  missed: ["Missed", "bad"],
-  cancelled: ["Cancelled", "plain"],
-  delivered: ["Sent", "good"],
+const STATES: Record<Call["status"], Status> = {
+  scheduled: ["plain", "To come"],
+  ringing: ["good", "Ringing"],
+  answered: ["good", "Answered"],
+  declined: ["plain", "Declined"],
+  missed: ["bad", "Missed"],
+  cancelled: ["plain", "Cancelled"],
+  delivered: ["good", "Sent"],
 };
 
-export function stateOf({ status, answered }: Call): [words: string, tone: Tone] {
-  return answered && status !== "answered" ? ["Called back", "good"] : STATES[status];
+export function stateOf({ status, answered }: Call): Status {
+  return answered && status !== "answered" ? ["good", "Called back"] : STATES[status];
 }
 
 /** Aloud, or in the chat if there is no microphone. Calls back if it has stopped ringing. */

@@ -1,8 +1,9 @@
 import { Gauge, Pencil, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
+import { dotted } from "../format";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form } from "../ui/Form";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { Field, type Fields } from "../ui/Form";
 import { Row } from "../ui/Layout";
 import { Empty } from "../ui/States";
 import { KitList } from "./KitList";
@@ -38,11 +39,11 @@ function factsOf({ unit = "", minimum, maximum, low, high }: Instrument): string
     value == null ? "" : ` ${word} ${amountOf({ value, unit })}`;
   const scale = bound("from", minimum) + bound("to", maximum);
   const range = bound("from", low) + bound(low == null ? "up to" : "to", high);
-  return [scale && `Scale${scale}`, range && `Safe${range}`].filter(Boolean).join(" · ") || unit;
+  return dotted([scale && `Scale${scale}`, range && `Safe${range}`]) || unit;
 }
 
 function edit(old?: Instrument) {
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const number = (name: string) => (field(name) ? Number(field(name)) : null);
     const body = {
       name: field("name"),
@@ -55,7 +56,6 @@ function edit(old?: Instrument) {
     if (old) await api.PUT("/api/instruments/{id}", { params: { path: { id: old.id } }, body });
     else await api.POST("/api/instruments", { body });
     await instruments.load();
-    closeDialog();
   }
   const limit = (label: string, name: "minimum" | "maximum" | "low" | "high") => (
     <Field
@@ -68,7 +68,7 @@ function edit(old?: Instrument) {
   );
   openDialog(
     old ? "Edit the instrument" : "Add an instrument",
-    <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+    <DialogForm action="Save" onSubmit={save}>
       <Field
         label="Name"
         name="name"
@@ -84,7 +84,7 @@ function edit(old?: Instrument) {
         defaultValue={old?.unit}
         autocapitalize="off"
       />
-      <div class="pair">
+      <div class="side-by-side">
         {limit("Scale minimum", "minimum")}
         {limit("Scale maximum", "maximum")}
         {limit("Low limit", "low")}
@@ -94,7 +94,7 @@ function edit(old?: Instrument) {
         Without a scale, a dial is read by its printed numbers. A reading beyond a limit raises an
         alert.
       </small>
-    </Form>,
+    </DialogForm>,
   );
 }
 

@@ -4,15 +4,16 @@ import { usePages } from "../api/resource";
 import { dateOf } from "../format";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
+import { FileButton } from "../ui/FileButton";
 import { Row, Section } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
-import { Badge, Empty, type Tone } from "../ui/States";
-import { Upload } from "./Upload";
+import { Empty, type Status, StatusBadge } from "../ui/States";
+import { useUpload } from "./useUpload";
 
 type Manual = Schemas["Manual"];
 
-const STATUSES: Record<Manual["status"], [Tone, string]> = {
+const STATUSES: Record<Manual["status"], Status> = {
   reading: ["plain", "Reading"],
   ready: ["good", "Ready"],
   failed: ["bad", "Failed"],
@@ -20,7 +21,9 @@ const STATUSES: Record<Manual["status"], [Tone, string]> = {
 
 export function Manuals() {
   const manuals = usePages((query) => data(api.GET("/api/manuals", { params: { query } })), 2000);
-  const add = (file: number) => api.POST("/api/manuals", { body: { file } }).then(manuals.load);
+  const upload = useUpload((file) =>
+    api.POST("/api/manuals", { body: { file } }).then(manuals.load),
+  );
   const erase = ({ id }: Manual) =>
     askFirst("Delete this manual?", "Its file is deleted too.", "Delete", () =>
       api.DELETE("/api/manuals/{id}", { params: { path: { id } } }).finally(manuals.load),
@@ -30,11 +33,18 @@ export function Manuals() {
       <p>Add a PDF or another document about your equipment.</p>
     </Empty>
   );
+  const action = (
+    <FileButton kind="primary" icon={Plus} {...upload.button}>
+      Add
+    </FileButton>
+  );
   return (
-    <Section title="Manuals" note="Iriis consults them when you ask about what the camera sees.">
-      <Upload icon={Plus} onStored={add}>
-        Add a manual
-      </Upload>
+    <Section
+      title="Manuals"
+      note="Iriis consults them when you ask about what the camera sees."
+      action={action}
+    >
+      {upload.status}
       <LoadedList from={manuals} empty={empty}>
         {(all) => (
           <div class="card">
@@ -48,7 +58,7 @@ export function Manuals() {
                 }
                 note={<Prose text={each.problem || dateOf(each.created)} />}
               >
-                <Badge tone={STATUSES[each.status][0]}>{STATUSES[each.status][1]}</Badge>
+                <StatusBadge of={STATUSES[each.status]} />
                 <Button icon={Trash2} label={`Delete ${each.name}`} onClick={() => erase(each)} />
               </Row>
             ))}

@@ -5,11 +5,12 @@ import { useLoading } from "../api/resource";
 import { counted } from "../format";
 import { newId } from "../storage";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form, LongField, Select } from "../ui/Form";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { Field, type Fields, LongField, Select } from "../ui/Form";
 import { Fold, Row } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Empty } from "../ui/States";
+import { Words } from "../ui/Words";
 import { KitList } from "./KitList";
 import { instrumentOptions, instruments, type Procedure, procedures } from "./kit";
 
@@ -49,9 +50,7 @@ function Entry({ procedure }: { procedure: Procedure }) {
         <ol class="steps">
           {steps.map(({ instruction, criteria, instrument }, place) => (
             <li key={place}>
-              <p class="words" dir="auto">
-                {instruction}
-              </p>
+              <Words text={instruction} />
               {criteria && <p class="muted">Done when: {criteria}</p>}
               {nameOf(instrument) && <p class="muted">Reads: {nameOf(instrument)}</p>}
             </li>
@@ -79,7 +78,7 @@ function ProcedureForm({ old }: { old?: Procedure }) {
   );
   const all = drafts.value;
 
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const steps = all.map(({ key }) => ({
       instruction: field(`instruction-${key}`),
       criteria: field(`criteria-${key}`),
@@ -89,13 +88,12 @@ function ProcedureForm({ old }: { old?: Procedure }) {
     if (old) await api.PUT("/api/procedures/{id}", { params: { path: { id: old.id } }, body });
     else await api.POST("/api/procedures", { body });
     await procedures.load();
-    closeDialog();
   }
 
   return (
     <Loaded from={instruments}>
       {(known) => (
-        <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+        <DialogForm action="Save" onSubmit={save}>
           <Field
             label="Title"
             name="title"
@@ -156,7 +154,7 @@ function ProcedureForm({ old }: { old?: Procedure }) {
           >
             Add a step
           </Button>
-        </Form>
+        </DialogForm>
       )}
     </Loaded>
   );

@@ -1,13 +1,14 @@
 import { api, data, type Schemas } from "../api/client";
 import { usePages, useResource } from "../api/resource";
 import { withoutHandles } from "../files/handles";
-import { momentOf } from "../format";
+import { dotted, momentOf } from "../format";
 import { Markdown } from "../markdown/Markdown";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Fold, Row, Section } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
 import { Badge } from "../ui/States";
+import { Words } from "../ui/Words";
 import type { Run } from "./messages";
 import { Readings } from "./Readings";
 
@@ -98,12 +99,8 @@ function RunDetails({ id, report, onChange }: { id: string; report?: Job; onChan
               const { how, note, has_photo } = outcomes.find(({ step }) => step === place) ?? {};
               return (
                 <li key={place}>
-                  <p class="words" dir="auto">
-                    {instruction}
-                  </p>
-                  <p class="muted">
-                    {[how ? OUTCOMES[how] : "Not done", note].filter(Boolean).join(" · ")}
-                  </p>
+                  <Words text={instruction} />
+                  <p class="muted">{dotted([how ? OUTCOMES[how] : "Not done", note])}</p>
                   {has_photo && (
                     <img
                       src={`/api/runs/${id}/steps/${place}/photo`}

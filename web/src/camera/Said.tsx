@@ -1,15 +1,15 @@
 import { FileText, X } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
 import { QuestionCard } from "../chat/QuestionCard";
-import { useScroll } from "../chat/Transcript";
+import { useScroll } from "../chat/scroll";
 import { Button } from "../ui/Button";
-import { Badge, Notice, type Tone } from "../ui/States";
+import { Badge, Notice, type Status } from "../ui/States";
 import { Reply } from "../voice/Lines";
 import type { Entry } from "./feed";
 import type { Safety } from "./messages";
 import type { CameraSession } from "./session";
 
-const STATUSES: Record<Safety, [Tone, string]> = {
+const STATUSES: Record<Safety, Status> = {
   ok: ["good", ""],
   warning: ["warn", "Warning"],
   danger: ["bad", "Danger"],

@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
-import { FileText, Film, History, Play, X } from "lucide-preact";
+import { FileText, Film, History, Play } from "lucide-preact";
 import { useLoading } from "../api/resource";
 import { counted } from "../format";
 import { Button } from "../ui/Button";
-import { Modal } from "../ui/dialogs";
+import { DialogTitle, Modal } from "../ui/dialogs";
+import { FileButton } from "../ui/FileButton";
 import { Field, Select } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
@@ -14,7 +15,7 @@ import { instrumentOptions, instruments, procedures } from "./kit";
 import { type FromCamera, LONGEST_WORDS, type Settings, type State } from "./messages";
 import { Readings } from "./Readings";
 import type { CameraSession } from "./session";
-import { Upload } from "./Upload";
+import { useUpload } from "./useUpload";
 
 interface Props {
   session: CameraSession;
@@ -36,14 +37,12 @@ export function Sheet({ session, onClose }: Props) {
     onClose();
   }
   const act = (message: FromCamera) => session.send(message) && close();
+  const clip = useUpload((file) => session.review(file, question.value).then(close));
 
   return (
     <Modal label="Options" class="dialog sheet" onClose={close} focusesField={false}>
       <div class="stack">
-        <div class="dialog-title">
-          <h2>Options</h2>
-          <Button icon={X} label="Close" onClick={close} />
-        </div>
+        <DialogTitle title="Options" onClose={close} />
         {problem && <Notice tone="bad">{problem}</Notice>}
         {state && <Choices state={state} set={(part) => session.send({ type: "set", ...part })} />}
         <Section title="Procedures">
@@ -89,14 +88,11 @@ export function Sheet({ session, onClose }: Props) {
             >
               The last 90 seconds
             </Button>
-            <Upload
-              icon={Film}
-              accept="video/*"
-              onStored={(file) => session.review(file, question.value).then(close)}
-            >
+            <FileButton icon={Film} accept="video/*" {...clip.button}>
               A clip
-            </Upload>
+            </FileButton>
           </div>
+          {clip.status}
         </Section>
         {state && state.readings.length > 0 && (
           <Section title="Latest readings">

@@ -1,11 +1,11 @@
 import { GitCompareArrows } from "lucide-preact";
 import { useLoading } from "../api/resource";
-import { counted, momentOf } from "../format";
+import { counted, dotted, momentOf } from "../format";
 import { route } from "../shell/route";
-import { Screen } from "../shell/Screen";
+import { Page, Screen } from "../shell/Screen";
 import { Row } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
-import { Badge, Empty } from "../ui/States";
+import { Badge, Empty, StatusBadge } from "../ui/States";
 import { offers, STATUSES } from "./offers";
 import { Review } from "./Review";
 
@@ -38,24 +38,22 @@ function Offers() {
     </Empty>
   );
   return (
-    <div class="scrolls" tabIndex={0}>
-      <div class="column page">
-        <LoadedList from={offers} empty={empty}>
-          {(items) => (
-            <div class="card">
-              {items.map(({ id, title, repository, hunks, created, status }) => (
-                <Row
-                  key={id}
-                  title={<a href={`#/changes/${id}`}>{title}</a>}
-                  note={[repository, counted(hunks, "change"), momentOf(created)].join(" · ")}
-                >
-                  <Badge tone={STATUSES[status][0]}>{STATUSES[status][1]}</Badge>
-                </Row>
-              ))}
-            </div>
-          )}
-        </LoadedList>
-      </div>
-    </div>
+    <Page>
+      <LoadedList from={offers} empty={empty}>
+        {(items) => (
+          <div class="card">
+            {items.map(({ id, title, repository, hunks, created, status }) => (
+              <Row
+                key={id}
+                title={<a href={`#/changes/${id}`}>{title}</a>}
+                note={dotted([repository, counted(hunks, "change"), momentOf(created)])}
+              >
+                <StatusBadge of={STATUSES[status]} />
+              </Row>
+            ))}
+          </div>
+        )}
+      </LoadedList>
+    </Page>
   );
 }

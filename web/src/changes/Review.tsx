@@ -3,10 +3,11 @@ import { api, data, type Schemas } from "../api/client";
 import { useLoading, useResource } from "../api/resource";
 import { counted, momentOf } from "../format";
 import { chatLink } from "../shell/route";
+import { Page } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Loaded } from "../ui/Loaded";
-import { Badge, Notice } from "../ui/States";
+import { Notice, StatusBadge } from "../ui/States";
 import { Hunk } from "./Hunk";
 import { type Offer, offers, STATUSES } from "./offers";
 
@@ -35,32 +36,30 @@ export function Review({ id }: { id: string }) {
 
   return (
     <>
-      <div class="scrolls" tabIndex={0}>
-        <div class="column page review">
-          <Loaded from={offer}>{(loaded) => <Heading offer={loaded} />}</Loaded>
-          {now && (
-            <Loaded from={diff}>
-              {({ files }) =>
-                files.map(({ path, hunks }) => (
-                  <section key={path} class="card changed-file" aria-label={path}>
-                    <h3>{path}</h3>
-                    {hunks.map((hunk) => (
-                      <Hunk
-                        key={hunk.number}
-                        hunk={hunk}
-                        path={path}
-                        status={now.status}
-                        isApproved={(now.approved ?? chosen.value).includes(hunk.number)}
-                        onChoose={choose}
-                      />
-                    ))}
-                  </section>
-                ))
-              }
-            </Loaded>
-          )}
-        </div>
-      </div>
+      <Page class="review">
+        <Loaded from={offer}>{(loaded) => <Heading offer={loaded} />}</Loaded>
+        {now && (
+          <Loaded from={diff}>
+            {({ files }) =>
+              files.map(({ path, hunks }) => (
+                <section key={path} class="card changed-file" aria-label={path}>
+                  <h3>{path}</h3>
+                  {hunks.map((hunk) => (
+                    <Hunk
+                      key={hunk.number}
+                      hunk={hunk}
+                      path={path}
+                      status={now.status}
+                      isApproved={(now.approved ?? chosen.value).includes(hunk.number)}
+                      onChoose={choose}
+                    />
+                  ))}
+                </section>
+              ))
+            }
+          </Loaded>
+        )}
+      </Page>
       {now && (
         <footer class="decision">
           <div class="column review">
@@ -84,7 +83,6 @@ export function Review({ id }: { id: string }) {
 }
 
 function Heading({ offer }: { offer: Offer }) {
-  const [tone, words] = STATUSES[offer.status];
   return (
     <div class="section-title">
       <div>
@@ -94,7 +92,7 @@ function Heading({ offer }: { offer: Offer }) {
           <a href={chatLink(offer.conversation)}>Conversation</a>
         </p>
       </div>
-      <Badge tone={tone}>{words}</Badge>
+      <StatusBadge of={STATUSES[offer.status]} />
     </div>
   );
 }

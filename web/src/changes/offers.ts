@@ -1,6 +1,6 @@
 import { api, data, type Schemas } from "../api/client";
 import { PagedResource } from "../api/resource";
-import type { Tone } from "../ui/States";
+import type { Status } from "../ui/States";
 
 export type Offer = Schemas["Offer"];
 
@@ -8,7 +8,7 @@ export const offers = new PagedResource((query) =>
   data(api.GET("/api/changes", { params: { query } })),
 );
 
-export const STATUSES: Record<Offer["status"], [Tone, string]> = {
+export const STATUSES: Record<Offer["status"], Status> = {
   waiting: ["warn", "To review"],
   applying: ["plain", "Applying"],
   applied: ["good", "Applied"],

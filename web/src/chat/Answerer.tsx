@@ -2,8 +2,8 @@ import { Users } from "lucide-preact";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { Button } from "../ui/Button";
-import { closeDialog, openDialog } from "../ui/dialogs";
-import { Form, Select } from "../ui/Form";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import { Select } from "../ui/Form";
 import type { Conversation } from "./conversation";
 
 export const stick = (name: string, expert: string | null) =>
@@ -14,14 +14,11 @@ export function ChooseAnswerer({ conversation }: { conversation: Conversation })
   const experts = useResource(() => data(api.GET("/api/experts"))).value.value?.items;
   if (!experts?.length) return null;
   const { name, state, refresh } = conversation;
-  const save = (expert: string) =>
-    stick(name, expert || null)
-      .then(refresh)
-      .then(closeDialog);
+  const save = (expert: string) => stick(name, expert || null).then(refresh);
   const choose = () =>
     openDialog(
       "Who answers here?",
-      <Form action="Save" onCancel={closeDialog} onSubmit={(field) => save(field("expert"))}>
+      <DialogForm action="Save" onSubmit={(field) => save(field("expert"))}>
         <p class="muted">An expert answers from your next message on, with its own rights.</p>
         <Select
           label="Answered by"
@@ -29,7 +26,7 @@ export function ChooseAnswerer({ conversation }: { conversation: Conversation })
           initial={state.value?.expert ?? ""}
           options={[["", "Iriis"], ...experts.map((e): [string, string] => [e.name, e.name])]}
         />
-      </Form>,
+      </DialogForm>,
     );
   return <Button icon={Users} label="Choose who answers" onClick={choose} />;
 }

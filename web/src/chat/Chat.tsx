@@ -6,8 +6,8 @@ import { chatLink, go } from "../shell/route";
 import { Screen } from "../shell/Screen";
 import { keep, newId } from "../storage";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form } from "../ui/Form";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { Field } from "../ui/Form";
 import { openVoice } from "../voice/opening";
 import { Answerer, ChooseAnswerer } from "./Answerer";
 import { Composer, draftKey } from "./Composer";
@@ -64,11 +64,10 @@ function rename({ name, state, refresh }: Conversation) {
   async function save(title: string) {
     await api.PATCH("/api/conversations/{name}", { params: { path: { name } }, body: { title } });
     await refresh();
-    closeDialog();
   }
   openDialog(
     "Rename the conversation",
-    <Form action="Rename" onCancel={closeDialog} onSubmit={(field) => save(field("title"))}>
+    <DialogForm action="Rename" onSubmit={(field) => save(field("title"))}>
       <Field
         label="Title"
         name="title"
@@ -77,7 +76,7 @@ function rename({ name, state, refresh }: Conversation) {
         hint="Leave it empty to use the first message."
         onFocus={(event) => event.currentTarget.select()}
       />
-    </Form>,
+    </DialogForm>,
   );
 }
 

@@ -1,6 +1,7 @@
 import { ShieldQuestion } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { Arguments, toolTitle } from "../activity/Receipts";
+import { Arguments } from "../activity/Receipts";
+import { toolTitle } from "../activity/toolTitle";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Fold, Scroller, Verbatim } from "../ui/Layout";

@@ -1,12 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { Paperclip } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button } from "../ui/Button";
+import { useLayoutEffect } from "preact/hooks";
+import { FileButton } from "../ui/FileButton";
 import { attach } from "./uploads";
 
 /** The button that attaches files to a draft. While it is shown, so do a paste and a drop. */
 export function Attach({ draft }: { draft: string }) {
-  const picker = useRef<HTMLInputElement>(null);
   // Each element that a drag crosses is entered before the last is left.
   const depth = useSignal(0);
 
@@ -31,15 +30,14 @@ export function Attach({ draft }: { draft: string }) {
     return () => over.abort();
   }, [draft]);
 
-  function take(input: HTMLInputElement) {
-    attach(draft, [...(input.files ?? [])]);
-    input.value = "";
-  }
-
   return (
     <>
-      <Button icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
-      <input ref={picker} type="file" multiple hidden onChange={(e) => take(e.currentTarget)} />
+      <FileButton
+        icon={Paperclip}
+        label="Attach files"
+        multiple
+        onChoose={(files) => attach(draft, files)}
+      />
       {depth.value > 0 && (
         <div class="drop-here">
           <Paperclip aria-hidden /> Drop files to attach them

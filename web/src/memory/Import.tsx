@@ -1,9 +1,8 @@
 import { signal } from "@preact/signals";
 import { Upload } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import { messageOf, type Schemas, send } from "../api/client";
 import { counted } from "../format";
-import { Button } from "../ui/Button";
+import { FileButton } from "../ui/FileButton";
 import { Row, Section } from "../ui/Layout";
 import { Notice } from "../ui/States";
 import { changing } from "./items";
@@ -27,15 +26,7 @@ async function upload(files: File[]) {
 }
 
 export function Import() {
-  const picker = useRef<HTMLInputElement>(null);
   const { busy, report, problem } = state.value;
-
-  function chosen({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
-    const files = [...(input.files ?? [])];
-    input.value = ""; // Else the same file could not be chosen again.
-    if (files.length) void upload(files);
-  }
-
   return (
     <Section title="Import" note="Importing again adds only what is new.">
       <div class="card">
@@ -47,12 +38,11 @@ export function Import() {
               : "ChatGPT’s data export, Markdown or text files, or a zip of them."
           }
         >
-          <Button icon={Upload} busy={busy} onClick={() => picker.current?.click()}>
+          <FileButton icon={Upload} busy={busy} multiple onChoose={upload}>
             Choose
-          </Button>
+          </FileButton>
         </Row>
       </div>
-      <input ref={picker} type="file" multiple hidden onChange={chosen} />
       {problem && <Notice tone="bad">{problem}</Notice>}
       <div role="status">{report && <Outcome report={report} />}</div>
     </Section>

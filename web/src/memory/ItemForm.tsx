@@ -1,5 +1,5 @@
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Form, LongField, Select } from "../ui/Form";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { type Fields, LongField, Select } from "../ui/Form";
 import { add, edit, erase } from "./items";
 import { type Item, KINDS, type Kind, LISTED } from "./kinds";
 
@@ -21,14 +21,13 @@ export function askToDelete({ id, state }: Item) {
 }
 
 function ItemForm({ id, text, kind }: { id?: number; text?: string; kind: Kind }) {
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const chosen = (field("kind") || kind) as Kind;
     await (id === undefined ? add(field("text"), chosen) : edit(id, field("text"), chosen));
-    closeDialog();
   }
   const isPersona = kind === "persona";
   return (
-    <Form action="Save" onCancel={closeDialog} onSubmit={save}>
+    <DialogForm action="Save" onSubmit={save}>
       <LongField
         label={isPersona ? "Who Iriis is, and how it speaks" : "What to remember"}
         hint={isPersona ? OWN_PERSONA : undefined}
@@ -46,6 +45,6 @@ function ItemForm({ id, text, kind }: { id?: number; text?: string; kind: Kind }
           options={LISTED.map((each) => [each, KINDS[each][0]])}
         />
       )}
-    </Form>
+    </DialogForm>
   );
 }

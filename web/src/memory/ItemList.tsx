@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { wordsOrNames } from "../files/handles";
 import { dateOf } from "../format";
 import { Button } from "../ui/Button";
-import { Fold, Row } from "../ui/Layout";
+import { Fold, Labelled, Row } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
+import { Words } from "../ui/Words";
 import { askToDelete, openEdit } from "./ItemForm";
 import { accept, type Filter, useDetail, useItems } from "./items";
 import { type Item, KINDS, ORIGINS } from "./kinds";
@@ -33,12 +33,6 @@ function ItemRow({ item }: { item: Item }) {
   return <Row title={<Words text={item.text} />} note={note} />;
 }
 
-export const Words = ({ text }: { text: string }) => (
-  <p class="words" dir="auto">
-    {wordsOrNames(text)}
-  </p>
-);
-
 function ItemButtons({ item }: { item: Item }) {
   return (
     <div class="buttons">
@@ -62,12 +56,11 @@ export function History({ item }: { item: Item }) {
           <div class="stack">
             <Sources sources={sources} />
             {others.length > 0 && (
-              <div>
-                <p class="label">Earlier versions</p>
+              <Labelled label="Earlier versions">
                 {others.map((each) => (
                   <Version key={each.id} item={each} />
                 ))}
-              </div>
+              </Labelled>
             )}
           </div>
         );

@@ -6,11 +6,11 @@ import { counted } from "../format";
 import { Markdown } from "../markdown/Markdown";
 import { setup } from "../setup/setup";
 import { chatLink } from "../shell/route";
-import { Fold, Row } from "../ui/Layout";
+import { Fold, Labelled, Row } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
 import { SearchBox } from "../ui/SearchBox";
 import { Empty, Notice } from "../ui/States";
-import { Words } from "./ItemList";
+import { Words } from "../ui/Words";
 import { PastMessages } from "./PastMessages";
 
 // Days and times come in the owner's zone, which may not be this device's. They are shown as given.
@@ -88,10 +88,9 @@ function Sitting({ started, ended, digest, lines, ...sitting }: Schemas["Journal
       <Fold class="inline" summary={counted(lines.length, "message")}>
         <div class="stack">
           {lines.map(({ role, text }, place) => (
-            <div key={place}>
-              <p class="label">{role === "user" ? "You" : "Iriis"}</p>
+            <Labelled key={place} label={role === "user" ? "You" : "Iriis"}>
               {role === "user" ? <Words text={text} /> : <Markdown text={text} />}
-            </div>
+            </Labelled>
           ))}
         </div>
       </Fold>

@@ -3,7 +3,8 @@ import { Button } from "../ui/Button";
 import { Section } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
 import { Badge, Empty } from "../ui/States";
-import { History, Words } from "./ItemList";
+import { Words } from "../ui/Words";
+import { History } from "./ItemList";
 import { accept, erase, useItems } from "./items";
 import { KINDS } from "./kinds";
 

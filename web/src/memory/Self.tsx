@@ -4,8 +4,9 @@ import { Button } from "../ui/Button";
 import { Fold, Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/States";
+import { Words } from "../ui/Words";
 import { askToDelete, openEdit, openNew } from "./ItemForm";
-import { History, ItemList, Words } from "./ItemList";
+import { History, ItemList } from "./ItemList";
 import { erase, useItems } from "./items";
 import type { Item } from "./kinds";
 

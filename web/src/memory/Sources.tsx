@@ -1,8 +1,9 @@
-import { toolTitle } from "../activity/Receipts";
+import { toolTitle } from "../activity/toolTitle";
 import type { Schemas } from "../api/client";
 import { wordsOrNames } from "../files/handles";
 import { momentOf } from "../format";
 import { chatLink } from "../shell/route";
+import { Labelled } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { useDetail } from "./items";
 import { ORIGINS } from "./kinds";
@@ -11,8 +12,7 @@ type Source = Schemas["ShownSource"];
 
 export function Sources({ sources }: { sources: Source[] }) {
   return (
-    <div>
-      <p class="label">Where it came from</p>
+    <Labelled label="Where it came from">
       <ul class="sources">
         {sources.map((source, place) => (
           <li key={place}>
@@ -31,7 +31,7 @@ export function Sources({ sources }: { sources: Source[] }) {
           </li>
         ))}
       </ul>
-    </div>
+    </Labelled>
   );
 }
 

@@ -4,7 +4,7 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { momentOf } from "../format";
 import { Button } from "../ui/Button";
-import { Row, Section } from "../ui/Layout";
+import { Row, Rows, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
 import { Badge, Notice, Skeleton } from "../ui/States";
@@ -74,7 +74,7 @@ export function Failures() {
     <Section title="Recent failures">
       <Loaded from={failures}>
         {({ items }) => (
-          <div class="card">
+          <Rows>
             {items.flatMap(({ id, title, created, sends }) =>
               sends
                 .filter((send) => send.error)
@@ -95,8 +95,7 @@ export function Failures() {
                   />
                 )),
             )}
-            {!items.length && <p class="row muted">None.</p>}
-          </div>
+          </Rows>
         )}
       </Loaded>
     </Section>

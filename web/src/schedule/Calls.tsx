@@ -2,11 +2,12 @@ import { Trash2 } from "lucide-preact";
 import { api, data } from "../api/client";
 import { usePages } from "../api/resource";
 import { answer, type Call, stateOf } from "../calls/calls";
-import { Words } from "../memory/ItemList";
+import { dotted } from "../format";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Row } from "../ui/Layout";
-import { Badge, Empty } from "../ui/States";
+import { Badge, Empty, StatusBadge } from "../ui/States";
+import { Words } from "../ui/Words";
 import { Agenda } from "./Agenda";
 import { CallForm } from "./CallForm";
 import { KINDS, type Kind } from "./kinds";
@@ -56,13 +57,12 @@ function CallRow({ call, onChange }: { call: Call; onChange: () => Promise<unkno
       () => api.DELETE(`${path}/{id}`, at).finally(onChange),
     );
 
-  const [state, tone] = stateOf(call);
   const facts = [ownerTime(call.at), repeats, call.again && "second ring", SOURCES[call.source]];
   const note = (
     <div class="facts">
-      {status !== "scheduled" && <Badge tone={tone}>{state}</Badge>}
+      {status !== "scheduled" && <StatusBadge of={stateOf(call)} />}
       {call.late && <Badge tone="warn">Late</Badge>}
-      <span>{facts.filter(Boolean).join(" · ")}</span>
+      <span>{dotted(facts)}</span>
     </div>
   );
   return (

@@ -5,21 +5,22 @@ import { counted } from "../format";
 import { Markdown } from "../markdown/Markdown";
 import { Fold, Row, Section } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
-import { Badge, type Tone } from "../ui/States";
+import type { Status } from "../ui/States";
+import { StatusBadge } from "../ui/States";
 import type { Task } from "./TaskFacts";
 import { ownerTime, zoneNote } from "./times";
 
 type Round = Schemas["Round"];
 
-const OUTCOMES: Record<NonNullable<Round["outcome"]> | "open", [string, Tone]> = {
-  open: ["Working", "warn"],
-  continued: ["More to do", "plain"],
-  reported: ["Reported", "good"],
-  unchanged: ["No change", "plain"],
-  noted: ["Kept as notes", "plain"],
-  retried: ["Went wrong", "warn"],
-  failed: ["Failed", "bad"],
-  stopped: ["Stopped", "plain"],
+const OUTCOMES: Record<NonNullable<Round["outcome"]> | "open", Status> = {
+  open: ["warn", "Working"],
+  continued: ["plain", "More to do"],
+  reported: ["good", "Reported"],
+  unchanged: ["plain", "No change"],
+  noted: ["plain", "Kept as notes"],
+  retried: ["warn", "Went wrong"],
+  failed: ["bad", "Failed"],
+  stopped: ["plain", "Stopped"],
 };
 
 export function Rounds({ task: { id } }: { task: Task }) {
@@ -52,11 +53,10 @@ export function Rounds({ task: { id } }: { task: Task }) {
 }
 
 function Summary({ round: { number, started, outcome, receipts } }: { round: Round }) {
-  const [words, tone] = OUTCOMES[outcome ?? "open"];
   const done = receipts.length ? ` · ${counted(receipts.length, "receipt")}` : "";
   return (
     <Row title={`Round ${number}`} note={ownerTime(started) + done}>
-      <Badge tone={tone}>{words}</Badge>
+      <StatusBadge of={OUTCOMES[outcome ?? "open"]} />
     </Row>
   );
 }

@@ -1,23 +1,23 @@
 import type { Schemas } from "../api/client";
-import { counted } from "../format";
-import { Badge, type Tone } from "../ui/States";
+import { counted, dotted } from "../format";
+import type { Status } from "../ui/States";
+import { StatusBadge } from "../ui/States";
 import { ownerTime } from "./times";
 
 export type Task = Schemas["ShownTask"];
 
 export const taskLink = (id: string) => `#/schedule/tasks/${id}`;
 
-const STATES: Record<Task["status"], [string, Tone]> = {
-  scheduled: ["Waiting", "plain"],
-  running: ["Working", "warn"],
-  done: ["Done", "good"],
-  failed: ["Failed", "bad"],
-  cancelled: ["Cancelled", "plain"],
+const STATES: Record<Task["status"], Status> = {
+  scheduled: ["plain", "Waiting"],
+  running: ["warn", "Working"],
+  done: ["good", "Done"],
+  failed: ["bad", "Failed"],
+  cancelled: ["plain", "Cancelled"],
 };
 const SOURCES = { owner: "", task: "set by another task", autonomy: "Iriis’s own idea" };
 
 export function TaskFacts({ task }: { task: Task }) {
-  const [state, tone] = STATES[task.status];
   const facts = [
     task.at && `${task.runs ? "Next" : "Begins"}: ${ownerTime(task.at)}`,
     task.repeats,
@@ -27,8 +27,8 @@ export function TaskFacts({ task }: { task: Task }) {
   ];
   return (
     <div class="facts muted">
-      <Badge tone={tone}>{state}</Badge>
-      <span>{facts.filter(Boolean).join(" · ")}</span>
+      <StatusBadge of={STATES[task.status]} />
+      <span>{dotted(facts)}</span>
     </div>
   );
 }

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import { api, data } from "../api/client";
 import { go } from "../shell/route";
-import { closeDialog } from "../ui/dialogs";
-import { Form, LongField } from "../ui/Form";
+import { DialogForm } from "../ui/dialogs";
+import { type Fields, LongField } from "../ui/Form";
 import { Row } from "../ui/Layout";
 import { Switch } from "../ui/Switch";
 import { taskLink } from "./TaskFacts";
@@ -22,16 +22,16 @@ export function TaskForm() {
   const [wanted, setWanted] = useState(false);
   const watch = repeats && wanted;
 
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const goal = field("goal");
     const body = { title: titleOf(goal), goal, watch, conversation: "main", ...timesOf(field) };
     go(taskLink((await data(api.POST("/api/tasks", { body }))).id));
   }
   return (
-    <Form action="Start" onCancel={closeDialog} onSubmit={save}>
+    <DialogForm action="Start" onSubmit={save}>
       <LongField label="Goal" name="goal" rows={3} required />
       <WhenFields hint="With no time, it begins at once." onRepeats={setRepeats} />
-      <div class="bare">
+      <div class="flush">
         <Row title="Only report changes" note="For a task that repeats.">
           <Switch
             label="Only report changes"
@@ -41,6 +41,6 @@ export function TaskForm() {
           />
         </Row>
       </div>
-    </Form>
+    </DialogForm>
   );
 }

@@ -3,14 +3,14 @@ import { useEffect } from "preact/hooks";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { Markdown } from "../markdown/Markdown";
-import { Words } from "../memory/ItemList";
 import { chatLink, go } from "../shell/route";
-import { Screen } from "../shell/Screen";
+import { Page, Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Form, LongField } from "../ui/Form";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { LongField } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
+import { Words } from "../ui/Words";
 import { Rounds } from "./Rounds";
 import { type Task, TaskFacts } from "./TaskFacts";
 
@@ -24,14 +24,12 @@ export function TaskScreen({ id }: { id: string }) {
   useEffect(() => document.querySelector("h1")?.focus(), []);
   return (
     <Screen title="Task">
-      <div class="scrolls" tabIndex={0}>
-        <div class="column page task">
-          <a class="back" href={LIST}>
-            <ArrowLeft aria-hidden /> All tasks
-          </a>
-          <Loaded from={task}>{(found) => <Details task={found} onChange={task.load} />}</Loaded>
-        </div>
-      </div>
+      <Page class="task">
+        <a class="back" href={LIST}>
+          <ArrowLeft aria-hidden /> All tasks
+        </a>
+        <Loaded from={task}>{(found) => <Details task={found} onChange={task.load} />}</Loaded>
+      </Page>
     </Screen>
   );
 }
@@ -81,14 +79,12 @@ function Details({ task, onChange }: Props) {
 }
 
 function Buttons({ task: { id, status }, onChange }: Props) {
-  async function add(text: string) {
-    await api.POST("/api/tasks/{id}/steer", { ...at(id), body: { text } }).finally(onChange);
-    closeDialog();
-  }
+  const add = (text: string) =>
+    api.POST("/api/tasks/{id}/steer", { ...at(id), body: { text } }).finally(onChange);
   const steer = () =>
     openDialog(
       "Steer the task",
-      <Form action="Add" onCancel={closeDialog} onSubmit={(field) => add(field("text"))}>
+      <DialogForm action="Add" onSubmit={(field) => add(field("text"))}>
         <LongField
           label="What to add to its goal"
           hint="A round that is under way begins again."
@@ -96,7 +92,7 @@ function Buttons({ task: { id, status }, onChange }: Props) {
           rows={3}
           required
         />
-      </Form>,
+      </DialogForm>,
     );
   const cancel = () =>
     askFirst(

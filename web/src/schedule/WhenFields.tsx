@@ -1,7 +1,7 @@
 import { CalendarCheck, CircleAlert } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, data, messageOf } from "../api/client";
-import { Field } from "../ui/Form";
+import { Field, type Fields } from "../ui/Form";
 import { Prose } from "../ui/Prose";
 
 const TYPING_MS = 350;
@@ -43,7 +43,10 @@ export function WhenFields({ hint, onRepeats }: Props) {
           <option key={each} value={each} />
         ))}
       </datalist>
-      <p role="status" class={`reading ${reading ? (reading.isClear ? "good" : "warn") : "plain"}`}>
+      <p
+        role="status"
+        class={`when-read ${reading ? (reading.isClear ? "good" : "warn") : "plain"}`}
+      >
         {reading && <Icon aria-hidden />}
         <span>
           <Prose text={reading?.words ?? hint} />
@@ -53,7 +56,7 @@ export function WhenFields({ hint, onRepeats }: Props) {
   );
 }
 
-export const timesOf = (field: (name: string) => string) => ({
+export const timesOf = (field: Fields) => ({
   when: field("when") || null,
   repeat: field("repeat") || null,
 });

@@ -3,12 +3,13 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form } from "../ui/Form";
-import { Row, Section } from "../ui/Layout";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import { Field } from "../ui/Form";
+import { Row, Rows, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Secret } from "../ui/Secret";
 import { Badge } from "../ui/States";
+import { Revoke } from "./Revoke";
 
 type Desktop = Schemas["DesktopInfo"];
 type Reload = () => unknown;
@@ -27,12 +28,11 @@ export function Desktops() {
     >
       <Loaded from={desktops}>
         {({ items }) => (
-          <div class="card">
+          <Rows>
             {items.map((desktop) => (
               <DesktopRow key={desktop.id} desktop={desktop} reload={desktops.load} />
             ))}
-            {!items.length && <p class="row muted">None.</p>}
-          </div>
+          </Rows>
         )}
       </Loaded>
     </Section>
@@ -42,9 +42,7 @@ export function Desktops() {
 function DesktopRow({ desktop, reload }: { desktop: Desktop; reload: Reload }) {
   const { id, name, online } = desktop;
   const revoke = () =>
-    askFirst(`Revoke “${name}”?`, "It is cut off at once, and its tools go.", "Revoke", () =>
-      api.DELETE("/api/keys/{key}", { params: { path: { key: id } } }).then(reload),
-    );
+    api.DELETE("/api/keys/{key}", { params: { path: { key: id } } }).then(reload);
   return (
     <Row
       title={
@@ -54,9 +52,7 @@ function DesktopRow({ desktop, reload }: { desktop: Desktop; reload: Reload }) {
       }
       note={noteOf(desktop)}
     >
-      <Button label={`Revoke ${name}`} onClick={revoke}>
-        Revoke
-      </Button>
+      <Revoke name={name} effect="It is cut off at once, and its tools go." onRevoke={revoke} />
     </Row>
   );
 }
@@ -87,8 +83,8 @@ function connect(reload: Reload) {
   }
   openDialog(
     "Connect a desktop",
-    <Form action="Continue" onCancel={closeDialog} onSubmit={(field) => add(field("name"))}>
+    <DialogForm action="Continue" onSubmit={(field) => add(field("name"))}>
       <Field label="What is the computer called?" name="name" maxLength={200} required />
-    </Form>,
+    </DialogForm>,
   );
 }

@@ -5,14 +5,15 @@ import { clearShelf } from "../files/shelf";
 import { briefly, dateOf } from "../format";
 import { keep, keysUnder } from "../storage";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Field, Form } from "../ui/Form";
-import { Row, Section } from "../ui/Layout";
+import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
+import { Field } from "../ui/Form";
+import { Row, Rows, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Secret } from "../ui/Secret";
 import { Badge } from "../ui/States";
 import { Desktops } from "./Desktops";
 import { HttpsHelp, Pairing } from "./Pairing";
+import { Revoke } from "./Revoke";
 import { Webhooks } from "./Webhooks";
 
 type Key = Schemas["KeyInfo"];
@@ -62,12 +63,11 @@ function KeyList({ keys, kind }: { keys: Keys; kind: Key["kind"] }) {
       {({ items }) => {
         const shown = items.filter((key) => key.kind === kind);
         return (
-          <div class="card">
+          <Rows>
             {shown.map((key) => (
               <KeyRow key={key.id} info={key} keys={keys} />
             ))}
-            {!shown.length && <p class="row muted">None.</p>}
-          </div>
+          </Rows>
         );
       }}
     </Loaded>
@@ -82,9 +82,7 @@ function KeyRow({
   keys: Keys;
 }) {
   const revoke = () =>
-    askFirst(`Revoke “${name}”?`, "It stops working at once.", "Revoke", () =>
-      api.DELETE("/api/keys/{key}", { params: { path: { key: id } } }).then(keys.load),
-    );
+    api.DELETE("/api/keys/{key}", { params: { path: { key: id } } }).then(keys.load);
   const used = last_used ? `last used ${briefly(last_used)}` : "not used yet";
   return (
     <Row
@@ -98,9 +96,7 @@ function KeyRow({
       {current ? (
         <Button onClick={signOut}>Sign out</Button>
       ) : (
-        <Button label={`Revoke ${name}`} onClick={revoke}>
-          Revoke
-        </Button>
+        <Revoke name={name} onRevoke={revoke} />
       )}
     </Row>
   );
@@ -134,8 +130,8 @@ function addKey(keys: Keys) {
   }
   openDialog(
     "New key",
-    <Form action="Create" onCancel={closeDialog} onSubmit={(field) => add(field("name"))}>
+    <DialogForm action="Create" onSubmit={(field) => add(field("name"))}>
       <Field label="What is it for?" name="name" maxLength={200} required />
-    </Form>,
+    </DialogForm>,
   );
 }

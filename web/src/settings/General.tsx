@@ -1,8 +1,8 @@
 import { browserZone, changeSetup, type Setup, setup } from "../setup/setup";
 import { THEMES, theme } from "../shell/theme";
 import { Button } from "../ui/Button";
-import { closeDialog, openDialog } from "../ui/dialogs";
-import { Choice, Field, Form } from "../ui/Form";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import { Choice, Field } from "../ui/Form";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
@@ -45,16 +45,16 @@ function Zone({ state: { timezone, timezone_locked: locked } }: { state: Setup }
 }
 
 function choose(current: string) {
-  const save = (timezone: string) => changeSetup({ timezone }).then(closeDialog);
+  const save = (timezone: string) => changeSetup({ timezone });
   openDialog(
     "Time zone",
-    <Form action="Save" onCancel={closeDialog} onSubmit={(field) => save(field("zone"))}>
+    <DialogForm action="Save" onSubmit={(field) => save(field("zone"))}>
       <Field label="Region and city" name="zone" list="zones" placeholder={current} required />
       <datalist id="zones">
         {Intl.supportedValuesOf("timeZone").map((zone) => (
           <option key={zone} value={zone} />
         ))}
       </datalist>
-    </Form>,
+    </DialogForm>,
   );
 }

@@ -1,23 +1,23 @@
-import { toolTitle } from "../activity/Receipts";
+import { toolTitle } from "../activity/toolTitle";
 import { api, data, type Schemas } from "../api/client";
 import { usePages, useResource } from "../api/resource";
 import { counted, dateOf } from "../format";
 import { Button } from "../ui/Button";
-import { Fold, Row, Section } from "../ui/Layout";
+import { Fold, Row, Rows, Section } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
-import { Badge } from "../ui/States";
+import { Badge, type Status, StatusBadge } from "../ui/States";
 
-const STATES = {
+type ToolServer = Schemas["ToolServer"];
+
+const STATES: Record<ToolServer["status"], Status> = {
   ready: ["good", "Ready"],
   starting: ["warn", "Starting"],
   down: ["bad", "Down"],
   off: ["plain", "Off"],
-} as const;
+};
 const TIERS = { auto: "Runs unasked", confirm: "Asks first", blocked: "Blocked" };
 const EFFECTS = { read: "Reads", write: "Changes things", destructive: "May destroy things" };
-
-type ToolServer = Schemas["ToolServer"];
 
 const troubleFirst = (a: ToolServer, b: ToolServer) =>
   Number(b.status === "down") - Number(a.status === "down");
@@ -49,10 +49,9 @@ export function Tools() {
 }
 
 function Server({ name, status, detail, tools }: ToolServer) {
-  const [tone, words] = STATES[status];
   const row = (
     <Row title={name} note={detail ? <Prose text={detail} /> : counted(tools.length, "tool")}>
-      <Badge tone={tone}>{words}</Badge>
+      <StatusBadge of={STATES[status]} />
     </Row>
   );
   if (!tools.length) return row;
@@ -75,7 +74,7 @@ function AlwaysAllowed() {
     <Section title="Always allowed" note="Tools that you told Iriis not to ask about.">
       <Loaded from={allowed}>
         {({ items }) => (
-          <div class="card">
+          <Rows>
             {items.map(({ tool, created }) => (
               <Row key={tool} title={toolTitle(tool)} note={`Since ${dateOf(created)}`}>
                 <Button label={`Revoke ${toolTitle(tool)}`} onClick={() => revoke(tool)}>
@@ -83,8 +82,7 @@ function AlwaysAllowed() {
                 </Button>
               </Row>
             ))}
-            {!items.length && <p class="row muted">None.</p>}
-          </div>
+          </Rows>
         )}
       </Loaded>
     </Section>

@@ -4,11 +4,12 @@ import { api, data, type Schemas } from "../api/client";
 import { useResource } from "../api/resource";
 import { briefly } from "../format";
 import { Button } from "../ui/Button";
-import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
-import { Choice, Field, Form, LongField } from "../ui/Form";
-import { Row, Section } from "../ui/Layout";
+import { DialogForm, openDialog } from "../ui/dialogs";
+import { Choice, Field, type Fields, LongField } from "../ui/Form";
+import { Row, Rows, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Secret } from "../ui/Secret";
+import { Revoke } from "./Revoke";
 
 export function Webhooks() {
   const hooks = useResource(() => data(api.GET("/api/webhooks")), 3000);
@@ -25,12 +26,11 @@ export function Webhooks() {
     >
       <Loaded from={hooks}>
         {({ items }) => (
-          <div class="card">
+          <Rows>
             {items.map((hook) => (
               <WebhookRow key={hook.id} hook={hook} onRevoked={hooks.load} />
             ))}
-            {!items.length && <p class="row muted">None.</p>}
-          </div>
+          </Rows>
         )}
       </Loaded>
     </Section>
@@ -40,15 +40,11 @@ export function Webhooks() {
 function WebhookRow({ hook, onRevoked }: { hook: Schemas["Webhook"]; onRevoked: () => unknown }) {
   const { id, name, goal, flow, signal, last_used } = hook;
   const revoke = () =>
-    askFirst(`Revoke “${name}”?`, "It stops working at once.", "Revoke", () =>
-      api.DELETE("/api/webhooks/{id}", { params: { path: { id } } }).then(onRevoked),
-    );
+    api.DELETE("/api/webhooks/{id}", { params: { path: { id } } }).then(onRevoked);
   const used = last_used ? `last used ${briefly(last_used)}` : "not used yet";
   return (
     <Row title={name} note={`${goal ?? `Signals “${signal}” to ${flow}`} · ${used}`}>
-      <Button label={`Revoke ${name}`} onClick={revoke}>
-        Revoke
-      </Button>
+      <Revoke name={name} onRevoke={revoke} />
     </Row>
   );
 }
@@ -56,7 +52,7 @@ function WebhookRow({ hook, onRevoked }: { hook: Schemas["Webhook"]; onRevoked: 
 function NewWebhook({ onAdded }: { onAdded: () => unknown }) {
   const kind = useSignal<"task" | "flow">("task");
 
-  async function add(field: (name: string) => string) {
+  async function add(field: Fields) {
     const does =
       kind.value === "task"
         ? { goal: field("goal") }
@@ -74,7 +70,7 @@ function NewWebhook({ onAdded }: { onAdded: () => unknown }) {
   }
 
   return (
-    <Form action="Create" onCancel={closeDialog} onSubmit={add}>
+    <DialogForm action="Create" onSubmit={add}>
       <Field label="Name" name="name" maxLength={200} required />
       <Choice
         label="What it does"
@@ -98,6 +94,6 @@ function NewWebhook({ onAdded }: { onAdded: () => unknown }) {
           <Field label="Signal" name="signal" maxLength={200} required />
         </>
       )}
-    </Form>
+    </DialogForm>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { Link } from "../markdown/Markdown";
-import { Choice, Field, Form } from "../ui/Form";
+import { Choice, Field, type Fields, Form } from "../ui/Form";
 import { type Setup, setup } from "./setup";
 
 export type Provider = Setup["providers"][number]["name"];
@@ -26,7 +26,7 @@ export function ProviderForm({ only, onSaved }: { only?: Provider; onSaved: () =
 
   const address = setup.value.value?.providers.find((each) => each.name === name)?.base_url;
 
-  async function save(field: (name: string) => string) {
+  async function save(field: Fields) {
     const body = { key: field("key") || undefined, base_url: field("address") || undefined };
     await api.PUT("/api/providers/{name}", { params: { path: { name } }, body });
     await setup.load();

@@ -3,7 +3,7 @@ import { Menu } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect } from "preact/hooks";
 import { Button } from "../ui/Button";
-import { Tabs } from "../ui/Layout";
+import { Scroller, Tabs } from "../ui/Layout";
 import { Banners } from "./Banners";
 import { route } from "./route";
 
@@ -40,6 +40,15 @@ export function Screen({ title, actions, children }: Props) {
   );
 }
 
+/** The part of a screen that scrolls. */
+export function Page({ children, ...props }: { class?: string; children: ComponentChildren }) {
+  return (
+    <Scroller class="scrolls">
+      <div class={`column page ${props.class ?? ""}`}>{children}</div>
+    </Scroller>
+  );
+}
+
 interface TabbedProps {
   title: string;
   pages: Record<string, ComponentType>;
@@ -53,7 +62,7 @@ interface TabbedProps {
 export function TabbedScreen(props: TabbedProps) {
   const { screen, rest } = route.value;
   const pages = Object.entries(props.pages);
-  const [current, Page] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
+  const [current, View] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
   return (
     <Screen title={props.title}>
       <Tabs
@@ -65,9 +74,7 @@ export function TabbedScreen(props: TabbedProps) {
           name === current,
         ])}
       />
-      <div key={current} class="scrolls" tabIndex={0}>
-        <div class="column page">{Page && <Page />}</div>
-      </div>
+      <Page key={current}>{View && <View />}</Page>
     </Screen>
   );
 }

@@ -2,7 +2,7 @@ import type { ComponentType } from "preact";
 import { Resource, useLoading } from "../api/resource";
 import { Button } from "../ui/Button";
 import { Notice, Skeleton } from "../ui/States";
-import { Screen } from "./Screen";
+import { Page, Screen } from "./Screen";
 
 /** A screen whose code is fetched when it is first opened. */
 export function onDemand(title: string, load: () => Promise<ComponentType>): ComponentType {
@@ -15,7 +15,7 @@ export function onDemand(title: string, load: () => Promise<ComponentType>): Com
     const reload = <Button onClick={() => location.reload()}>Reload</Button>;
     return (
       <Screen title={title}>
-        <div class="column page">
+        <Page>
           {code.error.value ? (
             <Notice tone="bad" action={reload}>
               This screen could not be loaded. Check your connection, and reload.
@@ -23,7 +23,7 @@ export function onDemand(title: string, load: () => Promise<ComponentType>): Com
           ) : (
             <Skeleton />
           )}
-        </div>
+        </Page>
       </Screen>
     );
   };

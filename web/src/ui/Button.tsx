@@ -5,7 +5,7 @@ import { messageOf } from "../api/client";
 import { Spinner } from "./States";
 import { toast } from "./toast";
 
-interface Props {
+export interface ButtonProps {
   /** If it returns a promise, the button is busy until that ends, and a failure is shown. */
   onClick?: () => unknown;
   kind?: "plain" | "primary" | "danger" | "quiet";
@@ -19,7 +19,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon: Icon, label, children, ...props }: Props) {
+export function Button({ onClick, icon: Icon, label, children, ...props }: ButtonProps) {
   const working = useSignal(false);
   const busy = props.busy || working.value;
   const kind = props.kind ?? (children ? "plain" : "quiet");

@@ -5,11 +5,14 @@ import { messageOf } from "../api/client";
 import { Button } from "./Button";
 import { Notice } from "./States";
 
-interface FormProps {
+/** Gives a field's trimmed text by its name. */
+export type Fields = (name: string) => string;
+
+export interface FormProps {
   action: string;
   danger?: boolean;
-  /** `field` gives a field's trimmed text by its name. A failure is shown in the form. */
-  onSubmit: (field: (name: string) => string) => Promise<unknown>;
+  /** A failure is shown in the form. */
+  onSubmit: (field: Fields) => Promise<unknown>;
   onCancel?: () => void;
   children?: ComponentChildren;
 }

@@ -1,5 +1,5 @@
 import { ChevronRight } from "lucide-preact";
-import type { ComponentChildren } from "preact";
+import type { ComponentChild, ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
 interface SectionProps {
@@ -36,6 +36,20 @@ export function Row({ title, note, children }: RowProps) {
         <div>{title}</div>
         {note && <div class="muted">{note}</div>}
       </div>
+      {children}
+    </div>
+  );
+}
+
+/** A card of rows, which says so when it has none. */
+export function Rows({ none = "None.", children }: { none?: string; children: ComponentChild[] }) {
+  return <div class="card">{children.length ? children : <p class="row muted">{none}</p>}</div>;
+}
+
+export function Labelled({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div>
+      <p class="label">{label}</p>
       {children}
     </div>
   );

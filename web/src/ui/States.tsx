@@ -2,13 +2,19 @@ import { CircleAlert, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 
 import type { ComponentChildren } from "preact";
 import { Prose } from "./Prose";
 
-export type Tone = "good" | "warn" | "bad" | "plain";
+type Tone = "good" | "warn" | "bad" | "plain";
 
 export const Spinner = () => <LoaderCircle class="spinner" aria-hidden />;
 
 export function Badge({ tone = "plain", children }: { tone?: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone}`}>{children}</span>;
 }
+
+export type Status = [tone: Tone, words: string];
+
+export const StatusBadge = ({ of: [tone, words] }: { of: Status }) => (
+  <Badge tone={tone}>{words}</Badge>
+);
 
 const NOTICE_ICONS = { plain: Info, warn: TriangleAlert, bad: CircleAlert };
 

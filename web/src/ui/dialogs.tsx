@@ -3,7 +3,7 @@ import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./Button";
-import { Form } from "./Form";
+import { Form, type FormProps } from "./Form";
 
 interface ModalProps {
   label: string;
@@ -47,13 +47,23 @@ export function closeDialog() {
   current.value = undefined;
 }
 
+/** Closes its dialog once `onSubmit` has worked, but not another that has opened meanwhile. */
+export function DialogForm({ onSubmit, ...form }: Omit<FormProps, "onCancel">) {
+  const submit: FormProps["onSubmit"] = async (field) => {
+    const own = current.peek();
+    await onSubmit(field);
+    if (current.peek() === own) closeDialog();
+  };
+  return <Form {...form} onSubmit={submit} onCancel={closeDialog} />;
+}
+
 /** Asks before something that cannot be undone. */
 export function askFirst(title: string, text: string, action: string, act: () => Promise<unknown>) {
   openDialog(
     title,
-    <Form danger action={action} onCancel={closeDialog} onSubmit={() => act().then(closeDialog)}>
+    <DialogForm danger action={action} onSubmit={act}>
       <p>{text}</p>
-    </Form>,
+    </DialogForm>,
   );
 }
 
@@ -63,12 +73,18 @@ export function Dialogs() {
   return (
     <Modal key={title} label={title} class="dialog" onClose={closeDialog}>
       <div class="stack">
-        <div class="dialog-title">
-          <h2>{title}</h2>
-          <Button icon={X} label="Close" onClick={closeDialog} />
-        </div>
+        <DialogTitle title={title} onClose={closeDialog} />
         {body}
       </div>
     </Modal>
+  );
+}
+
+export function DialogTitle({ title, onClose }: { title: string; onClose: () => void }) {
+  return (
+    <div class="dialog-title">
+      <h2>{title}</h2>
+      <Button icon={X} label="Close" onClick={onClose} />
+    </div>
   );
 }

@@ -1,7 +1,7 @@
 import { Receipts } from "../activity/Receipts";
 import type { Conversation } from "../chat/conversation";
 import { QuestionCard } from "../chat/QuestionCard";
-import { useScroll } from "../chat/Transcript";
+import { useScroll } from "../chat/scroll";
 import { Files } from "../files/Files";
 import { Markdown } from "../markdown/Markdown";
 import { Notice } from "../ui/States";

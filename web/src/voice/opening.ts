@@ -2,7 +2,7 @@ import { batch, signal } from "@preact/signals";
 import { go } from "../shell/route";
 import type { Target } from "./link";
 
-export const voiceLink = (name: string) => `#/voice/${encodeURIComponent(name)}`;
+const voiceLink = (name: string) => `#/voice/${encodeURIComponent(name)}`;
 
 /** Only this wakes the voice screen. It is not in the address, so a reload opens no microphone. */
 export const wanted = signal<Target | undefined>(undefined);

@@ -1,23 +1,12 @@
 import { useSignal } from "@preact/signals";
-import type { LucideIcon } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import { ApiError, api, messageOf } from "../api/client";
 import { transfer } from "../files/transfer";
 import { LARGEST } from "../files/uploads";
 import { bytes } from "../format";
-import { Button } from "../ui/Button";
 import { Notice } from "../ui/States";
 
-interface Props {
-  icon: LucideIcon;
-  accept?: string;
-  /** Given the stored file. If the server refuses it here, the file is deleted again. */
-  onStored: (file: number) => Promise<unknown>;
-  children: string;
-}
-
-export function Upload({ icon, accept, onStored, children }: Props) {
-  const picker = useRef<HTMLInputElement>(null);
+/** `onStored` is given the stored file. If the server refuses it there, it is deleted again. */
+export function useUpload(onStored: (file: number) => Promise<unknown>) {
   const share = useSignal<number | undefined>(undefined);
   const problem = useSignal("");
 
@@ -35,30 +24,18 @@ export function Upload({ icon, accept, onStored, children }: Props) {
     });
   }
 
-  async function take(input: HTMLInputElement) {
-    const file = input.files?.[0];
-    input.value = "";
-    if (!file) return;
+  async function onChoose([file]: [File, ...File[]]) {
     problem.value = "";
     share.value = 0;
     await store(file).catch((error) => (problem.value = messageOf(error)));
     share.value = undefined;
   }
 
-  return (
+  const status = (
     <>
-      <Button icon={icon} busy={share.value !== undefined} onClick={() => picker.current?.click()}>
-        {children}
-      </Button>
-      <input
-        ref={picker}
-        type="file"
-        accept={accept}
-        hidden
-        onChange={(e) => take(e.currentTarget)}
-      />
       {share.value !== undefined && <progress aria-label="Upload" value={share.value} />}
       {problem.value && <Notice tone="bad">{problem.value}</Notice>}
     </>
   );
+  return { button: { busy: share.value !== undefined, onChoose }, status };
 }
