@@ -1,5 +1,4 @@
 import { ArrowLeft } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { Markdown } from "../markdown/Markdown";
@@ -20,8 +19,6 @@ const at = (id: string) => ({ params: { path: { id } } });
 
 export function TaskScreen({ id }: { id: string }) {
   const task = useResource(() => data(api.GET("/api/tasks/{id}", at(id))), 2000);
-  // The link that led here is gone, and the focus with it.
-  useEffect(() => document.querySelector("h1")?.focus(), []);
   return (
     <Screen title="Task">
       <Page class="task">

@@ -36,7 +36,8 @@ export function Models() {
 
 function Provider({ name, configured, base_url, locked }: Setup["providers"][number]) {
   const title = PROVIDERS[name];
-  const edit = () => openDialog(title, <ProviderForm only={name} onSaved={closeDialog} />);
+  const edit = () =>
+    openDialog(title, <ProviderForm only={name} onSaved={closeDialog} onCancel={closeDialog} />);
   const remove = () =>
     askFirst(`Remove ${title}?`, "Iriis forgets the key and stops using it.", "Remove", () =>
       api.DELETE("/api/providers/{name}", { params: { path: { name } } }).then(setup.load),

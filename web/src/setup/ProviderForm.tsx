@@ -20,8 +20,14 @@ const KEY_PAGES: Record<Provider, string> = {
   openai: "https://platform.openai.com/api-keys",
 };
 
-/** Without `only`, the owner picks the provider. */
-export function ProviderForm({ only, onSaved }: { only?: Provider; onSaved: () => unknown }) {
+interface Props {
+  /** Without it, the owner picks the provider. */
+  only?: Provider;
+  onSaved: () => unknown;
+  onCancel?: () => void;
+}
+
+export function ProviderForm({ only, onSaved, onCancel }: Props) {
   const [name, setName] = useState(only ?? "gemini");
 
   const address = setup.value.value?.providers.find((each) => each.name === name)?.base_url;
@@ -36,7 +42,7 @@ export function ProviderForm({ only, onSaved }: { only?: Provider; onSaved: () =
   return (
     <div class="stack">
       {!only && <Choice label="Provider" options={PROVIDERS} value={name} onChange={setName} />}
-      <Form key={name} action="Check and save" onSubmit={save}>
+      <Form key={name} action="Check and save" onSubmit={save} onCancel={onCancel}>
         <Field
           label={`${PROVIDERS[name]} API key`}
           name="key"

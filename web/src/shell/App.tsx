@@ -76,11 +76,6 @@ function Shell() {
     closeDialog();
   }, [screen, rest]);
 
-  useEffect(() => {
-    // A screen reader learns of the new screen, unless that has already taken the focus.
-    if (!document.activeElement?.closest("main")) document.querySelector("h1")?.focus();
-  }, [screen, isChat && rest]);
-
   return (
     <div class="shell">
       {isWide.value ? (

@@ -20,6 +20,10 @@ export function Screen({ title, actions, children }: Props) {
     // A browser's history keeps titles, so the owner's words stay out of them.
     document.title = route.peek().screen === "chat" ? "Iriis" : `${title} · Iriis`;
   }, [title]);
+  useEffect(() => {
+    // A screen reader learns of the new screen, unless that has already taken the focus.
+    if (!document.activeElement?.closest("main")) document.querySelector("h1")?.focus();
+  }, [route.value]);
   return (
     <main class="screen">
       <header class="bar">

@@ -34,7 +34,12 @@ export function Form({ action, danger, onSubmit, onCancel, children }: FormProps
   }
 
   return (
-    <form class="stack" onSubmit={submit}>
+    <form
+      class="stack"
+      onSubmit={submit}
+      onInput={() => (problem.value = "")}
+      onKeyDown={submitOnControlEnter}
+    >
       {children}
       {problem.value && <Notice tone="bad">{problem.value}</Notice>}
       <div class="buttons">
@@ -45,6 +50,12 @@ export function Form({ action, danger, onSubmit, onCancel, children }: FormProps
       </div>
     </form>
   );
+}
+
+/** In a long field, Enter alone makes a new line. */
+function submitOnControlEnter(event: KeyboardEvent) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  if (event.target instanceof HTMLTextAreaElement) event.target.form?.requestSubmit();
 }
 
 type FieldProps = InputHTMLAttributes<HTMLInputElement> & {

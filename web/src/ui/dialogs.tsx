@@ -10,19 +10,25 @@ interface ModalProps {
   class: string;
   /** A phone then raises its keyboard. */
   focusesField?: boolean;
+  /** A stray click beside it must not lose what was typed, or a key that is shown once. */
+  closesOutside?: boolean;
   onClose: () => void;
   children: ComponentChildren;
 }
 
 /** The browser's own dialog, which holds the focus, gives it back and closes on Escape. */
-export function Modal({ label, focusesField = true, onClose, children, ...props }: ModalProps) {
+export function Modal(props: ModalProps) {
+  const { label, focusesField = true, closesOutside = true, onClose, children } = props;
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
     if (focusesField)
       dialog?.querySelector<HTMLElement>("input:not([readonly], [type=radio]), textarea")?.focus();
-    return () => dialog?.close();
+    return () => {
+      dialog?.close();
+      requestAnimationFrame(rescueFocus);
+    };
   }, []);
   return (
     <dialog
@@ -30,11 +36,16 @@ export function Modal({ label, focusesField = true, onClose, children, ...props 
       class={props.class}
       aria-label={label}
       onCancel={onClose}
-      onPointerDown={(event) => event.target === event.currentTarget && onClose()}
+      onPointerDown={(event) => closesOutside && event.target === event.currentTarget && onClose()}
     >
       {children}
     </dialog>
   );
+}
+
+/** The button that opened a dialog may be gone, with whatever it deleted. */
+function rescueFocus() {
+  if (document.activeElement === document.body) document.querySelector("h1")?.focus();
 }
 
 const current = signal<{ title: string; body: ComponentChildren } | undefined>(undefined);
@@ -71,7 +82,7 @@ export function Dialogs() {
   if (!current.value) return null;
   const { title, body } = current.value;
   return (
-    <Modal key={title} label={title} class="dialog" onClose={closeDialog}>
+    <Modal key={title} label={title} class="dialog" closesOutside={false} onClose={closeDialog}>
       <div class="stack">
         <DialogTitle title={title} onClose={closeDialog} />
         {body}
