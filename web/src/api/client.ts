@@ -7,7 +7,8 @@ export type Schemas = components["schemas"];
 export const signedOut = signal(false);
 export const reachable = signal(true);
 
-const UNREACHABLE = "Iriis cannot be reached. Check your connection, and that it is running.";
+export const UNREACHABLE =
+  "Iriis cannot be reached. Check your connection, and that it is running.";
 // Above the longest request, which is proving a provider's key.
 const TIMEOUT_MS = 90_000;
 

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { LockOpen, WifiOff, X } from "lucide-preact";
-import { reachable } from "../api/client";
+import { reachable, UNREACHABLE } from "../api/client";
 import { holdUp } from "../chat/outbox";
 import { setup } from "../setup/setup";
 import { keep, recall } from "../storage";
@@ -22,7 +22,11 @@ function banner() {
     return (
       <p class="banner">
         <WifiOff aria-hidden />
-        <span>Iriis cannot be reached. What you write is sent when it is back.</span>
+        <span>
+          {route.value.screen === "chat"
+            ? "Iriis cannot be reached. What you write is sent when it is back."
+            : UNREACHABLE}
+        </span>
       </p>
     );
   }
