@@ -71,10 +71,12 @@ export function QuestionCard({ question, conversation }: Props) {
             Always allow
           </Button>
         )}
-        <Button onClick={() => conversation.answer(question, false)}>Decline</Button>
-        <Button kind="primary" onClick={() => conversation.answer(question, true)}>
-          Approve
-        </Button>
+        <div class="buttons">
+          <Button onClick={() => conversation.answer(question, false)}>Decline</Button>
+          <Button kind="primary" onClick={() => conversation.answer(question, true)}>
+            Approve
+          </Button>
+        </div>
       </div>
     </section>
   );

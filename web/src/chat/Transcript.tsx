@@ -36,6 +36,10 @@ export function Transcript({ conversation }: { conversation: Conversation }) {
               <h2 key={row.key} class="day">
                 {row.label}
               </h2>
+            ) : row.kind === "time" ? (
+              <p key={row.key} class="arrival">
+                {row.label}
+              </p>
             ) : row.kind === "user" ? (
               <OwnMessage {...row} key={row.key} conversation={conversation} />
             ) : (

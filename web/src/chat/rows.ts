@@ -1,4 +1,4 @@
-import { dayOf } from "../format";
+import { dayOf, timeOf } from "../format";
 import type { Conversation, Message } from "./conversation";
 import type { LiveTurn } from "./liveTurn";
 import type { Outgoing } from "./outbox";
@@ -6,6 +6,7 @@ import type { Outgoing } from "./outbox";
 /** A row keeps its key from when it is typed or begun until it is saved, so nothing flickers. */
 export type Row = { key: string } & (
   | { kind: "day"; label: string }
+  | { kind: "time"; label: string }
   | { kind: "user"; saved?: Message; text: string; files?: Message["files"]; unsent?: Outgoing }
   | { kind: "assistant"; saved?: Message; live?: LiveTurn }
 );
@@ -14,14 +15,19 @@ export function rowsOf(conversation: Conversation): Row[] {
   const messages = conversation.messages.value ?? [];
   const rows = new Map<string, Row>();
   let day = "";
+  let last: Row | undefined;
 
   function add(row: Row, created?: string) {
     if (rows.has(row.key)) return;
     if (created && dayOf(created) !== day) {
       day = dayOf(created);
       rows.set(`day ${row.key}`, { key: `day ${row.key}`, kind: "day", label: day });
+    } else if (created && row.kind === "assistant" && last?.kind === "assistant") {
+      // A reminder or a report would otherwise read as more of the reply above it.
+      rows.set(`time ${row.key}`, { key: `time ${row.key}`, kind: "time", label: timeOf(created) });
     }
     rows.set(row.key, row);
+    last = row;
   }
 
   const answered = new Set(messages.map((each) => each.role === "assistant" && each.turn));
