@@ -34,7 +34,7 @@ function Turn({ calls }: { calls: Action[] }) {
   if (!first) return null;
   return (
     <div class="section">
-      <div class="section-title turn-title">
+      <div class="section-title">
         <h2>{momentOf(first.created)}</h2>
         <div class="links">
           {first.conversation && <a href={chatLink(first.conversation)}>Conversation</a>}

@@ -48,7 +48,7 @@ function Thought({ wake: { at, action, thought, detail, withheld, made } }: { wa
   const isCall = action === "call" || action === "emergency";
   return (
     <article class="card padded section" aria-label={title}>
-      <div class="section-title turn-title">
+      <div class="section-title">
         <h2>{title}</h2>
         <time class="muted" dateTime={at}>
           {ownerTime(at)}

@@ -5,7 +5,7 @@ import { dotted, momentOf } from "../format";
 import { Markdown } from "../markdown/Markdown";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
-import { Fold, Row, Section } from "../ui/Layout";
+import { Facts, Fold, Row, Section } from "../ui/Layout";
 import { Loaded, LoadedList } from "../ui/Loaded";
 import { Badge } from "../ui/States";
 import { Words } from "../ui/Words";
@@ -68,15 +68,16 @@ export function Records() {
 }
 
 function RunLine({ run: { title, began, step, steps } }: { run: Run }) {
-  return (
-    <Row title={<bdi>{title}</bdi>} note={momentOf(began)}>
+  const note = (
+    <Facts of={[momentOf(began)]}>
       {step < steps.length && (
         <Badge>
           At step {step + 1} of {steps.length}
         </Badge>
       )}
-    </Row>
+    </Facts>
   );
+  return <Row title={<bdi>{title}</bdi>} note={note} />;
 }
 
 function RunDetails({ id, report, onChange }: { id: string; report?: Job; onChange: Reload }) {

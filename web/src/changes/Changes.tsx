@@ -1,11 +1,12 @@
 import { GitCompareArrows } from "lucide-preact";
 import { useLoading } from "../api/resource";
-import { counted, dotted, momentOf } from "../format";
+import { counted, momentOf } from "../format";
 import { route } from "../shell/route";
 import { Page, Screen } from "../shell/Screen";
-import { Row } from "../ui/Layout";
+import { Facts, LinkRow } from "../ui/Layout";
 import { LoadedList } from "../ui/Loaded";
 import { Badge, Empty, StatusBadge } from "../ui/States";
+import { Words } from "../ui/Words";
 import { offers, STATUSES } from "./offers";
 import { Review } from "./Review";
 
@@ -43,13 +44,16 @@ function Offers() {
         {(items) => (
           <div class="card">
             {items.map(({ id, title, repository, hunks, created, status }) => (
-              <Row
+              <LinkRow
                 key={id}
-                title={<a href={`#/changes/${id}`}>{title}</a>}
-                note={dotted([repository, counted(hunks, "change"), momentOf(created)])}
-              >
-                <StatusBadge of={STATUSES[status]} />
-              </Row>
+                href={`#/changes/${id}`}
+                title={<Words text={title} />}
+                note={
+                  <Facts of={[repository, counted(hunks, "change"), momentOf(created)]}>
+                    <StatusBadge of={STATUSES[status]} />
+                  </Facts>
+                }
+              />
             ))}
           </div>
         )}

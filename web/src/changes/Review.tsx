@@ -3,9 +3,10 @@ import { api, data, type Schemas } from "../api/client";
 import { useLoading, useResource } from "../api/resource";
 import { counted, momentOf } from "../format";
 import { chatLink } from "../shell/route";
-import { Page } from "../shell/Screen";
+import { BackLink, Page } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
+import { Facts } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Notice, StatusBadge } from "../ui/States";
 import { Hunk } from "./Hunk";
@@ -37,6 +38,7 @@ export function Review({ id }: { id: string }) {
   return (
     <>
       <Page class="review">
+        <BackLink href="#/changes">All changes</BackLink>
         <Loaded from={offer}>{(loaded) => <Heading offer={loaded} />}</Loaded>
         {now && (
           <Loaded from={diff}>
@@ -62,7 +64,7 @@ export function Review({ id }: { id: string }) {
       </Page>
       {now && (
         <footer class="decision">
-          <div class="column review">
+          <div class="column">
             {isOpen && shown ? (
               <Decision
                 count={now.hunks}
@@ -84,15 +86,14 @@ export function Review({ id }: { id: string }) {
 
 function Heading({ offer }: { offer: Offer }) {
   return (
-    <div class="section-title">
-      <div>
-        <h2 dir="auto">{offer.title}</h2>
-        <p class="muted">
-          {offer.repository} · {momentOf(offer.created)} ·{" "}
-          <a href={chatLink(offer.conversation)}>Conversation</a>
-        </p>
+    <div>
+      <h2 dir="auto">{offer.title}</h2>
+      <Facts of={[offer.repository, momentOf(offer.created)]}>
+        <StatusBadge of={STATUSES[offer.status]} />
+      </Facts>
+      <div class="links">
+        <a href={chatLink(offer.conversation)}>Conversation</a>
       </div>
-      <StatusBadge of={STATUSES[offer.status]} />
     </div>
   );
 }

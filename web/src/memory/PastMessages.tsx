@@ -5,7 +5,7 @@ import { wordsOrNames } from "../files/handles";
 import { momentOf } from "../format";
 import { wordsOf } from "../markdown/parse";
 import { chatLink } from "../shell/route";
-import { Row } from "../ui/Layout";
+import { LinkRow } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
 import { Empty } from "../ui/States";
 
@@ -22,16 +22,16 @@ export function PastMessages({ q }: { q: string }) {
         items.length ? (
           <div class="card">
             {items.map(({ id, conversation, role, text, created }) => (
-              <a key={id} class="row found" href={chatLink(conversation)}>
-                <Row
-                  title={
-                    <p dir="auto">
-                      {excerpt((role !== "user" && wordsOf(text)) || wordsOrNames(text), q)}
-                    </p>
-                  }
-                  note={`${role === "user" ? "You" : "Iriis"} · ${momentOf(created)}`}
-                />
-              </a>
+              <LinkRow
+                key={id}
+                href={chatLink(conversation)}
+                title={
+                  <p dir="auto">
+                    {excerpt((role !== "user" && wordsOf(text)) || wordsOrNames(text), q)}
+                  </p>
+                }
+                note={`${role === "user" ? "You" : "Iriis"} · ${momentOf(created)}`}
+              />
             ))}
           </div>
         ) : (

@@ -21,7 +21,7 @@ interface Props<T> {
 
 /** A page of Schedule: what is open, a way to add to it, and what is past. */
 export function Agenda<T>({ noun, title, open, past, empty, form, children }: Props<T>) {
-  const list = (items: T[]) => <div class="card entries">{items.map(children)}</div>;
+  const list = (items: T[]) => <div class="card">{items.map(children)}</div>;
   const action = (
     <Button kind="primary" icon={Plus} onClick={() => openDialog(`New ${noun}`, form)}>
       New {noun}

@@ -2,10 +2,9 @@ import { Trash2 } from "lucide-preact";
 import { api, data } from "../api/client";
 import { usePages } from "../api/resource";
 import { answer, type Call, stateOf } from "../calls/calls";
-import { dotted } from "../format";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
-import { Row } from "../ui/Layout";
+import { Facts, Row } from "../ui/Layout";
 import { Badge, Empty, StatusBadge } from "../ui/States";
 import { Words } from "../ui/Words";
 import { Agenda } from "./Agenda";
@@ -59,25 +58,26 @@ function CallRow({ call, onChange }: { call: Call; onChange: () => Promise<unkno
 
   const facts = [ownerTime(call.at), repeats, call.again && "second ring", SOURCES[call.source]];
   const note = (
-    <div class="facts">
+    <Facts of={facts}>
       {status !== "scheduled" && <StatusBadge of={stateOf(call)} />}
       {call.late && <Badge tone="warn">Late</Badge>}
-      <span>{dotted(facts)}</span>
-    </div>
+    </Facts>
   );
   return (
     <Row title={<Words text={reason} />} note={note}>
-      {OPEN.includes(status) && (
-        <Button label={`Cancel: ${reason}`} onClick={repeats ? stopRepeating : cancel}>
-          Cancel
-        </Button>
-      )}
-      {status === "missed" && !call.answered && (
-        <Button label={`Call back: ${reason}`} onClick={() => answer(id)}>
-          Call back
-        </Button>
-      )}
-      <Button icon={Trash2} label={`Delete: ${reason}`} onClick={erase} />
+      <div class="buttons">
+        {OPEN.includes(status) && (
+          <Button label={`Cancel: ${reason}`} onClick={repeats ? stopRepeating : cancel}>
+            Cancel
+          </Button>
+        )}
+        {status === "missed" && !call.answered && (
+          <Button label={`Call back: ${reason}`} onClick={() => answer(id)}>
+            Call back
+          </Button>
+        )}
+        <Button icon={Trash2} label={`Delete: ${reason}`} onClick={erase} />
+      </div>
     </Row>
   );
 }

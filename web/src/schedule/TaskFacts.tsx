@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/client";
-import { counted, dotted } from "../format";
+import { counted } from "../format";
+import { Facts } from "../ui/Layout";
 import type { Status } from "../ui/States";
 import { StatusBadge } from "../ui/States";
 import { ownerTime } from "./times";
@@ -26,9 +27,8 @@ export function TaskFacts({ task }: { task: Task }) {
     SOURCES[task.source],
   ];
   return (
-    <div class="facts muted">
+    <Facts of={facts}>
       <StatusBadge of={STATES[task.status]} />
-      <span>{dotted(facts)}</span>
-    </div>
+    </Facts>
   );
 }

@@ -1,9 +1,8 @@
-import { ArrowLeft } from "lucide-preact";
 import { api, data } from "../api/client";
 import { useResource } from "../api/resource";
 import { Markdown } from "../markdown/Markdown";
 import { chatLink, go } from "../shell/route";
-import { Page, Screen } from "../shell/Screen";
+import { BackLink, Page, Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { askFirst, DialogForm, openDialog } from "../ui/dialogs";
 import { LongField } from "../ui/Form";
@@ -21,10 +20,8 @@ export function TaskScreen({ id }: { id: string }) {
   const task = useResource(() => data(api.GET("/api/tasks/{id}", at(id))), 2000);
   return (
     <Screen title="Task">
-      <Page class="task">
-        <a class="back" href={LIST}>
-          <ArrowLeft aria-hidden /> All tasks
-        </a>
+      <Page>
+        <BackLink href={LIST}>All tasks</BackLink>
         <Loaded from={task}>{(found) => <Details task={found} onChange={task.load} />}</Loaded>
       </Page>
     </Screen>

@@ -1,7 +1,9 @@
-import { ChevronRight, ListChecks } from "lucide-preact";
+import { ListChecks } from "lucide-preact";
 import { api, data } from "../api/client";
 import { usePages } from "../api/resource";
+import { LinkRow } from "../ui/Layout";
 import { Empty } from "../ui/States";
+import { Words } from "../ui/Words";
 import { Agenda } from "./Agenda";
 import { type Task, TaskFacts, taskLink } from "./TaskFacts";
 import { TaskForm } from "./TaskForm";
@@ -20,13 +22,12 @@ export function Tasks() {
   return (
     <Agenda noun="task" title="In hand" open={open} past={past} empty={empty} form={<TaskForm />}>
       {(task) => (
-        <a key={task.id} class="row" href={taskLink(task.id)}>
-          <div class="row-text">
-            <p dir="auto">{task.title}</p>
-            <TaskFacts task={task} />
-          </div>
-          <ChevronRight class="muted" aria-hidden />
-        </a>
+        <LinkRow
+          key={task.id}
+          href={taskLink(task.id)}
+          title={<Words text={task.title} />}
+          note={<TaskFacts task={task} />}
+        />
       )}
     </Agenda>
   );

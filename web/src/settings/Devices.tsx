@@ -61,7 +61,9 @@ function KeyList({ keys, kind }: { keys: Keys; kind: Key["kind"] }) {
   return (
     <Loaded from={keys}>
       {({ items }) => {
-        const shown = items.filter((key) => key.kind === kind);
+        const shown = items
+          .filter((key) => key.kind === kind)
+          .sort((a, b) => Number(b.current) - Number(a.current));
         return (
           <Rows>
             {shown.map((key) => (

@@ -19,9 +19,14 @@ export function Files() {
       "Delete",
       () => api.DELETE("/api/files/{id}", { params: { path: { id } } }).finally(files.load),
     );
+  const empty = (
+    <Empty icon={Paperclip} title="No files yet">
+      <p>Attach, paste or drop one in the chat.</p>
+    </Empty>
+  );
   return (
     <Section title="Files" note="What you have sent, and what Iriis has made.">
-      <LoadedList from={files} empty={<Empty icon={Paperclip} title="No files yet" />}>
+      <LoadedList from={files} empty={empty}>
         {(items) => (
           <ul class="card stored-files">
             {items.map((file) => (

@@ -7,7 +7,7 @@ import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
-import { Badge, Notice } from "../ui/States";
+import { Notice } from "../ui/States";
 
 export function Models() {
   return (
@@ -24,9 +24,13 @@ export function Models() {
             </div>
           </Section>
           <Section title="The local model" note="It is used while there is no key.">
-            <div class="card padded">
-              {local.in_use ? <LocalModel local={local} /> : <Badge>Not in use</Badge>}
-            </div>
+            {local.in_use ? (
+              <div class="card padded">
+                <LocalModel local={local} />
+              </div>
+            ) : (
+              <p class="card row muted">Not in use.</p>
+            )}
           </Section>
         </>
       )}

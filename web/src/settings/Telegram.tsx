@@ -7,10 +7,14 @@ import { Button } from "../ui/Button";
 import { askFirst, closeDialog, openDialog } from "../ui/dialogs";
 import { Row, Section } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
+import { Prose } from "../ui/Prose";
 import { Secret } from "../ui/Secret";
 import { Badge, Notice } from "../ui/States";
 
 type State = Resource<Schemas["TelegramState"]>;
+
+const HOW_TO_BEGIN =
+  "Make a bot with @BotFather in Telegram, put its token in `TELEGRAM_BOT_TOKEN`, and restart Iriis.";
 
 export function Telegram() {
   const state = useResource(() => data(api.GET("/api/telegram")), 2000);
@@ -50,10 +54,11 @@ export function Telegram() {
               </div>
             </>
           ) : (
-            <Notice>
-              Make a bot with @BotFather in Telegram, put its token in{" "}
-              <code>TELEGRAM_BOT_TOKEN</code>, and restart Iriis.
-            </Notice>
+            <div class="card">
+              <Row title={<Prose text={HOW_TO_BEGIN} />}>
+                <Badge>Off</Badge>
+              </Row>
+            </div>
           )
         }
       </Loaded>

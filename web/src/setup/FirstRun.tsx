@@ -28,22 +28,33 @@ export function FirstRun({ state }: { state: Setup }) {
           onChange={async (on) => (wanted.value = on)}
         />
       </div>
-      <p>Then choose the model that it thinks with. You can change this later, in Settings.</p>
-      {!state.models_locked && (
-        <Section title="A hosted model" note="Faster and more able. Several have a free allowance.">
-          <div class="card padded">
-            <ProviderForm onSaved={finish} />
+      <p>
+        Then choose the model that it thinks with: a hosted one, or the local one, which needs no
+        key. You can change this in Settings.
+      </p>
+      <div class="models-offered">
+        {!state.models_locked && (
+          <Section
+            title="A hosted model"
+            note="Faster and more able. Several have a free allowance."
+          >
+            <div class="card padded">
+              <ProviderForm onSaved={finish} />
+            </div>
+          </Section>
+        )}
+        <Section
+          title="The local model"
+          note="Nothing goes to a provider, but it is small and slow."
+        >
+          <div class="card padded stack">
+            <LocalModel local={state.local} />
+            <div class="buttons">
+              <Button onClick={finish}>Go on with the local model</Button>
+            </div>
           </div>
         </Section>
-      )}
-      <Section title="The local model" note="Nothing goes to a provider, but it is small and slow.">
-        <div class="card padded stack">
-          <LocalModel local={state.local} />
-          <div class="buttons">
-            <Button onClick={finish}>Go on with the local model</Button>
-          </div>
-        </div>
-      </Section>
+      </div>
       <p class="muted">Your time zone is {state.timezone.replaceAll("_", " ")}.</p>
     </Doorway>
   );

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { Menu } from "lucide-preact";
+import { ArrowLeft, Menu } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect } from "preact/hooks";
 import { Button } from "../ui/Button";
@@ -52,6 +52,12 @@ export function Page({ children, ...props }: { class?: string; children: Compone
     </Scroller>
   );
 }
+
+export const BackLink = ({ href, children }: { href: string; children: string }) => (
+  <a class="back" href={href}>
+    <ArrowLeft aria-hidden /> {children}
+  </a>
+);
 
 interface TabbedProps {
   title: string;

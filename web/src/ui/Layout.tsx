@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-preact";
 import type { ComponentChild, ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { dotted } from "../format";
 
 interface SectionProps {
   title: string;
@@ -37,6 +38,27 @@ export function Row({ title, note, children }: RowProps) {
         {note && <div class="muted">{note}</div>}
       </div>
       {children}
+    </div>
+  );
+}
+
+/** A row that leads to another screen. */
+export function LinkRow({ href, title, note }: Omit<RowProps, "children"> & { href: string }) {
+  return (
+    <a class="link-row" href={href}>
+      <Row title={title} note={note}>
+        <ChevronRight class="chevron" aria-hidden />
+      </Row>
+    </a>
+  );
+}
+
+/** A row's note that begins with its badges, which leaves the title the whole width. */
+export function Facts({ of, children }: { of: unknown[]; children: ComponentChildren }) {
+  return (
+    <div class="facts muted">
+      {children}
+      <span>{dotted(of)}</span>
     </div>
   );
 }
