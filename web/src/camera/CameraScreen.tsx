@@ -2,12 +2,12 @@ import "../styles/camera.css";
 import { signal } from "@preact/signals";
 import { Camera, Eye } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
+import { unavailable } from "../media";
 import { chatLink, route } from "../shell/route";
 import { TabbedScreen } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { Empty, Notice } from "../ui/States";
 import { Instruments } from "./Instruments";
-import { unavailable } from "./lens";
 import { Manuals } from "./Manuals";
 import { CONVERSATION } from "./messages";
 import { Procedures } from "./Procedures";
@@ -47,8 +47,8 @@ function Live() {
           vision model whenever Iriis looks.
         </p>
       </Empty>
-      {unavailable() ? (
-        <Notice tone="warn">{unavailable()}</Notice>
+      {unavailable("camera") ? (
+        <Notice tone="warn">{unavailable("camera")}</Notice>
       ) : (
         <Button kind="primary" icon={Camera} onClick={() => open({ isViewer: false })}>
           Start the camera

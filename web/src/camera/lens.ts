@@ -1,22 +1,8 @@
 import { signal } from "@preact/signals";
+import { helpWith } from "../media";
 
-const NEEDS_HTTPS =
-  "A browser gives the camera only to a secure page. Open Iriis over HTTPS, or at `localhost`. " +
-  "The manual's page on phones, `docs/setup.md`, shows how.";
-const MISSING = "No camera was found. Connect one and try again, or watch another device.";
 const LOST = "The camera was disconnected, or its permission was taken away.";
-const CAUSES: Record<string, string> = {
-  NotAllowedError:
-    "The camera is blocked. Allow it in this site's settings, beside the address, and for the " +
-    "browser in your device's settings. Then try again.",
-  NotFoundError: MISSING,
-  OverconstrainedError: MISSING,
-  NotReadableError: "The camera could not be opened. Close any other app that uses it.",
-};
 const SIZE = { width: 1280, height: 720 };
-
-/** Why this page can never have a camera, or nothing. */
-export const unavailable = () => (isSecureContext ? "" : NEEDS_HTTPS);
 
 /** The device's camera. It starts with the one at the back. */
 export class Lens {
@@ -51,8 +37,7 @@ export class Lens {
     } catch (error) {
       if (attempt !== this.attempt) return;
       this.wanted = { facingMode: "environment" };
-      const known = error instanceof Error && CAUSES[error.name];
-      this.onFailure(known || `The camera could not be opened. ${error}`);
+      this.onFailure(helpWith("camera", error));
     }
   }
 

@@ -2,11 +2,11 @@ import { useSignal } from "@preact/signals";
 import { ArrowUp, Trash2 } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Conversation } from "../chat/conversation";
+import { helpWith } from "../media";
 import { newId } from "../storage";
 import { Button } from "../ui/Button";
 import { Notice, Spinner } from "../ui/States";
 import { toast } from "../ui/toast";
-import { helpWith } from "./microphone";
 import { addNote, discardNote, notes, sendNote } from "./notes";
 import { type Recording, record } from "./recording";
 
@@ -63,7 +63,7 @@ export function Recorder({ conversation, onDone }: Props) {
     }
 
     run()
-      .catch((error) => toast(helpWith(error)))
+      .catch((error) => toast(helpWith("microphone", error)))
       .finally(() => isShown && onDone());
     return () => {
       isShown = false;

@@ -3,6 +3,7 @@ import { MessageSquare, Mic } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { poll } from "../api/waiting";
 import { Conversation } from "../chat/conversation";
+import { unavailable } from "../media";
 import { chatLink, go } from "../shell/route";
 import { Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
@@ -11,7 +12,6 @@ import { Controls } from "./Controls";
 import { Captions } from "./captions";
 import { Lines } from "./Lines";
 import type { Target } from "./link";
-import { unavailable } from "./microphone";
 import { wanted } from "./opening";
 import { type State, VoiceSession } from "./session";
 import { keepScreenOn } from "./wakeLock";
@@ -42,7 +42,7 @@ export function VoiceScreen({ name }: { name: string }) {
 
   function wake(target: Target = { conversation: name }) {
     end();
-    if (!unavailable()) current.value = new VoiceSession(target, captions);
+    if (!unavailable("microphone")) current.value = new VoiceSession(target, captions);
   }
 
   useLayoutEffect(() => {
@@ -67,7 +67,8 @@ export function VoiceScreen({ name }: { name: string }) {
   useEffect(() => (state === "asleep" ? undefined : keepScreenOn()), [state === "asleep"]);
 
   const leave = () => go(chatLink(name), { replace: true });
-  const problem = unavailable() || session?.problem.value || session?.capture.problem.value;
+  const problem =
+    unavailable("microphone") || session?.problem.value || session?.capture.problem.value;
   const needsTap = state === "blocked" || session?.capture.problem.value;
   const isEmpty = !captions.lines.value.length && !conversation.questions.value.length;
   return (
@@ -91,7 +92,7 @@ export function VoiceScreen({ name }: { name: string }) {
           )}
           {session && state !== "asleep" ? (
             <Controls session={session} conversation={conversation} onEnd={leave} />
-          ) : unavailable() ? (
+          ) : unavailable("microphone") ? (
             <Button class="big" icon={MessageSquare} onClick={leave}>
               Write instead
             </Button>

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
+import { helpWith } from "../media";
 import type { Device } from "./device";
-import { closeMicrophone, helpWith, openMicrophone } from "./microphone";
+import { closeMicrophone, openMicrophone } from "./microphone";
 import { levelOf, type Pcm } from "./sound";
 
 const LOST = "The microphone was disconnected, or its permission was taken away.";
@@ -37,7 +38,7 @@ export class Capture {
       this.isOpen.value = true;
     } catch (error) {
       closeMicrophone(stream);
-      if (attempt === this.attempt) this.close(helpWith(error));
+      if (attempt === this.attempt) this.close(helpWith("microphone", error));
     }
   }
 
