@@ -2,11 +2,11 @@ import { Lightbulb } from "lucide-preact";
 import { api, data, type Schemas } from "../api/client";
 import { usePages } from "../api/resource";
 import { callLink } from "../calls/calls";
-import { Words } from "../memory/ItemList";
 import { taskLink } from "../schedule/TaskFacts";
 import { ownerTime, zoneNote } from "../schedule/times";
 import { LoadedList } from "../ui/Loaded";
 import { Empty, Notice } from "../ui/States";
+import { Words } from "../ui/Words";
 import { Plan } from "./Plan";
 
 type Wake = Schemas["Wake"];
@@ -48,7 +48,7 @@ function Thought({ wake: { at, action, thought, detail, withheld, made } }: { wa
   const isCall = action === "call" || action === "emergency";
   return (
     <article class="card padded section" aria-label={title}>
-      <div class="section-title turn-title">
+      <div class="section-title">
         <h2>{title}</h2>
         <time class="muted" dateTime={at}>
           {ownerTime(at)}

@@ -3,10 +3,12 @@ import { api, data, type Schemas } from "../api/client";
 import { useLoading, useResource } from "../api/resource";
 import { counted, momentOf } from "../format";
 import { chatLink } from "../shell/route";
+import { BackLink, Page } from "../shell/Screen";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
+import { Facts } from "../ui/Layout";
 import { Loaded } from "../ui/Loaded";
-import { Badge, Notice } from "../ui/States";
+import { Notice, StatusBadge } from "../ui/States";
 import { Hunk } from "./Hunk";
 import { type Offer, offers, STATUSES } from "./offers";
 
@@ -35,35 +37,34 @@ export function Review({ id }: { id: string }) {
 
   return (
     <>
-      <div class="scrolls" tabIndex={0}>
-        <div class="column page review">
-          <Loaded from={offer}>{(loaded) => <Heading offer={loaded} />}</Loaded>
-          {now && (
-            <Loaded from={diff}>
-              {({ files }) =>
-                files.map(({ path, hunks }) => (
-                  <section key={path} class="card changed-file" aria-label={path}>
-                    <h3>{path}</h3>
-                    {hunks.map((hunk) => (
-                      <Hunk
-                        key={hunk.number}
-                        hunk={hunk}
-                        path={path}
-                        status={now.status}
-                        isApproved={(now.approved ?? chosen.value).includes(hunk.number)}
-                        onChoose={choose}
-                      />
-                    ))}
-                  </section>
-                ))
-              }
-            </Loaded>
-          )}
-        </div>
-      </div>
+      <Page class="review">
+        <BackLink href="#/changes">All changes</BackLink>
+        <Loaded from={offer}>{(loaded) => <Heading offer={loaded} />}</Loaded>
+        {now && (
+          <Loaded from={diff}>
+            {({ files }) =>
+              files.map(({ path, hunks }) => (
+                <section key={path} class="card changed-file" aria-label={path}>
+                  <h3>{path}</h3>
+                  {hunks.map((hunk) => (
+                    <Hunk
+                      key={hunk.number}
+                      hunk={hunk}
+                      path={path}
+                      status={now.status}
+                      isApproved={(now.approved ?? chosen.value).includes(hunk.number)}
+                      onChoose={choose}
+                    />
+                  ))}
+                </section>
+              ))
+            }
+          </Loaded>
+        )}
+      </Page>
       {now && (
         <footer class="decision">
-          <div class="column review">
+          <div class="column">
             {isOpen && shown ? (
               <Decision
                 count={now.hunks}
@@ -84,17 +85,15 @@ export function Review({ id }: { id: string }) {
 }
 
 function Heading({ offer }: { offer: Offer }) {
-  const [tone, words] = STATUSES[offer.status];
   return (
-    <div class="section-title">
-      <div>
-        <h2 dir="auto">{offer.title}</h2>
-        <p class="muted">
-          {offer.repository} · {momentOf(offer.created)} ·{" "}
-          <a href={chatLink(offer.conversation)}>Conversation</a>
-        </p>
+    <div>
+      <h2 dir="auto">{offer.title}</h2>
+      <Facts of={[offer.repository, momentOf(offer.created)]}>
+        <StatusBadge of={STATUSES[offer.status]} />
+      </Facts>
+      <div class="links">
+        <a href={chatLink(offer.conversation)}>Conversation</a>
       </div>
-      <Badge tone={tone}>{words}</Badge>
     </div>
   );
 }

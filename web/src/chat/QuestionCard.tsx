@@ -1,6 +1,7 @@
 import { ShieldQuestion } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { Arguments, toolTitle } from "../activity/Receipts";
+import { Arguments } from "../activity/Receipts";
+import { toolTitle } from "../activity/toolTitle";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
 import { Fold, Scroller, Verbatim } from "../ui/Layout";
@@ -70,10 +71,12 @@ export function QuestionCard({ question, conversation }: Props) {
             Always allow
           </Button>
         )}
-        <Button onClick={() => conversation.answer(question, false)}>Decline</Button>
-        <Button kind="primary" onClick={() => conversation.answer(question, true)}>
-          Approve
-        </Button>
+        <div class="buttons">
+          <Button onClick={() => conversation.answer(question, false)}>Decline</Button>
+          <Button kind="primary" onClick={() => conversation.answer(question, true)}>
+            Approve
+          </Button>
+        </div>
       </div>
     </section>
   );

@@ -2,11 +2,11 @@ import { Trash2 } from "lucide-preact";
 import { api, data } from "../api/client";
 import { usePages } from "../api/resource";
 import { answer, type Call, stateOf } from "../calls/calls";
-import { Words } from "../memory/ItemList";
 import { Button } from "../ui/Button";
 import { askFirst } from "../ui/dialogs";
-import { Row } from "../ui/Layout";
-import { Badge, Empty } from "../ui/States";
+import { Facts, Row } from "../ui/Layout";
+import { Badge, Empty, StatusBadge } from "../ui/States";
+import { Words } from "../ui/Words";
 import { Agenda } from "./Agenda";
 import { CallForm } from "./CallForm";
 import { KINDS, type Kind } from "./kinds";
@@ -56,28 +56,28 @@ function CallRow({ call, onChange }: { call: Call; onChange: () => Promise<unkno
       () => api.DELETE(`${path}/{id}`, at).finally(onChange),
     );
 
-  const [state, tone] = stateOf(call);
   const facts = [ownerTime(call.at), repeats, call.again && "second ring", SOURCES[call.source]];
   const note = (
-    <div class="facts">
-      {status !== "scheduled" && <Badge tone={tone}>{state}</Badge>}
+    <Facts of={facts}>
+      {status !== "scheduled" && <StatusBadge of={stateOf(call)} />}
       {call.late && <Badge tone="warn">Late</Badge>}
-      <span>{facts.filter(Boolean).join(" · ")}</span>
-    </div>
+    </Facts>
   );
   return (
     <Row title={<Words text={reason} />} note={note}>
-      {OPEN.includes(status) && (
-        <Button label={`Cancel: ${reason}`} onClick={repeats ? stopRepeating : cancel}>
-          Cancel
-        </Button>
-      )}
-      {status === "missed" && !call.answered && (
-        <Button label={`Call back: ${reason}`} onClick={() => answer(id)}>
-          Call back
-        </Button>
-      )}
-      <Button icon={Trash2} label={`Delete: ${reason}`} onClick={erase} />
+      <div class="buttons">
+        {OPEN.includes(status) && (
+          <Button label={`Cancel: ${reason}`} onClick={repeats ? stopRepeating : cancel}>
+            Cancel
+          </Button>
+        )}
+        {status === "missed" && !call.answered && (
+          <Button label={`Call back: ${reason}`} onClick={() => answer(id)}>
+            Call back
+          </Button>
+        )}
+        <Button icon={Trash2} label={`Delete: ${reason}`} onClick={erase} />
+      </div>
     </Row>
   );
 }

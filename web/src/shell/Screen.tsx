@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
-import { Menu } from "lucide-preact";
+import { ArrowLeft, Menu } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect } from "preact/hooks";
 import { Button } from "../ui/Button";
-import { Tabs } from "../ui/Layout";
+import { Scroller, Tabs } from "../ui/Layout";
 import { Banners } from "./Banners";
 import { route } from "./route";
 
@@ -20,6 +20,10 @@ export function Screen({ title, actions, children }: Props) {
     // A browser's history keeps titles, so the owner's words stay out of them.
     document.title = route.peek().screen === "chat" ? "Iriis" : `${title} · Iriis`;
   }, [title]);
+  useEffect(() => {
+    // A screen reader learns of the new screen, unless that has already taken the focus.
+    if (!document.activeElement?.closest("main")) document.querySelector("h1")?.focus();
+  }, [route.value]);
   return (
     <main class="screen">
       <header class="bar">
@@ -40,6 +44,21 @@ export function Screen({ title, actions, children }: Props) {
   );
 }
 
+/** The part of a screen that scrolls. */
+export function Page({ children, ...props }: { class?: string; children: ComponentChildren }) {
+  return (
+    <Scroller class="scrolls">
+      <div class={`column page ${props.class ?? ""}`}>{children}</div>
+    </Scroller>
+  );
+}
+
+export const BackLink = ({ href, children }: { href: string; children: string }) => (
+  <a class="back" href={href}>
+    <ArrowLeft aria-hidden /> {children}
+  </a>
+);
+
 interface TabbedProps {
   title: string;
   pages: Record<string, ComponentType>;
@@ -53,7 +72,7 @@ interface TabbedProps {
 export function TabbedScreen(props: TabbedProps) {
   const { screen, rest } = route.value;
   const pages = Object.entries(props.pages);
-  const [current, Page] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
+  const [current, View] = pages.find(([name]) => name.toLowerCase() === rest) ?? pages[0] ?? [];
   return (
     <Screen title={props.title}>
       <Tabs
@@ -65,9 +84,7 @@ export function TabbedScreen(props: TabbedProps) {
           name === current,
         ])}
       />
-      <div key={current} class="scrolls" tabIndex={0}>
-        <div class="column page">{Page && <Page />}</div>
-      </div>
+      <Page key={current}>{View && <View />}</Page>
     </Screen>
   );
 }

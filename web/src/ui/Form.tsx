@@ -5,11 +5,14 @@ import { messageOf } from "../api/client";
 import { Button } from "./Button";
 import { Notice } from "./States";
 
-interface FormProps {
+/** Gives a field's trimmed text by its name. */
+export type Fields = (name: string) => string;
+
+export interface FormProps {
   action: string;
   danger?: boolean;
-  /** `field` gives a field's trimmed text by its name. A failure is shown in the form. */
-  onSubmit: (field: (name: string) => string) => Promise<unknown>;
+  /** A failure is shown in the form. */
+  onSubmit: (field: Fields) => Promise<unknown>;
   onCancel?: () => void;
   children?: ComponentChildren;
 }
@@ -31,7 +34,12 @@ export function Form({ action, danger, onSubmit, onCancel, children }: FormProps
   }
 
   return (
-    <form class="stack" onSubmit={submit}>
+    <form
+      class="stack"
+      onSubmit={submit}
+      onInput={() => (problem.value = "")}
+      onKeyDown={submitOnControlEnter}
+    >
       {children}
       {problem.value && <Notice tone="bad">{problem.value}</Notice>}
       <div class="buttons">
@@ -42,6 +50,12 @@ export function Form({ action, danger, onSubmit, onCancel, children }: FormProps
       </div>
     </form>
   );
+}
+
+/** In a long field, Enter alone makes a new line. */
+function submitOnControlEnter(event: KeyboardEvent) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  if (event.target instanceof HTMLTextAreaElement) event.target.form?.requestSubmit();
 }
 
 type FieldProps = InputHTMLAttributes<HTMLInputElement> & {
