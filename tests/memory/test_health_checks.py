@@ -1,11 +1,12 @@
 """A monitor's probe is answered, and leaves no trace in what Iriis knows of its owner."""
 
 from datetime import UTC, datetime
+from uuid import uuid4
 
 import pytest
 
 from iriis.core.turns import is_health_check
-from iriis.store import studies, wakes
+from iriis.store import studies, turns, wakes
 
 
 @pytest.mark.parametrize("name", ["health-check", "HealthCheck", "healthz", "health_check:eu-1"])
@@ -31,3 +32,12 @@ async def test_a_probe_and_its_retry_teach_nothing_and_are_not_the_owners_activi
     assert await wakes.owner_last_active(db) is None
     assert await wakes.last_said(db, 12, 100) == []
     assert not await studies.any_news(db, began)
+
+
+async def test_a_conversation_that_the_owner_already_has_stays_theirs(db):
+    await db.execute("INSERT INTO conversations (name) VALUES ('health-check-mum')")
+    modes = []
+    for name in ("health-check-mum", "health-check-eu", "health-check-eu"):
+        await turns.enqueue(db, turn := uuid4(), name, "Hello.")
+        modes.append((await turns.read(db, turn)).turn.mode)
+    assert modes == ["chat", "guest", "guest"]

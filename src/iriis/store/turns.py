@@ -60,6 +60,7 @@ async def enqueue(
 ) -> bool:
     """Commit a message as its conversation's next turn. False if the id is taken already."""
     # A probe is not the owner: it teaches nothing, and is no sign that they are there.
+    # But a conversation that is listed is theirs, whatever its name.
     is_probe = mode == "chat" and is_health_check(conversation)
     added = await db.fetchval(
         """
@@ -68,11 +69,11 @@ async def enqueue(
             SELECT $2, 1, now(), $11 WHERE NOT EXISTS (SELECT FROM turns WHERE id = $1)
             AND NOT EXISTS (SELECT FROM deleted_turns WHERE id = $1)
             ON CONFLICT (name) DO UPDATE SET turns = conversations.turns + 1
-            RETURNING id, turns, expert
+            RETURNING id, turns, expert, hidden
         ), turn AS (
             INSERT INTO turns
                 (id, conversation, number, events, first_try, channel, mode, voice, experts)
-            SELECT $1, id, turns, 1, $6, $7, $8, $10,
+            SELECT $1, id, turns, 1, $6, $7, CASE WHEN $11 AND hidden THEN 'guest' ELSE $8 END, $10,
                 array(SELECT expert WHERE expert IS NOT NULL AND $8 <> 'proposal')
             FROM conversation
             ON CONFLICT (id) DO NOTHING RETURNING *
@@ -93,7 +94,7 @@ async def enqueue(
         asdict(SessionEvent(conversation, str(turn))),
         first_try,
         channel,
-        "guest" if is_probe else mode,
+        mode,
         attached(text or "") if mode in ("chat", "guest") else [],
         voice,
         is_probe,
