@@ -8,11 +8,12 @@ from functools import lru_cache
 import httpx2
 
 
-async def usual_trust() -> ssl.SSLContext:
+async def usual_trust(*, trust_env: bool = True) -> ssl.SSLContext:
     """Shared by every client, since reading the system's certificates takes tens of ms."""
-    return await asyncio.to_thread(_read, os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
+    named = os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")
+    return await asyncio.to_thread(_read, *filter(None, named if trust_env else ()))
 
 
-@lru_cache(maxsize=1)
-def _read(*named_by_variables: str | None) -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
+@lru_cache(maxsize=2)
+def _read(*named_by_variables: str) -> ssl.SSLContext:
+    return httpx2.create_ssl_context(trust_env=bool(named_by_variables))

@@ -23,16 +23,18 @@ class Connections:
         self._clients: list[httpx2.AsyncClient] = []
 
     async def open(self, endpoint: Endpoint) -> Adapter:
+        # The environment's proxy and certificates are not for this machine's own servers.
+        trust_env = urlsplit(endpoint.url).hostname not in _LOOPBACK
+        trust = await usual_trust(trust_env=trust_env)
         # Importing an SDK takes a second.
-        return await asyncio.to_thread(self._open, endpoint, await usual_trust())
+        return await asyncio.to_thread(self._open, endpoint, trust, trust_env)
 
-    def _open(self, endpoint: Endpoint, trust: ssl.SSLContext) -> Adapter:
+    def _open(self, endpoint: Endpoint, trust: ssl.SSLContext, trust_env: bool) -> Adapter:
         client = httpx2.AsyncClient(
             timeout=httpx2.Timeout(None, connect=5),  # Each attempt sets its own deadlines.
             limits=httpx2.Limits(max_connections=100, keepalive_expiry=90),
             verify=trust,
-            # A proxy from the environment could not reach this machine's own servers.
-            trust_env=urlsplit(endpoint.url).hostname not in _LOOPBACK,
+            trust_env=trust_env,
         )
         self._clients.append(client)
         return _adapter_class(endpoint)(endpoint, client)

@@ -105,6 +105,7 @@ async def _at(
         if (seen := exchange.get()) and response.request.method == "POST":
             seen.status = response.status_code
 
+    trust_env = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
     http = httpx2.AsyncClient(
         headers=headers,
         auth=None if has_key(config) else await auth_for(name, url, config.oauth, home),
@@ -112,8 +113,8 @@ async def _at(
         # A write on a kept connection that the server has just closed would end as unknown.
         limits=httpx2.Limits(keepalive_expiry=1.5),
         event_hooks={"request": [_hurry_goodbye], "response": [note_status]},
-        verify=await usual_trust(),
-        trust_env=urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"),
+        verify=await usual_trust(trust_env=trust_env),
+        trust_env=trust_env,
     )
     try:
         async with AsyncExitStack() as stack:
