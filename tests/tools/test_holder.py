@@ -66,6 +66,17 @@ async def test_a_holder_keeps_its_copy_when_postgres_drops_it(db, plain, open_to
     assert len(plain.notes("starts")) == 1
 
 
+async def test_a_worker_that_learns_late_of_a_change_does_not_wait_for_a_restart(plain, open_tools):
+    servers = {"plain": plain.config()}
+    await state_of(await open_tools(servers), "plain", "ready")
+    second = await open_tools(servers)
+    await state_of(second, "plain", "ready")
+    server = second._servers["plain"]
+    server.configure(server.config.model_copy(update={"env": {"NEW": "1"}}), {}, holds=False)
+    assert server.state.status == "starting"
+    await state_of(second, "plain", "ready")
+
+
 async def test_a_server_that_keeps_no_state_needs_no_holder(db, plain, open_tools):
     for _ in range(2):
         await state_of(await open_tools({"plain": plain.config(stateful=False)}), "plain", "ready")

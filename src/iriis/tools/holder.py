@@ -5,7 +5,7 @@ It is the one with the lock, which Postgres frees when it dies. Calls travel as 
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from uuid import UUID
 
@@ -45,7 +45,7 @@ class Holder:
         # Until this is set there is no server to hold, and no lock is sought.
         self.wanted = asyncio.Event()
         self._db, self._listener, self._servers, self._on_change = db, listener, servers, on_change
-        self._mirrored: tuple[str, Sequence[str]] | None = None
+        self._mirrored: str | None = None
 
     async def run(self) -> None:
         await self.wanted.wait()
@@ -97,11 +97,12 @@ class Holder:
             log_unexpected(log, "Answering another worker", error)
 
     async def _mirror(self) -> None:
-        away = [name for name, server in self._servers.items() if server.elsewhere]
-        if (now := (await tool_servers.version(self._db), away)) != self._mirrored:
+        # We may learn of a change of settings only after the holder has restarted the server.
+        awaited = any(x.elsewhere and x.state.status == "starting" for x in self._servers.values())
+        if (now := await tool_servers.version(self._db)) != self._mirrored or awaited:
             for state in await tool_servers.states(self._db):
-                if state.name in away:
-                    self._servers[state.name].mirror(state)
+                if server := self._servers.get(state.name):
+                    server.mirror(state)
             self._mirrored = now
 
     async def call(
