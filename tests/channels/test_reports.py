@@ -5,6 +5,8 @@ import pytest
 from iriis.activities.delivery import first_sentence
 from iriis.core.flatten import flatten
 from tests.channels.support import subscribe
+from tests.harness import eventually
+from tests.standins.openai import Reply
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,16 @@ async def test_a_finished_task_is_announced_by_its_first_sentence(start, model, 
     assert alert["message"] == push.data["body"] == "The ferry is cheapest."
     [(_, report)] = await iriis.messages()
     assert "The train costs twice as much." in report
+
+
+async def test_a_deleted_task_is_announced_with_every_write(start, model, ntfy, monkeypatch):
+    lines = ["This succeeded: `save`.", "The outcome of this is unknown: `send`."]
+    monkeypatch.setattr("iriis.activities.tasks.account_of", lambda *_, **__: lines)
+    iriis = await start(NTFY_URL=ntfy.url)
+    model.script(held := Reply("Never.", pause_after=0))
+    task = await iriis.post("/api/tasks", title="Fares", goal="Compare the fares.")
+    await eventually(held.paused)
+    (await iriis.http.delete(f"/api/tasks/{task['id']}")).raise_for_status()
+
+    [alert] = await ntfy.wait_for(1)
+    assert "unknown: send" in alert["message"]

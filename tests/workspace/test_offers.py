@@ -92,6 +92,8 @@ async def test_offers_that_are_replaced_stale_rejected_or_abandoned_change_nothi
     before = snapshot(app.root)
     assert (await decide(app, second, [0, 1, 2, 3])).json()["status"] == "stale"
     assert "a.txt has changed since" in (await app.messages())[-1][1]
+    kind = "SELECT kind FROM deliveries WHERE title = 'Changes not applied'"
+    assert await app.backend.db.fetchval(kind) == "message"  # Its notification is not cut short.
 
     third = await offered(app, model, "mkdir d; touch d/e f; chmod 0 d", "other")
     assert (await decide(app, third, [])).json()["status"] == "rejected"

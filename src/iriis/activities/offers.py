@@ -8,6 +8,7 @@ from uuid import UUID
 
 from iriis.activities import notices
 from iriis.core.errors import ConflictError, IriisError
+from iriis.core.notices import NoticeKind
 from iriis.core.settings import Settings
 from iriis.core.text import as_markdown
 from iriis.store import changes
@@ -121,4 +122,6 @@ async def _tell(db: Connection, offer: Offer) -> None:
             f"I could not apply {what} to {where}. {as_markdown(offer.detail)} "
             "Ask me to do it again in a fresh workspace."
         )
-    await notices.tell(db, offer.conversation, "report", title, text)
+    # A report's notification has one sentence, and would not say which files are left changed.
+    kind: NoticeKind = "report" if offer.status in ("applied", "rejected") else "message"
+    await notices.tell(db, offer.conversation, kind, title, text)

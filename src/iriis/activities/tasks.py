@@ -22,6 +22,7 @@ from iriis.core.actions import Action
 from iriis.core.background import Task
 from iriis.core.calls import LATE
 from iriis.core.errors import ConflictError, IriisError
+from iriis.core.notices import NoticeKind
 from iriis.core.workflows import Workflows
 from iriis.models.events import NoModelError
 from iriis.store import erasure, messages, owner, studies, tasks, turns
@@ -159,7 +160,12 @@ class TaskRunner:
 
 
 async def _tell(
-    db: Connection, task: Task, state: str, parts: list[str], calls: list[Action]
+    db: Connection,
+    task: Task,
+    state: str,
+    parts: list[str],
+    calls: list[Action],
+    kind: NoticeKind = "report",
 ) -> None:
     if parts:
         title = f"“{' '.join(task.title.split())}”{state}"
@@ -167,7 +173,7 @@ async def _tell(
         if task.delivered and task.first_turn:  # With calls or without, it passes outside text on.
             work = work or [task.first_turn]
         text = "\n\n".join(parts) + f"\n\n(Task {title}.)"
-        await tell(db, task.conversation, "report", f"Task {title}", text, work=work)
+        await tell(db, task.conversation, kind, f"Task {title}", text, work=work)
 
 
 def _own_setbacks(calls: list[Action]) -> list[str]:
@@ -223,7 +229,8 @@ async def delete(pool: Pool, workflows: Workflows, id: UUID) -> None:
         await erasure.lock_turns(db, tasks.workspace(id))
         account = account_of(await _untold_writes(db, task), with_successes=True)
         _, stopped = await deletion.stop_and_erase(db, tasks.workspace(id))
-        await _tell(db, task, " was deleted", account, [])
+        # No receipts are left, so a notification must not stop at the first sentence.
+        await _tell(db, task, " was deleted", account, [], "message")
     for turn in stopped:
         workflows.wake_soon("turn", turn)
     workflows.wake_soon("task", id)
