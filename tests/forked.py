@@ -54,7 +54,7 @@ def _run(arguments, environment, folder, streams):
     for number, path in enumerate(streams):
         with Path(path).open("ab" if number else "rb") as stream:
             os.dup2(stream.fileno(), number)
-    sys.argv, sys.stdin = ["iriis", *arguments], open(0)  # noqa: SIM115
+    sys.argv, sys.stdin = ["iriis", *map(str, arguments)], open(0)  # noqa: SIM115
 
     from iriis.cli import main
 
