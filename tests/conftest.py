@@ -1,7 +1,9 @@
 """One real Postgres and Temporal for the whole run, and a database of its own for each test."""
 
+import asyncio
 import gc
 import json
+import socket
 from contextlib import AsyncExitStack
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -37,8 +39,15 @@ def pytest_addoption(parser):
     parser.addoption("--record-histories", metavar="NAME", help="add to tests/histories/NAME")
 
 
+class Loop(uvloop.Loop):
+    """As Iriis runs, but names go through `socket.getaddrinfo`, where tests keep them at home."""
+
+    async def getaddrinfo(self, host, port, **options):
+        return await asyncio.to_thread(socket.getaddrinfo, host, port, **options)
+
+
 def pytest_asyncio_loop_factories():
-    return {"uvloop": uvloop.new_event_loop}  # As Iriis runs.
+    return {"uvloop": Loop}
 
 
 def pytest_collection_finish():

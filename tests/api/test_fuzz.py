@@ -7,6 +7,7 @@ from unittest import SkipTest
 from urllib.parse import quote
 from uuid import UUID
 
+import httpx2
 import pytest
 from starlette.responses import HTMLResponse
 
@@ -25,7 +26,7 @@ FLOW = "clerk/wait"
 
 
 @pytest.fixture
-def looked_up(monkeypatch):
+async def looked_up(monkeypatch):
     """The hosts of generated addresses would end up here, were a field left unpinned."""
     refused, resolve = [], socket.getaddrinfo
 
@@ -36,6 +37,11 @@ def looked_up(monkeypatch):
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    async with httpx2.AsyncClient(trust_env=False) as http:  # Proves that the guard is in the way.
+        with pytest.raises(httpx2.ConnectError):
+            await http.get("http://localhost:0")
+    assert refused
+    refused.clear()
     return refused
 
 
