@@ -67,4 +67,4 @@ def clip_arguments(call: ToolCall, limit: int) -> ToolCall:
         name: clip(str(value), limit) if len(str(value)) > limit else value
         for name, value in call.arguments.items()
     }
-    return replace(call, arguments=arguments)
+    return call if arguments == call.arguments else replace(call, arguments=arguments)

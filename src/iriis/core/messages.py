@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pydantic import JsonValue
 
@@ -12,6 +13,8 @@ JsonObject = dict[str, JsonValue]
 _MESSAGE_OVERHEAD_TOKENS = 5
 _TOOL_OVERHEAD_TOKENS = 16
 IMAGE_TOKENS = 800
+# `json.dumps` would make an encoder for each call of a long history, at every step.
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,14 @@ class ToolSpec:
     description: str
     parameters: JsonObject
 
-    @property
+    @cached_property
+    def schema_text(self) -> str:
+        return json.dumps(self.parameters)
+
+    @cached_property
     def tokens(self) -> int:
-        return (
-            estimate_tokens(self.name + self.description + json.dumps(self.parameters))
-            + _TOOL_OVERHEAD_TOKENS
-        )
+        text = self.name + self.description + self.schema_text
+        return estimate_tokens(text) + _TOOL_OVERHEAD_TOKENS
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,10 @@ class ToolCall:
     arguments: JsonObject
     # Why the arguments could not be read. Such a call is answered with this, and never run.
     fault: str | None = None
+
+    @property
+    def arguments_text(self) -> str:
+        return _to_json(self.arguments)
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,7 @@ def message_tokens(message: Message) -> int:
         tokens += IMAGE_TOKENS * len(message.images)
     if isinstance(message, AssistantMessage):
         for call in message.calls:
-            arguments = json.dumps(call.arguments, ensure_ascii=False)
-            tokens += _MESSAGE_OVERHEAD_TOKENS + estimate_tokens(call.name + arguments)
+            tokens += _MESSAGE_OVERHEAD_TOKENS + estimate_tokens(call.name + call.arguments_text)
     return tokens
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from iriis.core.errors import describe
 from iriis.core.messages import AssistantMessage
@@ -54,10 +55,11 @@ class OpenAIAdapter:
     async def stream(self, request: Request) -> AsyncGenerator[str | Answer, None]:
         reply = _Reply()
         try:
-            # `chat.completions.create` walks every message and chunk to check types; this does not.
+            # `chat.completions.create` walks every message and chunk to check types, and so does
+            # the SDK's encoding of a `body`.
             chunks = await self._client.post(
                 "/chat/completions",
-                body=openai_request.body(request, self._quirks),
+                content=to_json(openai_request.body(request, self._quirks), inf_nan_mode="null"),
                 cast_to=object,
                 stream=True,
                 stream_cls=openai.AsyncStream[Any],

@@ -110,7 +110,7 @@ def _assistant(message: AssistantMessage, request: Request) -> JsonObject:
             "type": "function",
             "function": {
                 "name": call.name,
-                "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                "arguments": call.arguments_text,
             },
             **({"extra_content": extra} if extra else {}),
         }

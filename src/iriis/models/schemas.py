@@ -43,7 +43,7 @@ class _UnusableError(Exception):
 
 def adapt(tools: Iterable[ToolSpec], dialect: Dialect) -> tuple[ToolSpec, ...]:
     """The tools that can be offered. Each of the others is warned about once."""
-    adapted = (_adapt(t.name, t.description, json.dumps(t.parameters), dialect) for t in tools)
+    adapted = (_adapt(t.name, t.description, t.schema_text, dialect) for t in tools)
     return tuple({tool.name: tool for tool in adapted if tool}.values())
 
 
