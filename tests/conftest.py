@@ -130,7 +130,11 @@ async def db(postgres_url):
 
 @pytest.fixture(scope="session")
 async def temporal_address(tmp_path_factory):
-    async with temporal(Settings(home=tmp_path_factory.mktemp("temporal"))) as server:
+    async with AsyncExitStack() as stack:
+        # It collects its garbage less often, which costs memory and spares the cores.
+        with patch.dict("iriis.embedded.temporal._ENVIRONMENT", GOGC="400"):
+            settings = Settings(home=tmp_path_factory.mktemp("temporal"))
+            server = await stack.enter_async_context(temporal(settings))
         yield server.address
 
 

@@ -2,7 +2,11 @@
 
 import asyncio
 
+import pytest
+
 from tests.turns.test_chat import texts
+
+pytestmark = pytest.mark.slow
 
 ASKED = [f"Number {number}?" for number in range(50)]
 
