@@ -3,9 +3,11 @@
 import asyncio
 import json
 import signal
+from contextlib import suppress
 
 import pytest
 from temporalio.client import Client
+from temporalio.service import RPCError
 
 from iriis.core.workflows import Workflows
 from iriis.store.database import open_database
@@ -52,22 +54,37 @@ async def check_story(client, model, first, second):
     assert len(model.requests) == 4
 
 
+async def run_of(workflows, turn):
+    """An open turn's. Once it has ended, a late wake may run its id again, with nothing to do."""
+    id = workflows.id_of("turn", turn)
+
+    async def described():
+        with suppress(RPCError):  # The sweep may not have started it yet.
+            return await workflows.client.get_workflow_handle(id).describe()
+
+    return workflows.client.get_workflow_handle(id, run_id=(await eventually(described)).run_id)
+
+
 @pytest.mark.parametrize("temporal_file", ["kept", "deleted"])
 async def test_a_turn_survives_the_whole_stack_being_killed(processes, model, temporal_file):
     await processes.up()
-    first, second, _ = await begin_story(processes.client, model)
+    retry = Reply(STORY, pause_after=0)
+    first, second, _ = await begin_story(processes.client, model, retry)
     processes.kill_all()
     if temporal_file == "deleted":
         (processes.home / "temporal" / "temporal.db").unlink()
     await processes.up()
-    await check_story(processes.client, model, first, second)
+    await eventually(retry.paused, RECOVERY_SECONDS)
 
     running = json.loads((processes.home / "running.json").read_text())
     temporal = await Client.connect(running["temporal_address"])
     async with open_database(running["database_url"]) as db:
         workflows = Workflows(temporal, await installation(db))
-    for turn in (first, second):
-        handle = temporal.get_workflow_handle(workflows.id_of("turn", turn.turn))
+    handles = [await run_of(workflows, turn.turn) for turn in (first, second)]
+    retry.resume.set()
+    await check_story(processes.client, model, first, second)
+
+    for handle in handles:
         await handle.result()
         recorded = b"".join(e.SerializeToString() for e in (await handle.fetch_history()).events)
         assert b"ask_model" in recorded
