@@ -55,9 +55,9 @@ def write_private(path: Path, text: str) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, prefix: str | None = None) -> Iterator[IO[bytes]]:
     """A private file, which takes the place of `path` only if the block succeeds."""
-    descriptor, partial = tempfile.mkstemp(dir=path.parent)
+    descriptor, partial = tempfile.mkstemp(prefix=prefix, dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file

@@ -6,7 +6,6 @@ A zip ends in its index and has a checksum for each member, so no damage goes un
 import os
 import shutil
 import stat
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +18,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from pydantic import BaseModel, ValidationError
 
 from iriis.core.errors import IriisError
+from iriis.core.files import replacing
 from iriis.store.database import migration_files
 
 MANIFEST, DATABASE, HOME, WORKSPACES = "manifest.json", "database.sql", "home", "workspaces"
@@ -107,20 +107,12 @@ def write(path: Path, manifest: Manifest) -> Iterator[Writer]:
     """The file appears whole or not at all, readable by its owner alone."""
     if path.exists() and not _is_replaceable(path):
         raise IriisError(f"{path} exists, and is not an Iriis backup. Choose another name.")
-    descriptor, partial = tempfile.mkstemp(prefix=".iriis-backup-", dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            with ZipFile(file, "w") as zip:
-                zip.comment = _MARK
-                writer = Writer(zip, os.fstat(descriptor))
-                with writer.open(MANIFEST) as member:
-                    member.write(manifest.model_dump_json(indent=2).encode())
-                yield writer
-            file.flush()
-            os.fsync(descriptor)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
+    with replacing(path, ".iriis-backup-") as file, ZipFile(file, "w") as zip:
+        zip.comment = _MARK
+        writer = Writer(zip, os.fstat(file.fileno()))
+        with writer.open(MANIFEST) as member:
+            member.write(manifest.model_dump_json(indent=2).encode())
+        yield writer
     flush(path.parent)
 
 
