@@ -66,3 +66,12 @@ def replacing(path: Path, prefix: str | None = None) -> Iterator[IO[bytes]]:
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)
+
+
+def flush(folder: Path) -> None:
+    """A new name in a folder outlasts a power cut only after this."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

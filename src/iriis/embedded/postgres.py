@@ -11,7 +11,7 @@ from pathlib import Path
 
 import asyncpg
 
-from iriis.core.files import write_private
+from iriis.core.files import flush, write_private
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings
 from iriis.embedded.accounts import Account, postgres_account
@@ -125,14 +125,6 @@ def _publish(account: Account, new: Path, data: Path, password: str) -> None:
     write_private(new / _PASSWORD_FILE, password)
     if account.user:
         os.chown(new / _PASSWORD_FILE, *account.user)
-    _flush(new)
+    flush(new)
     new.rename(data)
-    _flush(data.parent)
-
-
-def _flush(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    flush(data.parent)

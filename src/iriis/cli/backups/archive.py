@@ -18,7 +18,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from pydantic import BaseModel, ValidationError
 
 from iriis.core.errors import IriisError
-from iriis.core.files import replacing
+from iriis.core.files import flush, replacing
 from iriis.store.database import migration_files
 
 MANIFEST, DATABASE, HOME, WORKSPACES = "manifest.json", "database.sql", "home", "workspaces"
@@ -204,11 +204,6 @@ def read(path: Path) -> Iterator[Reader]:
             f"{path} is cut short, damaged, or not an Iriis backup. "
             "Copy it again, or give another that `iriis backup` wrote."
         ) from None
-
-
-def flush(folder: Path) -> None:
-    with _opened(folder, os.O_RDONLY) as descriptor:
-        os.fsync(descriptor)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from iriis.cli.backups import archive, dumps
 from iriis.cli.backups.making import is_made_anew
 from iriis.cli.terminal import counted
 from iriis.core.errors import ConflictError, IriisError, SettingsError
-from iriis.core.files import read_text, write_private
+from iriis.core.files import flush, read_text, write_private
 from iriis.core.progress import Report, ignore
 from iriis.core.settings import Settings, load_settings, read_env_file
 from iriis.embedded.home import STAGING, hold_home
@@ -177,7 +177,7 @@ def _move_in(staging: Path, home: Path) -> None:
     # The database goes last, so that a home which has one has all the rest.
     for path in [*(staging / archive.HOME).iterdir(), *staging.glob("postgres")]:
         _move(path, home / path.name)
-    archive.flush(home)
+    flush(home)
 
 
 def _move(path: Path, target: Path) -> None:
@@ -186,7 +186,7 @@ def _move(path: Path, target: Path) -> None:
         for each in list(path.iterdir()):
             _move(each, target / each.name)
         path.rmdir()
-        archive.flush(target)
+        flush(target)
     else:
         path.replace(target)
 
