@@ -65,5 +65,14 @@ async def test_a_common_word_is_not_read_in_full_and_a_rare_one_outweighs_it(db,
         """
     )
     assert (await ranked(recall, "the owner's kayak"))[0] == rare
-    await ranked(Recall(counting := Counting(db), recall._embedder), "the owner's kayak")
-    assert counting.most[0] < 1500, counting.most[1]
+    for kinds in ((), ("fact",)):
+        counted = Recall(counting := Counting(db), recall._embedder)
+        await ranked(counted, "the owner's kayak", kinds=kinds)
+        assert counting.most[0] < 1500, counting.most[1]
+
+
+async def test_a_search_of_items_not_yet_analysed_looks_each_candidate_up(db, recall):
+    for number in range(100):
+        await know(db, f"Kayak {number} is in the shed.")
+    assert len(await ranked(Recall(counting := Counting(db), recall._embedder), "kayak")) == 60
+    assert counting.most[0] < 1000, counting.most[1]

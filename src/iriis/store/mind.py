@@ -75,9 +75,11 @@ async def with_terms(
     db: Db, terms: Sequence[str], state: State, limit: int, kinds: Sequence[Kind] | None = None
 ) -> list[Item]:
     """Those that share the most of them first."""
+    # The index of terms is of these two states, and the planner has to be shown as much.
+    indexed = "state IN ('active', 'review')" if state in ("active", "review") else "true"
     rows = await db.fetch(
         f"""
-        {_SELECT} FROM mind WHERE terms && $1 AND {_STATE} = $2
+        {_SELECT} FROM mind WHERE terms && $1 AND {indexed} AND {_STATE} = $2
         AND ($4::text[] IS NULL OR kind = ANY($4))
         ORDER BY (SELECT count(*) FROM unnest(terms) term WHERE term = ANY($1)) DESC, id DESC
         LIMIT $3

@@ -1,4 +1,8 @@
-"""Finding items by words and by meaning. A reply waits for these, so their work is bounded."""
+"""Finding items by words and by meaning. A reply waits for these, so their work is bounded.
+
+Planning a query takes longer than running it. With its arguments out of sight in `given`, the
+planner keeps one plan.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,9 +30,11 @@ async def by_words(db: Db, query: str, kinds: Sequence[str], limit: int) -> dict
     """The best BM25 scores."""
     rows = await db.fetch(
         f"""
-        WITH said AS (
+        WITH given AS MATERIALIZED (
+            SELECT $1::text AS query, $2::text[] AS kinds, $3::int AS most
+        ), said AS (
             SELECT term, place, count(*) OVER () AS length
-            FROM unnest(search_terms($1)) WITH ORDINALITY AS said (term, place)
+            FROM given, unnest(search_terms(query)) WITH ORDINALITY AS said (term, place)
         ), asked AS (
             -- People put the request first or last.
             SELECT term FROM said GROUP BY term
@@ -40,19 +46,21 @@ async def by_words(db: Db, query: str, kinds: Sequence[str], limit: int) -> dict
         ), found AS MATERIALIZED (
             -- How common a word is, where not all its items were read, shows in how soon they came.
             SELECT items, weights, ln(1 + (total - holders + 0.5) / (holders + 0.5)) AS rarity
-            FROM sizes, asked, LATERAL (
+            FROM given, sizes, asked, LATERAL (
                 SELECT array_agg(item) AS items, array_agg(weight) AS weights,
                     CASE WHEN count(*) < share THEN count(*)
                     ELSE count(*) * total / (latest - min(item) + 1) END AS holders
                 FROM (
                     SELECT item, weight FROM item_terms
-                    WHERE term = asked.term AND ($2::text[] = '{{}}' OR kind = ANY($2))
+                    WHERE term = asked.term
+                    -- With `= ANY` the planner expects few rows, and reads them all to sort them.
+                    AND (kinds = '{{}}' OR array_position(kinds, kind) IS NOT NULL)
                     ORDER BY item DESC LIMIT share) postings
             ) word
         )
         SELECT item, sum(weight * rarity) AS score
         FROM (SELECT unnest(items) AS item, unnest(weights) AS weight, rarity FROM found) postings
-        GROUP BY item ORDER BY score DESC, item DESC LIMIT $3
+        GROUP BY item ORDER BY score DESC, item DESC LIMIT (SELECT most FROM given)
         """,
         query,
         kinds,
@@ -67,7 +75,6 @@ async def candidates(
     """Those of `items` that are active, and about the `nearest` to the vector."""
     rows = await db.fetch(
         """
-        -- With the arguments out of the planner's sight, it keeps one plan and saves a millisecond.
         WITH given AS MATERIALIZED (
             SELECT $1::bigint[] AS items, $2::real[]::halfvec AS asked, $3::text[] AS kinds,
                 $4::int AS nearest
@@ -83,10 +90,13 @@ async def candidates(
                 ORDER BY signs <~> (SELECT binary_quantize(asked) FROM given)
                 LIMIT (SELECT nearest FROM given))
         ) AS found (wanted),
-        -- OFFSET keeps these as look-ups, whatever the planner believes of the table's size.
+        -- OFFSET keeps these as look-ups by id. Shown the state too, a planner that believes the
+        -- table small would read the whole index of active items for each.
         LATERAL (
-            SELECT id, kind, importance, last_used FROM active_mind WHERE id = wanted OFFSET 0
+            SELECT id, kind, importance, last_used, state, expires FROM mind
+            WHERE id = wanted OFFSET 0
         ) known
+        WHERE state = 'active' AND (expires IS NULL OR expires > now())
         """,
         items,
         vector,
