@@ -75,6 +75,8 @@ async def _start(
     else:
         out.print("The worker is running.")
     gc.freeze()  # What exists by now lives for good; scanning it would only pause turns.
+    # At the usual 700, a step's prompt outlives a collection or two, and so brings on full ones.
+    gc.set_threshold(20_000)
     gc.enable()
 
 

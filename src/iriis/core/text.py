@@ -11,7 +11,8 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~#]|&(?=#?\w+;)|^[-+]")
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which neither Postgres nor UTF-8 can hold."""
-    if not _UNSTORABLE.search(text):
+    # Every step cleans a whole prompt, and most of that needs no pattern.
+    if (text.isascii() and "\x00" not in text) or not _UNSTORABLE.search(text):
         return text
     paired = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return paired.replace("\x00", "\ufffd")

@@ -15,6 +15,7 @@ from iriis.core.messages import (
     Replay,
     ToolCall,
     ToolResult,
+    ToolSpec,
     UserMessage,
 )
 from iriis.core.text import clean, clean_json
@@ -66,8 +67,11 @@ def prepare(prompt: Prompt) -> Prompt:
         messages.insert(0, UserMessage("(The conversation begins.)"))
     if isinstance(messages[-1], AssistantMessage):
         messages.append(UserMessage("(Continue.)"))
-    tools = tuple(replace(tool, name=wire_name(tool.name)) for tool in prompt.tools)
-    return Prompt(clean(prompt.system), tuple(messages), tools)
+    return Prompt(clean(prompt.system), tuple(messages), tuple(map(_wire_tool, prompt.tools)))
+
+
+def _wire_tool(tool: ToolSpec) -> ToolSpec:
+    return tool if _NAME.fullmatch(tool.name) else replace(tool, name=wire_name(tool.name))
 
 
 def _join(first: Message, second: Message) -> str:
