@@ -11,7 +11,7 @@ import pytest
 
 from iriis.api.keys import ensure_home_key
 from iriis.cli.health import check_worker
-from iriis.core.errors import UnavailableError
+from iriis.core.errors import IriisError, UnavailableError
 from iriis.core.running import home_key, key_file
 from iriis.core.settings import Settings
 from iriis.embedded.home import hold_server
@@ -154,6 +154,11 @@ async def test_one_key_is_made_and_a_worker_is_judged_by_its_own_row(
         [state] = await workers.alive(db)
         await workers.beat(db, uuid4(), replace(state, host="second", obstacle="Downloading"))
         with pytest.raises(UnavailableError, match="Downloading"):
+            await check_worker(settings)
+
+        # As after an update, under a worker that has yet to be restarted.
+        await db.execute("DELETE FROM migrations WHERE number = 31")
+        with pytest.raises(IriisError, match=r"an earlier Iriis's\. Make a backup, then start"):
             await check_worker(settings)
 
 

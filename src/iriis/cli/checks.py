@@ -30,7 +30,7 @@ from iriis.core.workflows import Workflows, connect
 from iriis.embedded.home import hold_home
 from iriis.experts.library import Library
 from iriis.store import errors, owner, telegram, tool_servers, workers
-from iriis.store.database import Pool, open_database
+from iriis.store.database import Pool, open_to_inspect
 from iriis.tools.config import load_servers
 from iriis.workspace import sandbox
 
@@ -77,7 +77,7 @@ async def _parts(
     stack: AsyncExitStack, settings: Settings, servers: Running
 ) -> AsyncIterator[Finding]:
     try:
-        db = await stack.enter_async_context(open_database(servers.database_url))
+        db = await stack.enter_async_context(open_to_inspect(servers.database_url))
     except IriisError as error:
         yield Finding("fault", "Postgres", str(error))
         return

@@ -31,10 +31,10 @@ async def check_worker(settings: Settings) -> None:
     """Its row is fresh only while its event loop turns and it reaches Postgres."""
     from iriis.core.workflows import Workflows, connect
     from iriis.store import workers
-    from iriis.store.database import open_database
+    from iriis.store.database import open_to_inspect
 
     servers, host = find_servers(settings), socket.gethostname()
-    async with open_database(servers.database_url) as db:
+    async with open_to_inspect(servers.database_url) as db:
         here = [each for each in await workers.alive(db) if each.host == host]
         installation = await workers.installation(db)
     if not here:

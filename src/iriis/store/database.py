@@ -46,6 +46,22 @@ async def open_database(url: str) -> AsyncIterator[Pool]:
 
 
 @asynccontextmanager
+async def open_to_inspect(url: str) -> AsyncIterator[Pool]:
+    """Sets up a new database, but upgrades none: an earlier Iriis may still be running on it."""
+    async with open_unmigrated(url) as pool:
+        async with transaction(pool) as db:
+            check_usable(applied := await applied_migrations(db))
+            if not applied:
+                await migrate(db)
+            elif migration_files().keys() - applied:
+                raise IriisError(
+                    "This database is an earlier Iriis's. Make a backup, then start or restart "
+                    "Iriis, which upgrades it."
+                )
+        yield pool
+
+
+@asynccontextmanager
 async def open_unmigrated(url: str) -> AsyncIterator[Pool]:
     try:
         pool = await asyncpg.create_pool(
