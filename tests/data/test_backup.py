@@ -184,6 +184,15 @@ async def test_a_home_whose_restore_was_killed_is_refused_until_it_is_run_again(
     check_whole(settings)
 
 
+async def test_a_home_that_a_killed_restore_half_filled_stays_refused(tmp_path, stays_blank):
+    file, settings = zipped(tmp_path / "b.zip", SOUND), settings_of(tmp_path / "home", stays_blank)
+    put(settings.home, {"key": b"k", ".restoring/postgres/port": b"1"})
+    with pytest.raises(IriisError, match=r"not empty: it has key\. Move it aside"):
+        await restore_home(settings, file)
+    with pytest.raises(IriisError, match="was cut off"):
+        check_whole(settings)
+
+
 async def test_a_backup_that_fails_harms_no_file(tmp_path, postgres_url, stays_blank):
     settings = settings_of(tmp_path / "home", url := await create_database(postgres_url))
     put(tmp_path, {"thesis.txt": b"Mine.", "b.zip": b"An earlier Iriis backup"})

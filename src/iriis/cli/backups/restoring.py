@@ -52,7 +52,7 @@ def _empty_home(settings: Settings, file: Path) -> Iterator[Path]:
     """Yields a folder to work in. After a failure, the home is as it was."""
     home, staging = settings.home, settings.home / STAGING
     existed = home.exists()
-    before = set(home.iterdir()) - {staging} if existed else set()
+    before = set(home.iterdir()) if existed else set()
     with ExitStack() as stack:
         try:
             stack.enter_context(hold_home(settings))
@@ -61,7 +61,9 @@ def _empty_home(settings: Settings, file: Path) -> Iterator[Path]:
                 f"Iriis is running in {home}. Stop it, and restore into an empty IRIIS_HOME."
             ) from None
         try:
-            _check_empty(settings, before, file)
+            # A killed restore's folder stays if this refuses, and keeps half a home from starting.
+            _check_empty(settings, before - {staging}, file)
+            before.discard(staging)
             remove(staging)
             yield staging
         except BaseException:
