@@ -16,15 +16,28 @@ from tests.data.living import FIXTURES, Model, find_it_all
 from tests.harness import environment_for, in_process
 from tests.turns.test_replay import HISTORIES
 
+RELEASED = (FIXTURES / "migrations.sha256").read_text().splitlines()
+LAST_RELEASED = max(int(line.split()[1][:3]) for line in RELEASED)
+
 
 def test_no_released_migration_has_changed():
     """At a release, add the lines that `sha256sum` gives for its new ones."""
-    lines = (FIXTURES / "migrations.sha256").read_text().splitlines()
     today = {
         f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}"
         for file in migration_files().values()
     }
-    assert lines and set(lines) <= today
+    assert RELEASED and set(RELEASED) <= today
+
+
+def test_a_new_migration_comes_after_the_released_ones():
+    """One in a gap would run in another order on an old home than on a new one."""
+    earlier = [number for number in migration_files() if number <= LAST_RELEASED]
+    assert len(earlier) == len(RELEASED)
+
+
+def test_the_released_schema_has_a_backup():
+    """`python -m tests.data.make_fixture` makes it."""
+    assert (FIXTURES / f"{LAST_RELEASED:03}.zip").exists()
 
 
 def test_no_two_migrations_share_a_number():
