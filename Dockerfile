@@ -14,11 +14,12 @@ RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm \
 FROM base AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
-# The libraries come first, so that a change to the code does not install them again.
+# The libraries come first, so that a change to the code does not install them again. uv runs the
+# tool servers that start with `uvx`.
 COPY pyproject.toml constraints.txt ./
 RUN python -m venv /opt/iriis \
     && python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > requirements.txt \
-    && /opt/iriis/bin/pip install --constraint constraints.txt --requirement requirements.txt
+    && /opt/iriis/bin/pip install --constraint constraints.txt --requirement requirements.txt uv
 COPY . .
 RUN /opt/iriis/bin/pip wheel --no-deps --wheel-dir wheels . \
     && /opt/iriis/bin/pip install --no-deps wheels/*.whl

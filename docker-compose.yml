@@ -2,7 +2,7 @@
 #
 #   (umask 077; printf '%s=%s\n' POSTGRES_PASSWORD "$(openssl rand -hex 24)" \
 #                                NTFY_TOPIC "$(openssl rand -hex 24)" >> .env)
-#   docker compose up --detach --build --scale worker=2
+#   docker compose up --detach --build
 #   docker compose exec api iriis sign-in
 #
 # Any other setting of Iriis may go in that .env too. Every port is on loopback.
@@ -73,6 +73,7 @@ services:
   worker:
     <<: *iriis
     command: [iriis, worker]
+    scale: ${WORKER_SCALE:-2}
     environment:
       <<: *settings
       # Or a notification would link to this container's own address.
@@ -193,9 +194,10 @@ services:
       <<: *check
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1/v1/health"]
 
-  # One local model for all workers. With a provider's key, `--scale ollama=0` does without it.
+  # One local model for all workers. With a provider's key, OLLAMA_SCALE=0 does without it.
   ollama:
     <<: *lasting
+    scale: ${OLLAMA_SCALE:-1}
     image: ollama/ollama:0.24.0
     environment:
       OLLAMA_CONTEXT_LENGTH: 8192

@@ -67,7 +67,12 @@ def test_every_service_is_pinned_watched_and_private(config):
         else:
             assert each["restart"] == "unless-stopped" and each["healthcheck"]["test"], name
     assert services["api"]["volumes"] == services["worker"]["volumes"]
-    assert "container_name" not in services["worker"]  # It would forbid --scale.
+
+
+def test_the_number_of_workers_and_of_local_models_is_a_setting(config):
+    services = config(**SECRETS, WORKER_SCALE=3, OLLAMA_SCALE=0)
+    assert (services["worker"]["scale"], services["ollama"]["scale"]) == (3, 0)
+    assert "container_name" not in services["worker"]  # It would forbid a second.
 
 
 def test_it_matches_the_embedded_servers(config):
