@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import random
 import socket
 import ssl
 import subprocess
@@ -11,6 +12,7 @@ import threading
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import httpx2
@@ -28,9 +30,17 @@ KEY = "key-for-tests"
 _USUAL_TRUST = ssl.create_default_context()  # Slow to make.
 
 
+# Below the ports that the system hands out and those of the embedded servers, and apart for each
+# test process, so that nothing takes one before it is used.
+_FIRST_PORT = 10_000 + 500 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw19")[2:])
+_PORTS = cycle(random.sample(range(_FIRST_PORT, _FIRST_PORT + 500), 500))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in islice(_PORTS, 500):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError(f"Every port from {_FIRST_PORT} to {_FIRST_PORT + 499} is taken.")
 
 
 def environment_for(home, model):
