@@ -58,7 +58,7 @@ def install_with_uv(pip: list[str | Path], wanted: list[str]) -> bool:
     setting = [*pip[:3], "config", "get", "global.index-url"]
     index = os.environ.get("PIP_INDEX_URL") or subprocess.getoutput(shlex.join(map(str, setting)))
     command = [VENV / "bin" / "uv", "pip", "install", "--python", PYTHON, "--system-certs"]
-    command += ["--compile-bytecode", *(["--default-index", index] if "://" in index else [])]
+    command += ["--default-index", index] if "://" in index else []
     return subprocess.run([*command, *wanted], cwd=ROOT, capture_output=True).returncode == 0
 
 

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import json
 import socket
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -122,17 +122,32 @@ async def create_database(postgres_url):
     return url
 
 
+@asynccontextmanager
+async def passing_database(postgres_url):
+    """Dropped before it reaches the disk. Kept, a run's databases would take 6 GB."""
+    url = await create_database(postgres_url)
+    try:
+        yield url
+    finally:
+        connection = await asyncpg.connect(postgres_url)
+        await connection.execute(f"DROP DATABASE {urlsplit(url).path[1:]} WITH (FORCE)")
+        await connection.close()
+
+
 @pytest.fixture
 async def db(postgres_url):
-    async with open_database(await create_database(postgres_url)) as pool:
+    async with passing_database(postgres_url) as url, open_database(url) as pool:
         yield pool
 
 
 @pytest.fixture(scope="session")
 async def temporal_address(tmp_path_factory):
     async with AsyncExitStack() as stack:
-        # It collects its garbage less often, which costs memory and spares the cores.
-        with patch.dict("iriis.embedded.temporal._ENVIRONMENT", GOGC="400"):
+        with (
+            # It collects its garbage less often, which costs memory and spares the cores.
+            patch.dict("iriis.embedded.temporal._ENVIRONMENT", GOGC="400"),
+            patch.dict("iriis.embedded.temporal._PRAGMAS", synchronous="OFF"),
+        ):
             settings = Settings(home=tmp_path_factory.mktemp("temporal"))
             server = await stack.enter_async_context(temporal(settings))
         yield server.address
@@ -177,7 +192,7 @@ async def start(tmp_path, model, postgres_url, temporal_address):
             if servers:
                 (tmp_path / "mcp_servers.yaml").write_text(json.dumps({"servers": servers}))
             environment = environment_for(tmp_path, model) | variables
-            url = await create_database(postgres_url)
+            url = await stack.enter_async_context(passing_database(postgres_url))
             return await stack.enter_async_context(
                 in_process(environment, url, temporal_address, wait=wait)
             )

@@ -8,13 +8,23 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.standins.openai import Reply
 
 ROOT = Path(__file__).parents[2]
 
 
-async def test_the_wheel_runs_on_its_own(processes, model, tmp_path):
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+@pytest.mark.parametrize(
+    "how",
+    [
+        pytest.param(["--wheel"], id="from the clone"),
+        # This one installs the web app's packages anew.
+        pytest.param([], id="from the source archive", marks=pytest.mark.slow),
+    ],
+)
+async def test_the_wheel_runs_on_its_own(processes, model, tmp_path, how):
+    build = [sys.executable, "-m", "build", *how, "--no-isolation", "--outdir", tmp_path, ROOT]
     await asyncio.to_thread(subprocess.run, build, check=True, capture_output=True)
     [wheel] = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")

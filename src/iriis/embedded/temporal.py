@@ -31,6 +31,7 @@ _ENVIRONMENT = {
     "GOGC": "50",
     "TEMPORAL_VERSION_CHECK_DISABLED": "1",
 }
+_PRAGMAS = {"journal_mode": "WAL", "synchronous": "FULL"}
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ async def temporal(settings: Settings, report: Report = ignore) -> AsyncIterator
                 f"--namespace={settings.temporal_namespace}",
                 # Relative, because the name becomes part of a URL without being escaped.
                 f"--db-filename={database.name}",
-                "--sqlite-pragma=journal_mode=WAL",
-                "--sqlite-pragma=synchronous=FULL",
+                *(f"--sqlite-pragma={name}={value}" for name, value in _PRAGMAS.items()),
                 *_dynamic_config(),
             ]
             server = Server(
