@@ -1,7 +1,7 @@
 """Holds what the owner was told against what the MCP server did. Each check gives the outcome."""
 
 from tests.harness import eventually
-from tests.soak.cases import EMPTY, SAVED, SENT, TASKS, TURNS, greeting
+from tests.soak.cases import EMPTY, SAVED, SENT, TASKS, TURNS, fact, greeting
 from tests.soak.owner import route_of
 
 _OPEN = {
@@ -13,6 +13,8 @@ _OPEN = {
 
 async def all_ends(client):
     async def is_quiet():
+        if (await client.get("/api/memory/studies"))["waiting"]:
+            return False
         return not any([await client.items(f"/api/{r}", status=s) for r, s in _OPEN.items()])
 
     await eventually(is_quiet, 300)
@@ -40,6 +42,8 @@ class Audit:
         if not case.id:
             return "refused with 503"
         messages = await self._all(f"/api/conversations/{case.conversation}/messages")
+        if case.kind == "chat":
+            await self._check_learned(case)
         if case.kind in TURNS:
             return _check_turn(case, messages, len(effects))
         if case.kind in TASKS:
@@ -50,6 +54,13 @@ class Audit:
         if path not in self._lists:
             self._lists[path] = await everything(self._client, path)
         return self._lists[path]
+
+    async def _check_learned(self, case):
+        """Only a turn that was answered is studied."""
+        if case.events[-1].name == "done":
+            items = await self._all("/api/memory")
+            [item] = [each for each in items if each["text"] == fact(case.number)]
+            assert len((await self._client.get(f"/api/memory/{item['id']}"))["sources"]) == 1
 
     async def _check_task(self, case, messages, effects):
         [task] = [each for each in await self._all("/api/tasks") if each["id"] == case.id]

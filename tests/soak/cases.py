@@ -1,5 +1,6 @@
 """What the owner asks for in a soak, and what the stand-in model makes of it."""
 
+import json
 import re
 from dataclasses import dataclass, field
 
@@ -24,6 +25,8 @@ CALLS = {"call": 5, "reminder": 4}
 MIX = TURNS | TASKS | CALLS
 
 _NAME = re.compile(r"\(case ([a-z-]+)-(\d+)\)")
+# A fact with another number would be a correction of the last.
+_LETTERS = str.maketrans("0123456789", "bcdfghjklm")
 
 
 @dataclass
@@ -43,13 +46,23 @@ class Case:
 
     @property
     def text(self):
-        if self.kind in ("chat", "read", *CALLS):
+        if self.kind == "chat":
+            return f"I collect {_thing(self.number)}. What is new? (case {self.name})"
+        if self.kind in ("read", *CALLS):
             return f"What is new? (case {self.name})"
         return f"{'Save the file' if 'save' in self.kind else 'Send the email'} (case {self.name})"
 
 
 def greeting(name):
     return f"This is {name}. All is quiet here."
+
+
+def fact(number):
+    return f"The owner collects {_thing(number)}."
+
+
+def _thing(number):
+    return f"zo{str(number).translate(_LETTERS)}"
 
 
 def respond(request):
@@ -59,6 +72,9 @@ def respond(request):
         if message["role"] == "user" and (found := _NAME.findall(message["content"])):
             named, results = found[-1], 0
         results += message["role"] == "tool"
+    if "one JSON object" in (system := request["messages"][0]["content"]):
+        learns = system.startswith("You keep the memory") and named and named[0] == "chat"
+        return json.dumps({"observations": [{"text": fact(named[1])}]} if learns else {})
     if not named or not (request.get("tools") or results):
         return "They talked about mail and files."  # A summary.
     kind, name = named[0], "-".join(named)

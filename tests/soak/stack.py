@@ -24,6 +24,7 @@ _BRISK = {
     "IRIIS_RING_SECONDS": "2",
     "IRIIS_RING_AGAIN_SECONDS": "2",
     "IRIIS_ROUND_PAUSE_SECONDS": "2",
+    "IRIIS_LEARNING": "on",
 }
 
 

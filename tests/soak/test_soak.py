@@ -22,7 +22,7 @@ from tests.soak.stack import PARTS, running
 CASES = int(os.environ.get("SOAK_CASES", "2000"))
 SEED = int(os.environ.get("SOAK_SEED", "1"))
 CONVERSATIONS = 8
-# Each part is killed once and stalled once in so many cases.
+# Each part is killed once and stalled once for so many cases.
 ROUND = 400
 # No worker is killed after this share of the cases, so that the last lives long enough to weigh.
 LAST_WORKER = 0.4
@@ -121,4 +121,6 @@ async def test_nothing_is_lost_doubled_or_made_up_while_every_part_fails(tmp_pat
     assert not soak.wrong
     # An Iriis that did nothing would pass every other check.
     assert outcomes["turn: answered, written once"] > CASES / 8
+    for outcome in ("task: done, written once", "call: rang", "reminder: delivered"):
+        assert outcomes[outcome] > CASES / 100, outcome
     assert all(late - early < GROWTH_MB for early, late in sizes.values())
