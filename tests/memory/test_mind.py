@@ -7,7 +7,7 @@ import pytest
 
 from iriis.agent.context import Context, fit
 from iriis.agent.policy import CHAT
-from iriis.core.messages import Budget
+from iriis.core.messages import Budget, ToolSpec
 from iriis.core.mind import InMind
 from iriis.core.turns import History
 from iriis.memory.selection import select
@@ -136,6 +136,24 @@ async def test_a_small_model_gets_less_and_gets_it_beside_the_message(iriis):
     [asked] = prompt.messages
     assert "Fact" not in prompt.system and 0 < asked.text.count("Fact") < 4
     assert asked.text.endswith("\nhi")
+
+
+async def test_a_tiny_model_is_told_its_notes_unless_it_has_a_tool_to_call(iriis):
+    await add(iriis, "The owner keeps bees.")
+    items, _ = await select(iriis.backend.db, iriis.backend.recall, "hi")
+    tools, tiny = [ToolSpec("remember", "", {})], Budget(3000, local=True, tiny=True)
+
+    def prompt_for(text, items=items):
+        context = Context(state(text), History("", ()), tools, CHAT, NOW, InMind(tuple(items)))
+        return fit(context, tiny).prompt
+
+    question = prompt_for("What do I keep?")
+    told, _, asked = question.messages
+    assert "bees" in told.text and "bees" not in question.system
+    assert asked.text == "What do I keep?"
+    order = prompt_for("Remember that I keep hens.")
+    assert "bees" in order.system and len(order.messages) == 1
+    assert len(prompt_for("What do I keep?", items=()).messages) == 1
 
 
 async def test_an_item_that_is_deleted_in_mid_turn_is_not_in_the_next_step(iriis, model):

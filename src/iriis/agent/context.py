@@ -68,10 +68,9 @@ class Fitted:
 def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
     """`said` is what the owner already has of this step, from an attempt that was cut off."""
     block = memory_block(context.in_mind, context.now, budget.tokens)
-    # A local model reads everything anew from the first change on, so there this goes last. A
-    # tiny one would take it for part of the message.
-    goes_last = budget.local and not budget.tiny
-    early, late = ("", block.recalled) if goes_last else (block.recalled, "")
+    offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
+    tools = _fit_tools(offered, context.state.turn.request, budget)
+    early, told, late = _placed(block.recalled, budget, bool(tools))
     if context.state.turn.voice:
         early = "\n\n".join(filter(None, (prompt(__file__, "spoken"), early)))
     steady = block.steady
@@ -79,9 +78,8 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
         steady = "\n\n".join(filter(None, (steady, role.instructions(budget))))
         early = "\n\n".join(filter(None, (early, role.knowledge(budget))))
     system = _system(steady, context.history.summary, early, context.now, budget, said)
-    offered = context.tools if context.policy.offers_tools(context.state.steps) else ()
-    tools = _fit_tools(offered, context.state.turn.request, budget)
-    room = budget.tokens - estimate_tokens(system + late) - sum(tool.tokens for tool in tools)
+    room = budget.tokens - estimate_tokens(system + late) - _tokens(told)
+    room -= sum(tool.tokens for tool in tools)
     usual_room = min(int(room * _USUAL_HISTORY_SHARE), past.HISTORY_TOKENS)
     files = context.attachments.shown(int(room * _ATTACHMENTS_SHARE), budget)
     lead = "".join(f"{part}\n\n" for part in (late, files.text) if part)
@@ -95,13 +93,26 @@ def fit(context: Context, budget: Budget, said: str = "") -> Fitted:
             break
     earlier = past.recent(context.history.exchanges, min(room - _tokens(turn), past.HISTORY_TOKENS))
     turn[0] = UserMessage(lead + turn[0].text, files.images)
-    return Fitted(Prompt(system, (*earlier, *turn), tools), usual_room)
+    return Fitted(Prompt(system, (*told, *earlier, *turn), tools), usual_room)
 
 
 def greeting(tools: Sequence[ToolSpec], in_mind: InMind, now: datetime, budget: Budget) -> Prompt:
     """A prompt that begins as every real one does, to fill a local model's prefix cache."""
     system = _system(memory_block(in_mind, now, budget.tokens).steady, "", "", now, budget, "")
     return Prompt(system, (UserMessage("Hello!"),), _fit_tools(tools, "", budget))
+
+
+def _placed(notes: str, budget: Budget, has_tools: bool) -> tuple[str, tuple[Message, ...], str]:
+    """The notes as one of: system text, an opening exchange, or a lead to the owner's message."""
+    if not budget.tiny:
+        # A local model reads everything anew from the first change on, so there they go last.
+        return ("", (), notes) if budget.local else (notes, (), "")
+    # A tiny one takes a lead for part of the message, and denies knowing what the system text
+    # says. It answers from an exchange, but then also answers in words where a call is due.
+    if has_tools or not notes:
+        return notes, (), ""
+    told = UserMessage(f"I am the owner. {notes}")
+    return "", (told, AssistantMessage(prompt(__file__, "noted"))), ""
 
 
 def _system(
