@@ -321,7 +321,7 @@ class Session:
         self._progress = replace(self._progress, opened=True)
 
     async def _keep_warm(self) -> None:
-        models = (self._parts.speaking, self._parts.hearing)
+        models = (self._parts.speaking, self._parts.hearing, self._playback.echo)
         await warming.load(models, self._send)
         await self._time("warm_ms", time.monotonic())
         await warming.keep_loaded(models)

@@ -7,10 +7,11 @@ from iriis.core.errors import UnavailableError
 from iriis.core.tasks import alongside
 from iriis.talk.playback import Send
 from iriis.talk.protocol import VoiceNote, VoiceProblem
+from iriis.voice.echo import Echo
 from iriis.voice.hearing import Hearing
 from iriis.voice.speaking import Speaking
 
-Models = Sequence[Speaking | Hearing]
+Models = Sequence[Speaking | Hearing | Echo]
 
 _LOADING = "Loading the speech models. The first time, they have to be downloaded."
 _EVERY_SECONDS = 30

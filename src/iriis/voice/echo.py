@@ -25,6 +25,10 @@ class Echo:
     def forget(self) -> None:
         self._sent.clear()
 
+    async def warm(self) -> None:
+        """Otherwise the first barge-in would wait for NumPy to be imported."""
+        await asyncio.to_thread(_likeness, b"", b"")
+
     async def explains(self, pcm: bytes) -> bool:
         """Whether a moment of sound is a copy of something sent lately, at any delay and volume."""
         if not self._sent:
