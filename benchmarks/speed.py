@@ -34,6 +34,7 @@ CASES = {
 }
 THINGS = "dentist landlord baker plumber teacher florist mechanic lawyer tailor barber".split()  # noqa: SIM905
 PLACES = "Oslo Lima Cairo Perth Quito Turin Kyoto Accra Leeds Hanoi".split()  # noqa: SIM905
+_NOTES = itertools.count()  # A repeated query would find its embedding in the cache.
 
 
 def respond(request):
@@ -50,7 +51,7 @@ def respond(request):
     if "read_file" in offered:
         calls = [("read_file", {"path": f"note{n}.txt"}) for n in range(3)]
     else:
-        calls = [("recall", {"query": f"note {n}"}) for n in range(3)]
+        calls = [("recall", {"query": f"note {next(_NOTES)}"}) for _ in range(3)]
     if "in turn" in text and len(done) < 3:
         return Reply(calls=[calls[len(done)]])
     if "at once" in text and not done:
