@@ -155,6 +155,7 @@ def _event(data: dict[str, Any]) -> bytes:
 
 async def _kept_alive(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     """FastAPI does this only for a route that always streams."""
+    yield await anext(chunks)  # It is there at once, and no comment should overtake it.
     ready: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     async def gather() -> None:
