@@ -1,6 +1,8 @@
 import asyncio
 import io
 import re
+import wave
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -34,6 +36,13 @@ def models():
 @pytest.mark.parametrize("text", [DENTIST, "Yes.", "No.", "Stop."])
 async def test_an_utterance_is_written_down(hearing, text):
     assert words(await hearing.utterance(silence(0.3) + spoken(text) + b"\0")) == words(text)
+
+
+async def test_what_was_said_once_is_written_once(hearing):
+    # Piper's voice, through Chromium's microphone. In a short window, Whisper reads it twice.
+    with wave.open(str(Path(__file__).with_name("abrupt.wav"))) as file:
+        pcm = file.readframes(file.getnframes())
+    assert words(await hearing.utterance(pcm)) == words("Remind me to call the dentist.")
 
 
 async def test_what_is_not_speech_gives_nothing(hearing):
@@ -91,6 +100,22 @@ async def test_a_track_takes_sound_in_pieces_of_any_size(hearing):
 def test_phantom_phrases_and_loops_are_not_believed(text, score, no_speech, looped, kept):
     reading = _Reading([Passage(0, 1, text)], score, no_speech, looped)
     assert [each.text for each in _believed(reading)] == kept
+
+
+@pytest.mark.parametrize(
+    ("texts", "doubled"),
+    [
+        (["Send the email.", "send the email"], True),
+        (["Hello. Send the email. Send the email!"], True),
+        (["发送邮件。发送邮件。"], True),
+        (["Send the email.", "Send the letter."], False),
+        (["No.", "No."], False),
+        (["Wait... it costs 5.5 euros..."], False),
+    ],
+)
+def test_a_sentence_that_comes_twice_is_doubted(texts, doubled):
+    reading = _Reading([Passage(0, 1, text) for text in texts], -0.3, 0, False)
+    assert reading.doubled == doubled
 
 
 def test_repeating_oneself_is_not_a_loop():

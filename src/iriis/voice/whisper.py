@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import ctranslate2  # type: ignore[import-untyped]
@@ -15,6 +16,7 @@ import psutil
 import tokenizers
 
 from iriis.core.errors import IriisError
+from iriis.core.words import words
 from iriis.embedded.resident_child import Packet, serve
 from iriis.voice.sound import BYTES_PER_SECOND, Heard, Passage, Speech
 from iriis.voice.spectrogram import spectrogram
@@ -40,6 +42,7 @@ _PHANTOM = re.compile(
     r"|untertitel|sous-titr|subtítulos|субтитры|ご視聴|字幕",
     re.I,
 )
+_SENTENCE_END = re.compile(r"[.!?。！？]")
 _REPEATS = re.compile(r"(.{2,80}?)\1{2,}")
 
 
@@ -57,6 +60,13 @@ class _Reading:
     @property
     def poor(self) -> bool:
         return not self.whole or self.score < _POOR
+
+    @property
+    def doubled(self) -> bool:
+        """A sentence comes twice running. A short window can do that to one that was said once."""
+        parts = (part for each in self.passages for part in _SENTENCE_END.split(each.text))
+        sentences = filter(None, map(words, parts))
+        return any(one == other and len(one) > 1 for one, other in pairwise(sentences))
 
 
 class Whisper:
@@ -76,11 +86,11 @@ class Whisper:
         encoded = self._encode(speech, window)
         language, sure = self._language(encoded, speech)
         reading = self._read(encoded, speech, language)
-        if reading.poor and window < _FULL_WINDOW:
+        if (reading.poor or reading.doubled) and window < _FULL_WINDOW:
             encoded = self._encode(speech, _FULL_WINDOW)
             detected = self._language(encoded, speech)
             second = self._read(encoded, speech, detected[0])
-            if (second.whole, second.score) > (reading.whole, reading.score):
+            if not second.poor or (second.whole, second.score) > (reading.whole, reading.score):
                 reading, (language, sure) = second, detected
         if reading.looped:
             reading = self._read(encoded, speech, language, beam_size=3, repetition_penalty=1.3)
@@ -148,17 +158,17 @@ class Whisper:
         return None
 
     def _passages(self, tokens: list[int], seconds: float) -> Iterator[Passage]:
-        start, words = 0.0, []
+        start, pending = 0.0, []
         for token in [*tokens, self._first_tick + round(seconds / _TICK)]:
             if token < self._end_of_text:
-                words.append(token)
+                pending.append(token)
             elif token >= self._first_tick:
                 at = min((token - self._first_tick) * _TICK, seconds)
-                text = self._tokenizer.decode(words).strip()
+                text = self._tokenizer.decode(pending).strip()
                 # What it hears in the padding is an echo or an invention.
                 if re.search(r"\w", text) and (start < seconds - 0.4 or not start):
                     yield Passage(start, max(start, at), text)
-                start, words = at, []
+                start, pending = at, []
 
     def _id(self, token: str) -> int:
         number = self._tokenizer.token_to_id(token)
