@@ -1,14 +1,13 @@
 """The camera with real perception and speech, and its manuals, reviews and reports."""
 
 import json
-import wave
 
 import pytest
 from playwright.async_api import expect
 
 from tests.camera.filming import verdict
 from tests.files.test_media import recording
-from tests.voice.speaking import RATE, silence, spoken
+from tests.web import microphone
 from tests.web.acting import assert_usable, button, say
 from tests.web.test_camera import answers, eyes, film, live, page, turn_on  # noqa: F401
 
@@ -17,14 +16,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 async def browser(launch, film):  # noqa: F811
-    with wave.open(str(sound := film.with_name("sound.wav")), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes(silence(0.5) + spoken("What is the red thing?") + silence(0.5))
+    microphone.write(sound := film.with_name("sound.wav"), "What is the red thing?")
     async with await launch(
-        "--use-fake-device-for-media-stream",
-        "--use-fake-ui-for-media-stream",
-        f"--use-file-for-fake-video-capture={film}",
-        f"--use-file-for-fake-audio-capture={sound}%noloop",
+        *microphone.flags(sound), f"--use-file-for-fake-video-capture={film}"
     ) as browser:
         yield browser
 

@@ -1,16 +1,15 @@
-"""Chromium's microphone plays a file, from its start each time that it is opened."""
-
 import json
 import re
-import wave
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
 
+from iriis.voice.sound import FRAME_SECONDS
 from tests.harness import eventually
 from tests.receipts.calls import send
 from tests.standins.openai import Reply
-from tests.voice.speaking import RATE, silence, spoken
+from tests.web import microphone
 from tests.web.acting import assert_usable, button, own_messages, question, replies, say
 from tests.web.conftest import PHONE, PLAIN_HOST
 from tests.web.test_schedule import due, ringing
@@ -66,21 +65,13 @@ def microphone_file(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 async def browser(launch, microphone_file):
-    async with await launch(
-        "--use-fake-device-for-media-stream",
-        "--use-fake-ui-for-media-stream",
-        f"--use-file-for-fake-audio-capture={microphone_file}%noloop",
-    ) as browser:
+    async with await launch(*microphone.flags(microphone_file)) as browser:
         yield browser
 
 
 @pytest.fixture
 def will_say(microphone_file):
-    def will_say(text):
-        with wave.open(str(microphone_file), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes(silence(0.3) + (spoken(text) if text else b"") + silence(0.3))
-
+    will_say = partial(microphone.write, microphone_file)
     will_say("")
     return will_say
 
@@ -204,7 +195,8 @@ async def test_a_question_is_answered_by_push_to_talk(page, model, will_say):
     await page.get_by_role("heading", name="Voice").focus()
     page.sent.clear()
     await page.keyboard.down("Space")
-    await eventually(lambda: len(sent(page, "sound")) > 40)
+    chunks = (microphone.QUIET_SECONDS + 1.3) / FRAME_SECONDS
+    await eventually(lambda: len(sent(page, "sound")) > chunks)
     await page.keyboard.up("Space")
     await expect(replies(page).last).to_contain_text("Succeeded")
     await expect(question(page)).to_have_count(0)
@@ -248,8 +240,8 @@ async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, mod
         await button(page, then).click()
 
     await page.route("**/api/transcribe", lambda route: route.abort(), times=1)
-    await note(NOTES[0], "0:02")
-    await note(NOTES[1], "0:02")
+    for text in NOTES:
+        await note(text, f"0:{microphone.QUIET_SECONDS + 2:02}")
     await expect(own_messages(page)).to_have_count(1, timeout=60_000)
     await expect(messages).to_contain_text("is not sent. Iriis cannot be reached.")
     await assert_usable(page)
