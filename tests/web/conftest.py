@@ -27,6 +27,9 @@ _FLAGS = [
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
+# For a test that calls `page.route`, which can miss the requests of a page with a service worker.
+intercepting = pytest.mark.parametrize("service_workers", ["block"])
+
 
 @pytest.fixture(scope="session")
 async def launch():
@@ -39,12 +42,16 @@ async def launch():
 
 @pytest.fixture(scope="session")
 async def browser(launch):
-
     return await launch()
 
 
 @pytest.fixture
-async def new_page(browser):
+def service_workers():
+    return "allow"
+
+
+@pytest.fixture
+async def new_page(browser, service_workers):
     """A page on a device of its own. A script error or a breach of the policy fails the test."""
     contexts, faults = [], []
 
@@ -54,7 +61,8 @@ async def new_page(browser):
 
     async def new_page(*, own_clock=False, **options):
         defaults = DESKTOP | {"locale": "en-GB", "timezone_id": "Europe/Berlin"}
-        contexts.append(await browser.new_context(reduced_motion="reduce", **defaults | options))
+        defaults |= {"reduced_motion": "reduce", "service_workers": service_workers}
+        contexts.append(await browser.new_context(**defaults | options))
         if own_clock:
             await contexts[-1].clock.install()
         page = await contexts[-1].new_page()

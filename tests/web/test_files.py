@@ -6,7 +6,7 @@ from tests.harness import eventually
 from tests.standins.drawer import TAKE, picture
 from tests.standins.openai import Reply
 from tests.web.acting import assert_usable, button, own_messages, replies, say
-from tests.web.conftest import PHONE
+from tests.web.conftest import PHONE, intercepting
 
 GIVE = """([kind, name, size]) => {
     const data = new DataTransfer();
@@ -75,6 +75,7 @@ async def test_files_are_attached_shown_downloaded_and_deleted(drawer, start, si
     await expect(replies(page)).to_contain_text("A file was deleted.")
 
 
+@intercepting
 async def test_a_message_waits_for_its_files_through_failures_and_a_reload(iriis, page):
     held = asyncio.Queue()
     await page.route("**/api/files", held.put)
@@ -109,6 +110,7 @@ async def test_a_message_waits_for_its_files_through_failures_and_a_reload(iriis
     await expect(chips(page)).to_have_text(["b.txtText · 11 B"])
 
 
+@intercepting
 async def test_too_large_and_too_many_are_refused_before_they_are_sent(page, tmp_path):
     await page.route("**/api/files", lambda route: None)
     with (tmp_path / "film.mov").open("wb") as file:

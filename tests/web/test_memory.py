@@ -10,7 +10,7 @@ from iriis.store.database import transaction
 from tests.memory.owner import chat, said, sit
 from tests.memory.support import add, known
 from tests.web.acting import barriers, button
-from tests.web.conftest import DESKTOP, PHONE
+from tests.web.conftest import DESKTOP, PHONE, intercepting
 
 
 @pytest.fixture
@@ -81,6 +81,7 @@ async def test_items_are_added_found_traced_edited_restored_and_deleted(iriis, p
     await expect(page).to_have_url(f"{iriis.url}/#/chat/sport")
 
 
+@intercepting
 async def test_review_persona_switches_import_and_export(iriis, page):
     await page.get_by_role("link", name="Memory 2 to review").click()
     await page.get_by_role("link", name="Review 2").click()

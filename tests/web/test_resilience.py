@@ -5,6 +5,7 @@ from tests.receipts.calls import answer, questions, send
 from tests.standins.openai import Reply
 from tests.tools.support import declare
 from tests.web.acting import button, own_messages, question, replies, say
+from tests.web.conftest import intercepting
 
 STORY = "The walrus woke. It ate a clam. Then it slept."
 
@@ -83,8 +84,9 @@ async def test_a_yes_typed_offline_approves_no_later_question(iriis, page, model
     assert mail.effects == []
 
 
+@intercepting
 async def test_a_message_whose_acknowledgement_is_lost_runs_once(iriis, sign_in, model):
-    page = await sign_in(iriis, service_workers="block")
+    page = await sign_in(iriis)
     posts = []
 
     async def lose_the_first_answer(route):
@@ -98,8 +100,9 @@ async def test_a_message_whose_acknowledgement_is_lost_runs_once(iriis, sign_in,
     assert len(model.requests) == 1 and len(await iriis.messages()) == 2
 
 
+@intercepting
 async def test_a_message_that_the_server_cannot_take_says_why_and_can_be_discarded(iriis, sign_in):
-    page = await sign_in(iriis, service_workers="block")
+    page = await sign_in(iriis)
     down = {"detail": "Postgres is not answering."}
     await page.route("**/api/chat", lambda route: route.fulfill(status=503, json=down))
     await say(page, "First")

@@ -11,7 +11,7 @@ from tests.receipts.calls import send
 from tests.standins.openai import Reply
 from tests.web import microphone
 from tests.web.acting import assert_usable, button, own_messages, question, replies, say
-from tests.web.conftest import PHONE, PLAIN_HOST
+from tests.web.conftest import PHONE, PLAIN_HOST, intercepting
 from tests.web.test_schedule import due, ringing
 
 DENTIST = "Remind me to call the dentist."
@@ -227,6 +227,7 @@ async def test_a_silent_socket_is_replaced_and_speech_interrupts(iriis, page, mo
     assert "dentist" in words(said)
 
 
+@intercepting
 async def test_each_voice_note_is_a_whole_file_and_none_is_lost(iriis, page, model, will_say):
     model.script("Noted.", "Very well.")
     messages = page.get_by_role("list", name="Voice notes")
