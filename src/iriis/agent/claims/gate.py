@@ -15,6 +15,7 @@ from iriis.agent.claims.frames import Frames
 from iriis.agent.claims.inventing import room_to_invent
 from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.offering import is_about_a_repository, uses_a_workspace
+from iriis.agent.claims.recalling import Recalling
 from iriis.agent.claims.request import read_request
 from iriis.agent.sentences import sentences
 from iriis.core.handles import attached, without_handles
@@ -40,6 +41,7 @@ class ClaimGate:
         room = room_to_invent(evidence) if invents else math.inf
         self._frames = Frames(invents=invents, drafts=drafts, room=room)
         self._answers = Answers(evidence.request)
+        self._recalling = Recalling(evidence.request)
         self._question = evidence.request[:_READ_AT_MOST]
         self._of_code = is_about_a_repository(evidence)
         self._goes_on = evidence.goes_on
@@ -58,7 +60,7 @@ class ClaimGate:
                 if not self._backing.backs(claim, f"{spoken} {self._question}"):
                     return "unbacked"
         announced = []
-        for claim in self._claims(spoken, text):
+        for claim in self._claims(spoken, text) + self._recalling.claims_in(text):
             if claim.form == "imminent":
                 if not (self._goes_on or self._backing.has_begun(claim)):
                     announced.append(claim)
