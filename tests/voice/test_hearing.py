@@ -107,13 +107,15 @@ def test_phantom_phrases_and_loops_are_not_believed(text, score, no_speech, loop
     [
         (["Send the email.", "send the email"], True),
         (["Hello. Send the email. Send the email!"], True),
+        (["Set it to 21.5 degrees.", "Set it to 21.5 degrees."], True),
+        (["Hi Iriis. Call Dr. Smith.", "Hi Iriis.", "Call Dr. Smith."], True),
         (["发送邮件。发送邮件。"], True),
         (["Send the email.", "Send the letter."], False),
         (["No.", "No."], False),
         (["Wait... it costs 5.5 euros..."], False),
     ],
 )
-def test_a_sentence_that_comes_twice_is_doubted(texts, doubled):
+def test_words_that_come_twice_are_doubted(texts, doubled):
     reading = _Reading([Passage(0, 1, text) for text in texts], -0.3, 0, False)
     assert reading.doubled == doubled
 

@@ -7,7 +7,6 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import ctranslate2  # type: ignore[import-untyped]
@@ -42,7 +41,7 @@ _PHANTOM = re.compile(
     r"|untertitel|sous-titr|subtítulos|субтитры|ご視聴|字幕",
     re.I,
 )
-_SENTENCE_END = re.compile(r"[.!?。！？]")
+_WORDS_TWICE = re.compile(r" ((?:\S+ ){2,}?)\1")
 _REPEATS = re.compile(r"(.{2,80}?)\1{2,}")
 
 
@@ -63,10 +62,9 @@ class _Reading:
 
     @property
     def doubled(self) -> bool:
-        """A sentence comes twice running. A short window can do that to one that was said once."""
-        parts = (part for each in self.passages for part in _SENTENCE_END.split(each.text))
-        sentences = filter(None, map(words, parts))
-        return any(one == other and len(one) > 1 for one, other in pairwise(sentences))
+        """Two words or more come twice running. A short window can do that to what came once."""
+        said = words(" ".join(each.text for each in self.passages))
+        return bool(_WORDS_TWICE.search(f" {' '.join(said)} "))
 
 
 class Whisper:
