@@ -41,7 +41,7 @@ class ClaimGate:
         room = room_to_invent(evidence) if invents else math.inf
         self._frames = Frames(invents=invents, drafts=drafts, room=room)
         self._answers = Answers(evidence.request)
-        self._recalling = Recalling(evidence.request)
+        self._recalling = Recalling(evidence, self._request)
         self._question = evidence.request[:_READ_AT_MOST]
         self._of_code = is_about_a_repository(evidence)
         self._goes_on = evidence.goes_on
@@ -55,12 +55,14 @@ class ClaimGate:
         if not spoken.strip():
             return "pass"
         text = plain(spoken)
+        if self._recalling.overstates(text):
+            return "unbacked"
         if affirmed := self._answers.affirmed_by(text):
             for claim in claims_in(affirmed, asked=frozenset(), about_text=False):
                 if not self._backing.backs(claim, f"{spoken} {self._question}"):
                     return "unbacked"
         announced = []
-        for claim in self._claims(spoken, text) + self._recalling.claims_in(text):
+        for claim in self._claims(spoken, text):
             if claim.form == "imminent":
                 if not (self._goes_on or self._backing.has_begun(claim)):
                     announced.append(claim)
