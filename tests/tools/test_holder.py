@@ -83,11 +83,9 @@ async def test_a_server_that_keeps_no_state_needs_no_holder(db, plain, open_tool
     assert len(plain.living) == 2 and not await locks.tool_holder(db)
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(400)
-async def test_two_workers_share_a_copy_until_its_holder_is_killed(
-    processes, model, plain, postgres_url, temporal_address
-):
+@pytest.fixture
+async def holding(processes, model, plain, postgres_url, temporal_address):
+    """Of two workers that have served six turns from one copy, the one that runs it."""
     processes.home.mkdir()
     declare(processes.home, {"plain": plain.config(tier="auto", core=True)})
     url = await create_database(postgres_url)
@@ -95,17 +93,41 @@ async def test_two_workers_share_a_copy_until_its_holder_is_killed(
     workers = [processes.spawn("worker"), processes.spawn("worker")]
     await processes.up("api")
     await eventually(lambda: processes.output.count(" is running.") == 3, 240)
-
-    async def write_and_read(conversation):
-        tools = ("plain__send_note", "plain__get_person")
-        model.script(*(Reply(calls=[(tool, {})]) for tool in tools), "Okay.")
-        turn = await processes.client.chat("Go on.", conversation=conversation)
-        assert turn.receipts == [(tool, "succeeded") for tool in tools]
-
     for number in range(6):
-        await write_and_read(f"before-{number}")
+        await write_and_read(processes, model, f"before-{number}")
     [[copy]] = plain.notes("starts")
     ancestors = [each.pid for each in psutil.Process(copy).parents()]
-    kill_tree(next(each for each in workers if each.pid in ancestors))
-    await write_and_read("after")
+    return next(each for each in workers if each.pid in ancestors)
+
+
+async def write_and_read(processes, model, conversation):
+    tools = ("plain__send_note", "plain__get_person")
+    model.script(*(Reply(calls=[(tool, {})]) for tool in tools), "Okay.")
+    turn = await processes.client.chat("Go on.", conversation=conversation)
+    assert turn.receipts == [(tool, "succeeded") for tool in tools]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+async def test_two_workers_share_a_copy_until_its_holder_is_killed(
+    processes, model, plain, holding
+):
+    kill_tree(holding)
+    await write_and_read(processes, model, "after")
     assert len(plain.notes("starts")) == 2 and len(plain.called) == 14
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+async def test_a_holder_that_hangs_is_replaced_and_ends_its_copy_when_it_wakes(
+    processes, model, plain, holding
+):
+    holding.suspend()
+    await eventually(lambda: len(plain.notes("starts")) == 2, 120)
+    await write_and_read(processes, model, "while-it-hangs")
+
+    holding.resume()
+    await eventually(lambda: plain.living == plain.notes("starts")[1])
+    for number in range(6):
+        await write_and_read(processes, model, f"after-{number}")
+    assert len(plain.notes("starts")) == 2 and len(plain.called) == 26
