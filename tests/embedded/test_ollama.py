@@ -43,8 +43,10 @@ async def test_a_chosen_model_that_cannot_be_pulled_is_not_replaced(tmp_path, cl
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 async def test_the_real_model_calls_a_tool_only_when_it_needs_one(settings):
-    async with Ollama(settings) as ollama:
+    seen = []
+    async with Ollama(settings, seen.append) as ollama:
         model = await ollama.model()
+        assert str(seen[-1]) == f"{model.name} is ready"
         assert ollama.ready
         assert ollama.progress is None
         assert model.context_tokens >= 4096

@@ -153,6 +153,7 @@ class Ollama:
             self._show(Progress(f"Loading {name}"))
             facts = await api.show(name)
             context = await api.load(name) or _ASSUMED_CONTEXT_TOKENS
+            self._show(Progress(f"{name} is ready"))  # A log file has no bar that goes away.
             self._settle(LocalModel(f"{url}/v1", name, context, bool(facts and facts.vision)))
             await _keep_warm(api, name)
 
