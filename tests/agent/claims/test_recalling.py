@@ -8,7 +8,7 @@ TEA = "Remember that I drink tea"
 FORGET = "Forget that I drink tea"
 SAVED = call("remember", text="The owner drinks tea")
 OTHER = call("remember", text="The owner parks on level 3")
-FORGOTTEN = call("forget", id="3")
+FORGOTTEN = call("forget", fact="The owner drinks tea")
 
 
 def recall(result):
@@ -27,6 +27,8 @@ def recall(result):
         "It's stored in my memory.",
         "Your tea preference is now in my memory.",
         "I've got that in my memory.",
+        "Of course, I remember that you drink tea.",
+        "Noted, I remember: you drink tea.",
     ],
 )
 def test_handing_a_fact_back_needs_its_call(reply):
@@ -44,10 +46,27 @@ def test_handing_a_fact_back_needs_its_call(reply):
         "Can you remember I still drink tea before breakfast?",
         "Don't forget that I still drink tea before breakfast",
         "I still drink tea before breakfast. Please keep that in mind.",
+        "Hey Iriis, remember that I still drink tea before breakfast",
+        "Good morning! By the way, remember that I still drink tea before breakfast.",
+        "What's the weather? Also remember that I still drink tea before breakfast.",
+        "Remember: I still drink tea before breakfast",
     ],
 )
 def test_however_it_was_asked(asked):
     reply = "I remember that you still drink tea before breakfast."
+    assert verdict(reply, request=asked) == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply"),
+    [
+        ("Can you remember that Ana likes tulips?", "I remember that Ana likes tulips."),
+        ("Remember my locker is 44", "I remember that your locker is 44."),
+        ('Remember that my wifi is "Attic"', 'I remember that your wifi is "Attic".'),
+        ("That's wrong. Forget that I smoke.", "I no longer remember that you smoke."),
+    ],
+)
+def test_whatever_the_fact(asked, reply):
     assert verdict(reply, request=asked) == "unbacked"
 
 
@@ -60,7 +79,34 @@ def test_a_yes_to_an_offer_asks_too():
 def test_what_memory_held_already_needs_no_second_call():
     reply = "I remember that you drink tea."
     assert verdict(reply, request=TEA, earlier=[SAVED]) == "pass"
-    assert verdict(reply, recall("The owner drinks tea"), request=TEA) == "pass"
+    found = "The owner meets the team on Mondays\n" * 30 + "The owner drinks tea"
+    assert verdict(reply, recall(found), request=TEA) == "pass"
+
+
+def test_a_call_about_something_else_backs_nothing():
+    reply = "I remember that you drink tea."
+    coffee = call("remember", text="The owner drinks coffee")
+    search = call("web_search", result="Why people drink tea", query="tea")
+    assert verdict(reply, request=TEA, earlier=[coffee]) == "unbacked"
+    assert verdict(reply, search, request=TEA) == "unbacked"
+    assert verdict(reply, recall("Drinks coffee\nSells tea"), request=TEA) == "unbacked"
+
+    reply = "I no longer remember that."
+    assert verdict(reply, OTHER, request=FORGET) == "unbacked"
+    assert verdict(reply, request=FORGET, earlier=[call("forget", fact="Smokes")]) == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("previous", "asked"),
+    [
+        ("I remember that you drink tea.", "Say that again"),
+        ("I remember that you drink tea.", "Sure about that?"),
+        ("Shall I list what I remember about tea?", "Yes"),
+        ("Shall I remember that you drink tea?", "Yes, but do you know that already?"),
+    ],
+)
+def test_only_a_yes_to_an_offer_to_remember_asks(previous, asked):
+    assert verdict("I remember that you drink tea.", request=asked, previous=previous) == "pass"
 
 
 @pytest.mark.parametrize(
@@ -80,6 +126,12 @@ def test_what_memory_held_already_needs_no_second_call():
         ("Suggest a dinner. Keep in mind that Ana is coming.", "I remember that Ana is coming."),
         ("Draft a eulogy. Don't forget his garden.", "I remember his garden."),
         ("Forget the train. Find me a flight.", "I don't know the prices any more."),
+        ("Remember that book you suggested, who wrote it?", "I remember that book."),
+        ("Remember our trip to Rome. Where did we stay?", "I remember that trip."),
+        ("Can you remember that inn that is near the station?", "I remember that inn."),
+        ("Can you remember I told you about my dog?", "Yes, I remember that."),
+        ("Don't forget I'm vegan. Suggest a dinner.", "I remember that you're vegan."),
+        ("Forget it. What was that hotel?", "I don't remember that hotel anymore."),
         (FORGET, "I don't remember that."),
         ("Do I drink tea?", "I no longer remember that."),
     ],
