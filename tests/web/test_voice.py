@@ -135,8 +135,12 @@ async def test_a_conversation_is_held_aloud_across_dropped_sockets(iriis, page, 
 
     await say(page, "Tell me a story")
     await expect(replies(page).last).to_contain_text("Once there was a king.")
+    note = json.dumps({"type": "note", "text": "Loading."})
+    await page.evaluate("(data) => socket.dispatchEvent(new MessageEvent('message', {data}))", note)
+    await expect(page.get_by_text("Loading.")).to_be_visible()
     await page.evaluate("socket.close()")
     await expect(replies(page).last).to_contain_text("by the sea.")
+    await expect(page.get_by_text("Loading.")).to_be_hidden()
     await button(page, "Stop").click()
     await is_now(page, "Listening")
     await expect(replies(page).last).to_have_text(STORY.partition(" The end")[0])

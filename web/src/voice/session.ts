@@ -211,6 +211,7 @@ export class VoiceSession {
   }
 
   private onDrop() {
+    this.note.value = ""; // The socket that brought it will never take it back.
     this.mayRepeat = true;
     this.dropSound();
     this.played = 0;
