@@ -22,7 +22,7 @@ from iriis.core.errors import ConflictError
 from iriis.core.events import Event, SentenceEvent, StatusEvent
 from iriis.core.handles import without_handles
 from iriis.core.messages import AssistantMessage, Budget, Prompt, ToolCall
-from iriis.core.mind import InMind, Item
+from iriis.core.mind import Digest, InMind, Item
 from iriis.core.turns import Ending, History, Step, Turn, TurnState
 from iriis.files.reading import Readings
 from iriis.memory import journal
@@ -56,17 +56,14 @@ class ModelAttempt:
         knows_owner = rights.knows_owner(catalogue, turn.experts)
         # A write may have changed what there is to find, and so may a wait for the owner.
         occasion = (turn.id, sum(each.writes for each in state.actions), len(state.confirmations))
-        history, chosen, (items, matched) = await asyncio.gather(
+        history, (now, digests), (items, matched) = await asyncio.gather(
             _history(db, turn),
-            owner.in_force(db, services.settings),
+            _today(services, turn, knows_owner),
             select(db, services.recall, without_handles(turn.request), occasion)
             if knows_owner
             else _nothing_in_mind(),
         )
         tools = await tools_for(services, catalogue, state, history)
-        now = datetime.now(chosen.timezone)
-        has_journal = chosen.journal and knows_owner
-        digests = await journal.of_today(db, turn.conversation, now) if has_journal else []
         shown = in_view(history.exchanges, turn.created, services.settings.sitting_pause)
         in_mind = InMind(tuple(items), tuple(digests), tuple(matched))
         context = Context(state, replace(history, exchanges=shown), tools, policy, now, in_mind)
@@ -179,6 +176,16 @@ def _speech_for(context: Context) -> type[Speech]:
 
 async def _nothing_in_mind() -> tuple[list[Item], list[int]]:
     return [], []
+
+
+async def _today(
+    services: Services, turn: Turn, knows_owner: bool
+) -> tuple[datetime, list[Digest]]:
+    """The owner's time, and the journal's entries since their midnight."""
+    chosen = await owner.in_force(services.db, services.settings)
+    now = datetime.now(chosen.timezone)
+    has_journal = chosen.journal and knows_owner
+    return now, await journal.of_today(services.db, turn.conversation, now) if has_journal else []
 
 
 async def _history(db: Db, turn: Turn) -> History:

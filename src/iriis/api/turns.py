@@ -13,6 +13,7 @@ from iriis.activities.watching import watched
 from iriis.api.backend import Backend, BackendDep
 from iriis.api.fields import MessageText, Name
 from iriis.api.speech import with_audio
+from iriis.core.handles import without_handles
 from iriis.core.turns import DEFAULT_CONVERSATION, turn_id
 from iriis.store import confirmations, events, turns
 
@@ -51,6 +52,7 @@ async def _accepted(
     request: ChatRequest, backend: BackendDep, last_event_id: LastEventId = ""
 ) -> Events:
     turn, conversation = turn_id(request.id), request.conversation or DEFAULT_CONVERSATION
+    backend.recall.expect(without_handles(request.text))
     may_answer = True
     if request.seen is not None:
         latest = (await confirmations.open_in(backend.db, conversation))[-1:]

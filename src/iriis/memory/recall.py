@@ -68,6 +68,7 @@ class Recall:
         self._embedder = embedder
         self._reranker = reranker
         self._has_item_vectors = False
+        self._serves_turns = False
         self._found: Recent[Hashable, list[ItemMatch]] = Recent(32)
 
     async def items(self, query: str, limit: int, kinds: Sequence[str] = ()) -> list[ItemMatch]:
@@ -88,10 +89,18 @@ class Recall:
         self, occasion: Hashable, query: str, limit: int, kinds: Sequence[str]
     ) -> list[ItemMatch]:
         """As `items`, but the same again for the same `occasion`, unless that is None."""
-        key = (occasion, limit, tuple(kinds))
+        key, self._serves_turns = (occasion, limit, tuple(kinds)), True
         if occasion is None or (found := self._found.get(key)) is None:
             self._found.put(key, found := await self.items(query, limit, kinds))
         return found
+
+    def expect(self, query: str) -> None:
+        """A turn is about to search for this, so its vector is made while the turn gets there.
+
+        An API that has no worker beside it would make that vector for nothing.
+        """
+        if self._serves_turns and self._has_item_vectors and self._embedder.loaded:
+            self._embedder.begin(query)
 
     async def prepare_items(self) -> None:
         """For a search that can wait: after this, `items` goes by meaning for the newest too."""

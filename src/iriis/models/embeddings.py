@@ -94,10 +94,14 @@ class Embedder:
 
     async def embed(self, query: str) -> "Embedding":
         """For a message or a search, after `load`. Nothing of it is written to disk."""
+        return await asyncio.shield(self.begin(query))
+
+    def begin(self, query: str) -> "asyncio.Future[Embedding]":
+        """Starts the work that `embed` then waits for."""
         if (work := self._queries.get(query)) is None:
             work = self._submit(query, _QUERY_TOKENS)
             self._queries.put(query, work)
-        return await asyncio.shield(work)
+        return work
 
     async def embed_private(self, text: str) -> "Vectors":
         """For the search index, after `load`. No query waits for it, and nothing is cached."""

@@ -54,6 +54,7 @@ def build(settings: Settings, db: Pool, ranking: Recall) -> MCPServer:
     @server.tool(structured_output=False)
     async def recall(query: str, context: Context) -> str:
         """Look up saved facts about the owner."""
+        ranking.expect(query)
         zone, _ = await asyncio.gather(owner.timezone(db, settings), ranking.prepare_items())
         matches, doubtful = await asyncio.gather(
             ranking.items(query, _RECALLED), mind.with_terms(db, terms(query), "review", 3)
