@@ -17,6 +17,7 @@ from iriis.agent.claims.naming import names_missing_file
 from iriis.agent.claims.offering import is_about_a_repository, uses_a_workspace
 from iriis.agent.claims.recalling import Recalling
 from iriis.agent.claims.request import read_request
+from iriis.agent.claims.third_person import in_first_person
 from iriis.agent.sentences import sentences
 from iriis.core.handles import attached, without_handles
 from iriis.core.messages import ToolCall
@@ -54,7 +55,7 @@ class ClaimGate:
             return "unbacked"
         if not spoken.strip():
             return "pass"
-        text = plain(spoken)
+        text = plain(spoken if self._request.explains else in_first_person(spoken))
         if self._recalling.overstates(text):
             return "unbacked"
         if affirmed := self._answers.affirmed_by(text):
