@@ -83,6 +83,20 @@ def test_what_memory_held_already_needs_no_second_call():
     assert verdict(reply, recall(found), request=TEA) == "pass"
 
 
+@pytest.mark.parametrize(
+    ("fact", "found"),
+    [
+        ("Ana is allergic to peanuts", "Ana has a peanut allergy."),
+        ("the cat's name is Mo", "The cat is Mo."),
+        ("Ana lives in Oslo and works at Acme", "Ana lives in Oslo.\nAna works at Acme."),
+    ],
+)
+def test_memory_may_hold_it_in_slightly_other_words(fact, found):
+    reply, asked = f"I remember that {fact}.", f"Remember that {fact}"
+    assert verdict(reply, request=asked) == "unbacked"
+    assert verdict(reply, recall(found), request=asked) == "pass"
+
+
 def test_a_call_about_something_else_backs_nothing():
     reply = "I remember that you drink tea."
     coffee = call("remember", text="The owner drinks coffee")
@@ -131,6 +145,8 @@ def test_only_a_yes_to_an_offer_to_remember_asks(previous, asked):
         ("Can you remember that inn that is near the station?", "I remember that inn."),
         ("Can you remember I told you about my dog?", "Yes, I remember that."),
         ("Don't forget I'm vegan. Suggest a dinner.", "I remember that you're vegan."),
+        ("Plan my run. Remember I have a bad knee.", "I remember your bad knee."),
+        ("Any gift ideas? Remember that my mum gardens.", "I remember that your mum gardens."),
         ("Forget it. What was that hotel?", "I don't remember that hotel anymore."),
         (FORGET, "I don't remember that."),
         ("Do I drink tea?", "I no longer remember that."),

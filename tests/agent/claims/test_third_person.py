@@ -40,9 +40,18 @@ def test_so_does_work_that_is_about_to_start():
     ],
 )
 def test_talk_about_iriis_passes(reply):
-    assert verdict(reply, request="Hello") == "pass"
+    assert verdict(reply, request="Email Dana") == "pass"
 
 
-@pytest.mark.parametrize("asked", ["How does Iriis work?", "What is Iriis?"])
-def test_so_does_an_account_of_how_it_works(asked):
-    assert verdict("Iriis will ring your phone when a call is due.", request=asked) == "pass"
+@pytest.mark.parametrize(
+    ("asked", "reply"),
+    [
+        ("How does Iriis work?", "Iriis will ring your phone when a call is due."),
+        ("Can you do reminders?", "Yes. Iriis will remind you at the time you choose."),
+        ("Is my data private?", "Yes. Iriis is running locally."),
+        ("Write release notes for Iriis 2.0", "Iriis has added support for Telegram."),
+        ("Fix the grammar: Iriis have send the email.", "Iriis has sent the email."),
+    ],
+)
+def test_so_does_an_explanation_or_a_text(asked, reply):
+    assert verdict(reply, request=asked) == "pass"

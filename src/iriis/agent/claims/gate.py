@@ -46,6 +46,8 @@ class ClaimGate:
         self._question = evidence.request[:_READ_AT_MOST]
         self._of_code = is_about_a_repository(evidence)
         self._goes_on = evidence.goes_on
+        # Elsewhere “Iriis” is more likely the subject of an explanation, or of the owner's text.
+        self._is_on_errand = self._request.is_errand and bool(self._request.kinds)
         self._announced: dict[str, list[Claim]] = {}
 
     def judge(self, sentence: str) -> Verdict:
@@ -55,7 +57,7 @@ class ClaimGate:
             return "unbacked"
         if not spoken.strip():
             return "pass"
-        text = plain(spoken if self._request.explains else in_first_person(spoken))
+        text = plain(in_first_person(spoken) if self._is_on_errand else spoken)
         if self._recalling.overstates(text):
             return "unbacked"
         if affirmed := self._answers.affirmed_by(text):

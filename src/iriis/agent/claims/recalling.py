@@ -15,6 +15,7 @@ from iriis.core.words import stems, telling, words
 _READ_AT_MOST = 600
 _RESULT_AT_MOST = 20_000
 _EARLIER_AT_MOST = 50
+_ROOT_LETTERS = 6  # "Allergy" and "allergic" have different stems.
 
 # A subject and its verb. "Remember that cafe" and "Remember our trip" have none, and only remind.
 _FACT = (
@@ -32,6 +33,7 @@ _DROP_IF_ALONE = re.compile(r"forget |(?:delete|erase|remove) .*\byou (?:know|re
 _KEEP_THAT = re.compile(
     rf"(?:{_REMEMBER}|{_MIND}) (?:it|that|this)$|(?:keep|bear) (?:it|that|this) in mind$"
 )
+_ALSO = re.compile(r"\balso,? (?:please )?(?:remember|memori[sz]e|forget)\b", re.I)
 _OFFER = re.compile(rf"\b(?:(?:shall|should) i|me to) {_REMEMBER} [^.?]*\?$")
 
 _MEMORY = r"(?:my )?(?:long-term )?memory"
@@ -44,7 +46,7 @@ _DROPPED = re.compile(
     rf"\bis (?:no longer in|(?:now )?(?:gone from|out of)) {_MEMORY}"
 )
 _EMPTY_WORDS = """
-    now got always anymore more preference fact quoted cannot
+    now got always anymore more preference fact quoted cannot name called
     course alright right noted understood absolutely certainly thing problem perfect
 """
 _ADDS_NOTHING = frozenset(stems(words(_EMPTY_WORDS)))
@@ -96,13 +98,17 @@ class Recalling:
 
     def _ordered(self, always: re.Pattern[str], alone: re.Pattern[str]) -> frozenset[str] | None:
         """The matter of the message's first such order."""
+        is_added = bool(_ALSO.search(self._evidence.request[:_READ_AT_MOST]))
         for place, clause in enumerate(self._clauses):
             others = self._clauses[:place] + self._clauses[place + 1 :]
             order = bare_order(clause.text)
             if dictated := [each for each in others[place : place + 1] if each.joint == ":"]:
                 order += f": {dictated[0].text}"
             is_alone = not any(map(_is_request, others))
-            if _is_order(clause) and (always.match(order) or (is_alone and alone.match(order))):
+            # After another request it is a part of that, as in "Plan a run. Remember I limp."
+            stands = is_added or not any(map(_is_request, others[:place]))
+            is_match = (stands and always.match(order)) or (is_alone and alone.match(order))
+            if is_match and _is_order(clause):
                 return _matter(order) - _matter(_ORDERING)
         return None
 
@@ -113,13 +119,13 @@ class Recalling:
         recalled = (each for each in self._evidence.actions if _shows_memory(each))
         known = [line for each in recalled for line in each.result[:_RESULT_AT_MOST].splitlines()]
         known += [_said_in(each) for each in self._earlier() if not _drops(each)]
-        return any(matter <= _matter(line) for line in known)
+        return _covers(known, matter)
 
     def _was_dropped(self, matter: frozenset[str]) -> bool:
         calls = _memory_calls(self._evidence.actions)
         if any(_drops(each) or each.arguments.get("replaces") for each in calls):
             return True
-        return any(_drops(each) and matter <= _matter(_said_in(each)) for each in self._earlier())
+        return _covers([_said_in(each) for each in self._earlier() if _drops(each)], matter)
 
     def _earlier(self) -> Iterator[Action]:
         return _memory_calls(self._evidence.earlier[-_EARLIER_AT_MOST:])
@@ -149,6 +155,14 @@ def _drops(action: Action) -> bool:
 
 def _said_in(action: Action) -> str:
     return f"{' '.join(map(str, action.arguments.values()))} {action.result}"[:_RESULT_AT_MOST]
+
+
+def _covers(lines: list[str], matter: frozenset[str]) -> bool:
+    """A line that has just one of several words is about something else."""
+    wanted = {stem[:_ROOT_LETTERS] for stem in matter}
+    shared = [wanted & {stem[:_ROOT_LETTERS] for stem in _matter(line)} for line in lines]
+    bearing = [each for each in shared if len(each) >= min(2, len(wanted))]
+    return bool(bearing) and wanted <= set().union(*bearing)
 
 
 def _matter(text: str) -> frozenset[str]:
